@@ -1,0 +1,60 @@
+"""What every model reads and returns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from ml.parses import Parse
+
+# For one post: each question's key, and a probability for each of `Scheme.values` in order.
+Probabilities = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A topic that is asked of a post. Merged synonyms share one name and keep their phrases."""
+
+    name: str
+    phrases: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Post:
+    id: int
+    text: str
+    group: str  # hash of the normalised text: duplicates share it and stay in one fold
+    parse: Parse
+    topics: tuple[Topic, ...] = ()
+    subject: str = ""
+    author: str = ""
+
+
+@dataclass(frozen=True)
+class Example:
+    """A post with its labels.
+
+    `consensus` maps a question's key to its value; rules and scores use only that. `answers`
+    holds each annotator's own answers (or the imported ones), which train a model at weight 1/n
+    where there is no consensus. Any question may be missing from either.
+    """
+
+    post: Post
+    consensus: Mapping[str, str]
+    answers: tuple[Mapping[str, str], ...] = ()
+
+    def weights(self, question: str) -> dict[str, float]:
+        """How much each value of a question counts in training; empty if nobody answered."""
+        if question in self.consensus:
+            return {self.consensus[question]: 1.0}
+        given = [answers[question] for answers in self.answers if question in answers]
+        return {value: given.count(value) / len(given) for value in dict.fromkeys(given)}
+
+
+class Store(Protocol):
+    """Where encoder outputs are kept, as float16, so that each is computed once."""
+
+    def get(self, keys: Sequence[str]) -> dict[str, np.ndarray]: ...
+
+    def put(self, outputs: Mapping[str, np.ndarray]) -> None: ...

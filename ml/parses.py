@@ -1,0 +1,29 @@
+"""A parsed post as plain data, so that it can be stored and read without spaCy."""
+
+import json
+import zlib
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+
+class Token(NamedTuple):
+    text: str
+    start: int  # offset in the post, in code points
+    lemma: str
+    pos: str  # universal part of speech
+    tag: str  # Penn Treebank tag
+    dep: str
+    head: int  # index in the post's tokens
+    sentence: int
+
+
+@dataclass(frozen=True)
+class Parse:
+    tokens: tuple[Token, ...]
+
+    def to_bytes(self) -> bytes:
+        return zlib.compress(json.dumps(self.tokens, separators=(",", ":")).encode())
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls(tuple(map(Token._make, json.loads(zlib.decompress(data)))))
