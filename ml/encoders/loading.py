@@ -1,0 +1,78 @@
+"""Loads a transformer by name or from a folder, once for each process, on the best device."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from huggingface_hub import model_info, try_to_load_from_cache
+
+from ml.encoders.outputs import EncoderUnavailable
+
+HUB_TIMEOUT = 10  # seconds
+# Tokens in one batch, padding included. A processor is fastest while a batch fits its cache.
+BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
+
+
+@dataclass(frozen=True)
+class Transformer:
+    tokenizer: Any
+    model: Any
+
+    def batches(
+        self, texts: Sequence[str], pairs: Sequence[str] | None = None, *, max_tokens: int
+    ) -> Iterator[tuple[list[int], Any]]:
+        """Padded batches of similar length on the model's device, each with its texts' indices."""
+        tokens = self.tokenizer(
+            list(texts),
+            None if pairs is None else list(pairs),
+            truncation=True,
+            max_length=min(max_tokens, self.tokenizer.model_max_length),
+            split_special_tokens=True,  # a post that spells "[SEP]" is only text
+        )
+        lengths = [len(ids) for ids in tokens["input_ids"]]
+        order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+        while order:
+            size = max(1, BATCH_TOKENS[self.model.device.type] // lengths[order[0]])
+            indices, order = order[:size], order[size:]
+            rows = {name: [column[i] for i in indices] for name, column in tokens.items()}
+            yield indices, self.tokenizer.pad(rows, return_tensors="pt").to(self.model.device)
+
+
+@cache
+def load(name: str, *, classifier: bool = False) -> Transformer:
+    """The model with its classification head, or its body alone. A download shows its progress."""
+    try:
+        if Path(name).is_dir():
+            return _read(name, classifier, local=True)
+        if isinstance(try_to_load_from_cache(name, "model.safetensors"), str):
+            return _read(name, classifier, local=True)
+        # One question with a time limit: a download would retry every file for minutes.
+        model_info(name, timeout=HUB_TIMEOUT)
+        return _read(name, classifier, local=False)
+    except Exception as error:  # the hub, its HTTP client and each file format raise their own
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise EncoderUnavailable(
+            f"The model {name} could not be loaded ({cause}). Check its name and the connection "
+            "to the model hub, or name a folder that holds the model."
+        ) from error
+
+
+def _read(name: str, classifier: bool, *, local: bool) -> Transformer:
+    auto = transformers.AutoModelForSequenceClassification if classifier else transformers.AutoModel
+    device, dtype = _hardware()
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, local_files_only=local)
+    model = auto.from_pretrained(name, local_files_only=local, use_safetensors=True, dtype=dtype)
+    return Transformer(tokenizer, model.to(device).eval().requires_grad_(False))
+
+
+def _hardware() -> tuple[str, Any]:
+    """Emulated bfloat16 is slower than float32, so it is used only where the hardware has it."""
+    if torch.cuda.is_available():
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return "cuda", torch.bfloat16 if native else torch.float32
+    native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return "cpu", torch.bfloat16 if native else torch.float32
