@@ -1,0 +1,166 @@
+"""Scores between 0 and 1, with intervals from resampling posts.
+
+Each metric is a function of counts summed over posts. So a post is one row of counts, and a
+resample is one weighted sum of the rows.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ml.questions import STANCE, TAG, TARGET, TOPIC, Scheme, kind_of
+
+Answers = Mapping[str, str]  # question key -> value, for one post
+RESAMPLES = 1000
+NO_POSTS = "No post has an answer to score against."
+
+
+@dataclass(frozen=True)
+class Score:
+    """A figure over `n` posts with its 95% interval, or the reason why it is undefined."""
+
+    value: float | None
+    n: int
+    low: float | None = None
+    high: float | None = None
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`count` turns a post's true and predicted answers into counts, and `combine` turns summed
+    counts (on the last axis) into the score, or NaN where `undefined` applies.
+    """
+
+    name: str
+    kind: str
+    count: Callable[[Answers, Answers], np.ndarray]
+    combine: Callable[[np.ndarray], np.ndarray]
+    undefined: str = NO_POSTS
+
+    def rows(self, truths: Sequence[Answers], predictions: Sequence[Answers]) -> np.ndarray:
+        """Count each post that has a true answer of this kind. It must have a prediction too."""
+        rows = []
+        for truth, predicted in zip(truths, predictions, strict=True):
+            if asked := {key: value for key, value in truth.items() if kind_of(key) == self.kind}:
+                rows.append(self.count(asked, predicted))
+        return np.array(rows, dtype=float)
+
+    def value(self, truths: Sequence[Answers], predictions: Sequence[Answers]) -> float | None:
+        rows = self.rows(truths, predictions)
+        value = float(self.combine(rows.sum(axis=0))) if len(rows) else np.nan
+        return None if np.isnan(value) else value
+
+    def score(
+        self, truths: Sequence[Answers], predictions: Sequence[Answers], seed: int = 0
+    ) -> Score:
+        return bootstrap(self.rows(truths, predictions), self.combine, seed, self.undefined)
+
+    def gain(
+        self,
+        truths: Sequence[Answers],
+        before: Sequence[Answers],
+        after: Sequence[Answers],
+        seed: int = 0,
+    ) -> Score:
+        """The paired bootstrap: how much better `after` is, both seeing the same resamples."""
+
+        def difference(sums: np.ndarray) -> np.ndarray:
+            first, second = np.split(sums, 2, axis=-1)
+            return self.combine(second) - self.combine(first)
+
+        rows = np.hstack([self.rows(truths, before), self.rows(truths, after)])
+        return bootstrap(rows, difference, seed, self.undefined)
+
+
+def bootstrap(
+    rows: np.ndarray,
+    combine: Callable[[np.ndarray], np.ndarray],
+    seed: int = 0,
+    undefined: str = NO_POSTS,
+) -> Score:
+    """Score the summed rows, with a percentile interval from resampling them."""
+    n = len(rows)
+    if not n:
+        return Score(None, 0, reason=NO_POSTS)
+    if np.isnan(value := float(combine(rows.sum(axis=0)))):
+        return Score(None, n, reason=undefined)
+    # Equal rows are interchangeable, so the cost follows the distinct rows and not the posts.
+    distinct, counts = np.unique(rows, axis=0, return_counts=True)
+    weights = np.random.default_rng(seed).multinomial(n, counts / n, RESAMPLES)
+    low, high = np.nanpercentile(combine(weights @ distinct), [2.5, 97.5])
+    return Score(value, n, float(low), float(high))
+
+
+def main_metric(scheme: Scheme, kind: str) -> Metric:
+    """The metric by which a kind of question is reported and its model chosen."""
+    if kind in (STANCE, TOPIC):
+        return macro_f1(kind, scheme.values(kind))
+    return target_f1(scheme.questions(TARGET)) if kind == TARGET else jaccard()
+
+
+def macro_f1(kind: str, values: Sequence[str]) -> Metric:
+    """The mean F1 of the values that are true or predicted anywhere, as in scikit-learn."""
+
+    def count(truth: Answers, predicted: Answers) -> np.ndarray:
+        return np.sum([_hits(truth[key], predicted[key], values) for key in truth], axis=0)
+
+    return Metric("macro-F1", kind, count, _mean_f1)
+
+
+def target_f1(questions: Sequence[str]) -> Metric:
+    """The mean F1 of support and oppose, averaged over targets."""
+
+    def count(truth: Answers, predicted: Answers) -> np.ndarray:
+        pairs = [(truth[key], predicted[key]) if key in truth else ("", "") for key in questions]
+        return np.concatenate([_hits(*pair, ("support", "oppose")) for pair in pairs])
+
+    def combine(sums: np.ndarray) -> np.ndarray:
+        return _defined_mean(_mean_f1(sums.reshape(*sums.shape[:-1], len(questions), -1)))
+
+    return Metric("F1", TARGET, count, combine, "No post supports or opposes a target.")
+
+
+def jaccard() -> Metric:
+    """The mean overlap of the true and predicted sets of tags. Two empty sets score 1."""
+
+    def count(truth: Answers, predicted: Answers) -> np.ndarray:
+        present = [(truth[key] == "yes", predicted[key] == "yes") for key in truth]
+        either = sum(map(any, present))
+        return np.array([sum(map(all, present)) / either if either else 1, 1])
+
+    return Metric("Jaccard", TAG, count, share)
+
+
+def accuracy(kind: str) -> Metric:
+    def count(truth: Answers, predicted: Answers) -> np.ndarray:
+        return np.array([sum(truth[key] == predicted[key] for key in truth), len(truth)])
+
+    return Metric("accuracy", kind, count, share)
+
+
+def share(sums: np.ndarray) -> np.ndarray:
+    """Combine rows of (part, whole)."""
+    return _ratio(sums[..., 0], sums[..., 1])
+
+
+def _hits(true: str, predicted: str, values: Sequence[str]) -> list[int]:
+    """For each value, the numerator and the denominator of its F1."""
+    return [
+        count
+        for value in values
+        for count in (2 * (true == predicted == value), (true == value) + (predicted == value))
+    ]
+
+
+def _mean_f1(sums: np.ndarray) -> np.ndarray:
+    return _defined_mean(_ratio(sums[..., 0::2], sums[..., 1::2]))
+
+
+def _defined_mean(values: np.ndarray) -> np.ndarray:
+    return _ratio(np.nansum(values, axis=-1), np.sum(~np.isnan(values), axis=-1))
+
+
+def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    return np.divide(part, whole, out=np.full(np.shape(part), np.nan), where=whole > 0)
