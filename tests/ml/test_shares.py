@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.shares import MODELS, simulate
+from ml.shares import Basis, estimate_shares, shares_by_group, wilson
+
+TRUTH = np.eye(2)[np.arange(1000) % 2]
+# Always too high by 0.2 on average, but it tells the values apart.
+BIASED = TRUTH * 0.4 + [0.5, 0.1]
+
+
+def test_wilson_interval():
+    assert wilson(0.3, 100) == pytest.approx((0.2189, 0.3958), abs=1e-4)
+    assert wilson(0, 30) == pytest.approx((0, 0.1135), abs=1e-4)
+
+
+def test_the_sample_corrects_a_biased_model():
+    sample = np.arange(100)
+    found = estimate_shares(BIASED, sample, TRUTH[sample])[0]
+    assert (found.basis, found.share, found.n) == (Basis.ASSISTED, pytest.approx(0.5), 100)
+    assert found.worth > 100 and wilson(0.5, 100)[0] < found.low < 0.5 < found.high
+
+
+def test_the_model_corrects_an_unlucky_sample():
+    sample = np.r_[0:140:2, 1:60:2]
+    assert estimate_shares(TRUTH, sample, TRUTH[sample])[0].share == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("probabilities", "n"), [(BIASED, 18), (TRUTH * np.nan, 100), (TRUTH * 0 + 0.5, 100)]
+)
+def test_few_positives_or_no_useful_model_give_wilson(probabilities, n):
+    found = estimate_shares(probabilities, np.arange(n), TRUTH[:n])[0]
+    assert (found.basis, (found.low, found.high)) == (Basis.SAMPLE, wilson(0.5, n))
+
+
+def test_no_sample_gives_no_interval():
+    found = estimate_shares(BIASED, np.arange(0), TRUTH[:0])[0]
+    assert (found.share, found.low, found.basis) == (pytest.approx(0.7), None, Basis.UNBACKED)
+    assert estimate_shares(TRUTH * np.nan, np.arange(0), TRUTH[:0])[0].share is None
+
+
+def test_a_group_with_few_sampled_posts_is_too_thin():
+    groups = np.repeat(["wide", "thin", "unseen"], [900, 50, 50])
+    sample = np.r_[900:904, 0:60]
+    found = shares_by_group(BIASED, sample, TRUTH[sample], groups)
+    assert found["wide"] == estimate_shares(BIASED[:900], np.arange(60), TRUTH[:60])
+    assert (found["thin"][0].basis, found["thin"][0].n, found["thin"][0].low) == (
+        Basis.THIN,
+        4,
+        None,
+    )
+    assert found["unseen"][0].basis is Basis.UNBACKED
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.integers(0, 10_000), st.integers(1, 200))
+def test_shares_sum_to_one_inside_their_intervals(seed, n):
+    rng = np.random.default_rng(seed)
+    probabilities = rng.dirichlet([0.5, 0.3, 0.2], 400)
+    answers = rng.multinomial(2, probabilities[:n]) / 2
+    found = estimate_shares(probabilities, np.arange(n), answers)
+    assert sum(share.share for share in found) == pytest.approx(1)
+    assert all(0 <= share.low <= share.share <= share.high <= 1 for share in found)
+
+
+@pytest.mark.parametrize("model", MODELS, ids=lambda model: model.name)
+def test_the_interval_covers_the_truth(model):
+    cell = simulate(model, n=100, share=0.3, draws=500, posts=2000, seed=0)
+    assert cell.coverage >= 0.92 and cell.width < 1
