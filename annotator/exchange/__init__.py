@@ -1,0 +1,1 @@
+"""Files in and out: imports, exports, the project archive and the report."""
