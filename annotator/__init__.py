@@ -1,0 +1,1 @@
+"""Stanceloop's Django project: one package for each job of the product."""

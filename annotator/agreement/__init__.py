@@ -1,0 +1,1 @@
+"""How far annotators agree, and settling their disputes."""

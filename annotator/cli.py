@@ -1,0 +1,10 @@
+"""The program behind `manage.py` and `stanceloop`."""
+
+import os
+
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotator.settings")
+    execute_from_command_line()

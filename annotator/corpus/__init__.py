@@ -1,0 +1,1 @@
+"""Posts, their parses and their key topics."""

@@ -1,0 +1,109 @@
+from typing import ClassVar
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from annotator.projects.models import NAME_LENGTH, Project
+
+
+class Import(models.Model):
+    """One file. Its posts and labels become visible together, when its status becomes `ready`."""
+
+    class Kind(models.TextChoices):
+        POSTS = "posts"
+        LABELS = "labels"
+
+    class Status(models.TextChoices):
+        PREVIEW = "preview"
+        STORING = "storing"
+        READY = "ready"
+        FAILED = "failed"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
+    kind = models.CharField(max_length=20, choices=Kind)
+    status = models.CharField(max_length=10, choices=Status, default=Status.PREVIEW)
+    file_name = models.CharField(max_length=255)
+    digest = models.CharField(max_length=64, blank=True)
+    mapping = models.JSONField(default=dict, blank=True)
+    columns = models.JSONField(default=list, blank=True)  # the names of its other columns
+    faults = models.JSONField(default=list, blank=True)
+    message = models.TextField(blank=True)
+    post_count = models.PositiveIntegerField(default=0)
+    answer_count = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Upload(models.Model):
+    """A piece of an uploaded file, kept where a worker on any machine can read it."""
+
+    source = models.ForeignKey(Import, models.CASCADE, related_name="pieces")
+    content = models.BinaryField()
+
+
+class PostQuerySet(models.QuerySet["Post"]):
+    def visible(self, project: Project) -> "PostQuerySet":
+        hidden = project.imports.exclude(status=Import.Status.READY)
+        return self.filter(project=project).exclude(source__in=hidden)
+
+
+class Post(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="posts", db_index=False)
+    source = models.ForeignKey(Import, models.RESTRICT, related_name="posts")
+    key = models.CharField(max_length=NAME_LENGTH)  # the file's `id`
+    group = models.CharField(max_length=26)  # these three come from `split.py`
+    draw = models.FloatField()
+    is_test = models.BooleanField()
+    split = models.CharField(max_length=5, blank=True)  # the file's, which overrides the hash
+    subject = models.TextField(blank=True)
+    author = models.TextField(blank=True)
+    columns = models.JSONField(
+        default=dict, blank=True
+    )  # never a feature, never shown to annotators
+    text = models.TextField()  # last, so that SQLite reads the other columns without it
+
+    objects: ClassVar = PostQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="post_key")]
+        indexes = [models.Index(fields=["project", "draw", "source", "is_test"])]
+
+
+class StoredParse(models.Model):
+    """One pipeline's parse of one text, whichever posts and projects hold that text."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    content = models.BinaryField()
+
+
+class PostTopics(models.Model):
+    """A post has this row once it is parsed."""
+
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="topics")
+    # The key topics' phrases, fixed when the post is first handed out or labelled.
+    frozen = models.JSONField(null=True, blank=True)
+    # Ids of the topics that were added to this post and then taken back.
+    withdrawn = models.JSONField(null=True, blank=True)
+    # Each phrase that the extractor found, with the start and end of each occurrence.
+    candidates = models.JSONField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["post"], condition=Q(withdrawn__isnull=False), name="withdrawn")
+        ]
+
+
+class Frequency(models.Model):
+    """How many of a project's parsed posts hold a phrase."""
+
+    # Every post holds the empty phrase, so its row counts the parsed posts.
+    ANY = ""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="frequencies", db_index=False)
+    phrase = models.CharField(max_length=NAME_LENGTH, blank=True)
+    posts = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "phrase"], name="frequency_phrase")
+        ]

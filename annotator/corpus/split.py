@@ -1,0 +1,25 @@
+"""The test posts and the random order, both fixed by a hash of each post's text."""
+
+import hashlib
+import unicodedata
+
+_HALF = 13  # hexadecimal digits: 52 bits, which a float holds exactly
+
+
+def text_group(text: str) -> str:
+    """The same for texts that differ only in letter case, spacing or Unicode form."""
+    normal = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return hashlib.sha256(normal.encode()).hexdigest()[: 2 * _HALF]
+
+
+def is_test(group: str, share: float) -> bool:
+    return _fraction(group[:_HALF]) < share
+
+
+def draw(group: str) -> float:
+    """A place in the random order, from 0 to 1. It is independent of `is_test`."""
+    return _fraction(group[_HALF:])
+
+
+def _fraction(digits: str) -> float:
+    return int(digits, 16) / 16**_HALF

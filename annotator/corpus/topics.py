@@ -1,0 +1,84 @@
+"""A post's key topics, from its candidates and the corpus's frequencies."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from django.db import connection, transaction
+
+from annotator.batches import batches
+from annotator.corpus.models import Frequency, Post, PostTopics
+from annotator.projects.models import NAME_LENGTH, Project
+from ml.parses import Parse
+from ml.topics import find_topics, key_topics
+
+Span = tuple[int, int]
+
+
+def find_candidates(parse: Parse) -> dict[str, list[Span]]:
+    return {name: spans for name, spans in find_topics(parse).items() if len(name) <= NAME_LENGTH}
+
+
+@transaction.atomic
+def store_candidates(project: Project, candidates: Mapping[int, dict[str, list[Span]]]) -> None:
+    """Keep each post's candidates and count them, unless that was done before."""
+    # Workers take turns here, so that no post is counted twice and no two upserts deadlock.
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    known = set(PostTopics.objects.filter(post__in=candidates).values_list("post", flat=True))
+    new = {post_id: found for post_id, found in candidates.items() if post_id not in known}
+    PostTopics.objects.bulk_create(
+        PostTopics(post_id=post_id, candidates=found) for post_id, found in new.items()
+    )
+    counts = Counter(phrase for found in new.values() for phrase in [Frequency.ANY, *found])
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            "INSERT INTO corpus_frequency (project_id, phrase, posts) VALUES (%s, %s, %s) "
+            "ON CONFLICT (project_id, phrase) "
+            "DO UPDATE SET posts = corpus_frequency.posts + excluded.posts",
+            [(project.pk, phrase, count) for phrase, count in counts.items()],
+        )
+
+
+def load_frequencies(project: Project, phrases: Iterable[str]) -> dict[str, int]:
+    frequencies: dict[str, int] = {}
+    for batch in batches({Frequency.ANY, *phrases}, 5000):
+        rows = project.frequencies.filter(phrase__in=batch)
+        frequencies.update(rows.values_list("phrase", "posts"))
+    return frequencies
+
+
+def key_phrases(project: Project, rows: Sequence[PostTopics]) -> list[list[str]]:
+    """Each post's key topics before any curation: frozen, or else as the corpus stands now."""
+    if not project.has_topics:
+        return [[] for _ in rows]
+    unfrozen = [row.candidates for row in rows if row.frozen is None]
+    phrases = {phrase for candidates in unfrozen for phrase in candidates}
+    frequencies = load_frequencies(project, phrases) if phrases else {}
+
+    def rank(candidates: Mapping[str, Collection[Span]]) -> list[str]:
+        counts = {phrase: len(spans) for phrase, spans in candidates.items()}
+        # A text that is not in the corpus may hold a phrase that no post does.
+        known = {phrase: frequencies.get(phrase, 1) for phrase in counts}
+        posts = frequencies.get(Frequency.ANY, 1)
+        return key_topics(counts, known, posts, project.top_topics, project.min_posts)
+
+    return [rank(row.candidates) if row.frozen is None else row.frozen for row in rows]
+
+
+def phrase_spans(post: Post, phrase: str) -> list[Span]:
+    """Where a phrase occurs: where the extractor saw it, or else as whole words or their plural."""
+    if spans := post.topics.candidates.get(phrase):
+        return [(start, end) for start, end in spans]
+    words = r"\s+".join(map(re.escape, phrase.split()))
+    pattern = rf"(?<!\w){words}(?:e?s)?(?!\w)"
+    return [match.span() for match in re.finditer(pattern, post.text, re.IGNORECASE)]
+
+
+def parsed_count(project: Project) -> int:
+    return load_frequencies(project, []).get(Frequency.ANY, 0)
+
+
+def lacks_key_topics(project: Project) -> bool:
+    """Whether the parsed posts are too few for any phrase to reach `min_posts`."""
+    common = project.frequencies.filter(posts__gte=project.min_posts).exclude(phrase=Frequency.ANY)
+    return project.has_topics and parsed_count(project) > 0 and not common.exists()

@@ -1,0 +1,1 @@
+"""Background work, with a database row as the truth about each job."""

@@ -1,0 +1,46 @@
+"""Declaring background work. Each app does so in its `tasks.py`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from annotator.celery import app
+from annotator.jobs.models import QUICK
+
+
+@dataclass(frozen=True)
+class JobKind:
+    """`function(progress, **arguments)` must be safe to run twice; what it returns is kept."""
+
+    name: str
+    queue: str
+    function: Callable[..., Any]
+
+
+KINDS: dict[str, JobKind] = {}
+
+
+def job_kind(name: str, queue: str) -> Callable[[Callable[..., Any]], JobKind]:
+    def register(function: Callable[..., Any]) -> JobKind:
+        KINDS[name] = JobKind(name, queue, function)
+        return KINDS[name]
+
+    return register
+
+
+def periodic(
+    seconds: float, queues: tuple[str, ...] = (QUICK,)
+) -> Callable[[Callable[[], None]], Callable[[], None]]:
+    """Have beat send a function to the workers. It stays a plain function for other callers."""
+
+    def register(function: Callable[[], None]) -> Callable[[], None]:
+        name = f"{function.__module__}.{function.__name__}"
+        app.task(name=name)(function)
+        for queue in queues:
+            # Calls that pile up behind a long job expire, and do not run one after another.
+            options = {"queue": queue, "expires": 2 * seconds}
+            entry = {"task": name, "schedule": seconds, "options": options}
+            app.conf.beat_schedule[f"{name} on {queue}"] = entry
+        return function
+
+    return register

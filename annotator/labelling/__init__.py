@@ -1,0 +1,1 @@
+"""Handing out posts, and keeping and reading the answers."""

@@ -1,0 +1,151 @@
+"""Handing out posts, with holds that expire."""
+
+import random
+from collections.abc import Iterator
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from annotator.errors import Refusal
+from annotator.labelling.models import DRAWN, Assignment, Lane, Queue, QueueRow
+from annotator.labelling.questions import post_questions
+from annotator.labelling.queue import FRESH, locked_queue, save_state, start_post
+from annotator.labelling.state import PostState, load_states, queue_rows
+from annotator.labelling.suggestions import attach_suggestion
+from annotator.projects.models import Annotator, Project
+
+Status = Assignment.Status
+
+
+def next_posts(
+    annotator: Annotator, count: int = 1, *, known: frozenset[int] = frozenset()
+) -> list[PostState]:
+    """Hold up to `count` posts for an annotator, counting those that they hold already.
+
+    Asking twice gives the same posts. Holds in `known`, which the caller has on its screen, are
+    renewed and not returned.
+    """
+    with locked_queue(annotator.project) as queue:
+        return hold_posts(queue, annotator, count, known) if queue.is_open else []
+
+
+def hold_posts(
+    queue: Queue, annotator: Annotator, count: int, known: frozenset[int]
+) -> list[PostState]:
+    project = annotator.project
+    held = _renew_holds(annotator)
+    wanted = [pk for pk in held if pk not in known][:count]
+    again = [find_state(project, pk) for pk in wanted]
+    states = [state for state in again if _hold(queue, state, annotator)]
+    holding = len(held) - len(again) + len(states)
+    while holding < count and (row := next(_candidates(queue, annotator), None)):
+        [state] = load_states(project, [row])
+        if _hold(queue, state, annotator):
+            states.append(state)
+            holding += 1
+    return states
+
+
+def find_state(project: Project, post_id: int) -> PostState:
+    rows = list(queue_rows(project).filter(post=post_id))
+    if not rows:
+        raise Refusal(f"There is no post {post_id} to label in this project.")
+    return load_states(project, rows)[0]
+
+
+def freeze_topics(state: PostState) -> None:
+    """Fix a post's key topics, and give each a row, before anyone answers them."""
+    topics = state.row.post.topics
+    unsaved = any(None in question.ids for question in state.questions)
+    if state.project.has_topics and (topics.frozen is None or unsaved):
+        [state.questions] = post_questions(
+            state.project, [state.row.post], state.answers, freeze=[state.row.post_id]
+        )
+
+
+def leave_post(annotator: Annotator, post_id: int, status: Status) -> None:
+    """Give up a hold: `SKIPPED` for good, `OPEN` to be served the post again."""
+    with locked_queue(annotator.project):
+        state = find_state(annotator.project, post_id)
+        assignment = state.assignments.get(annotator.pk)
+        if assignment is None:
+            raise Refusal(f"Post {post_id} was not handed to you.")
+        if assignment.status in (Status.HELD, Status.OPEN):
+            assignment.status = status
+            if status == Status.SKIPPED:
+                assignment.left_at = assignment.left_at or timezone.now()
+            assignment.save(update_fields=["status", "left_at"])
+            save_state(state)
+
+
+def release_holds(annotator: Annotator) -> None:
+    held = annotator.assignments.filter(status=Status.HELD)
+    for post_id in held.values_list("post", flat=True):
+        leave_post(annotator, post_id, Status.OPEN)
+
+
+def revisit_skipped(annotator: Annotator) -> None:
+    annotator.assignments.filter(status=Status.SKIPPED).update(status=Status.OPEN, left_at=None)
+
+
+def _renew_holds(annotator: Annotator) -> list[int]:
+    """End the project's expired holds, and extend the annotator's live ones, oldest first."""
+    now = timezone.now()
+    holds = annotator.project.assignments.filter(status=Status.HELD)
+    relevant = holds.filter(Q(annotator=annotator) | Q(expires_at__lte=now)).order_by("held_at")
+    found = list(relevant.values_list("post", "expires_at"))
+    if expired := {post_id for post_id, end in found if end is None or end <= now}:
+        holds.filter(expires_at__lte=now).update(status=Status.OPEN)
+        rows = list(queue_rows(annotator.project).filter(post__in=expired))
+        for state in load_states(annotator.project, rows):
+            save_state(state)
+    live = {post_id: end for post_id, end in found if end is not None and end > now}
+    if any(end < now + 0.9 * settings.HOLD_TIME for end in live.values()):
+        holds.filter(annotator=annotator).update(expires_at=now + settings.HOLD_TIME)
+    return list(live)
+
+
+def _candidates(queue: Queue, annotator: Annotator) -> Iterator[QueueRow]:
+    """The head of each lane in turn: one indexed read apiece."""
+    seen = annotator.assignments.filter(post=OuterRef("post")).exclude(status=Status.OPEN)
+    rows = queue_rows(annotator.project).filter(~Exists(seen), slots__gt=0)
+    # Test posts keep to their share over time, but no annotator can count to the next one.
+    started = queue.started_test + queue.started_training + 1
+    is_due = random.random() < annotator.project.test_share * started - queue.started_test
+    for lane in (Lane.STARTED, *(FRESH if is_due else reversed(FRESH)), Lane.DUPLICATE):
+        yield from rows.filter(lane=lane).order_by("priority", "post")[:1]
+
+
+def _hold(queue: Queue, state: PostState, annotator: Annotator) -> bool:
+    """Hold a post for its open questions. If it has none, see that it is not offered again."""
+    if state.open_to(annotator.pk):
+        freeze_topics(state)
+    asked = state.open_to(annotator.pk)
+    if asked or state.row.lane == Lane.STARTED:
+        assignment = state.assignment(annotator.pk)
+        if asked:
+            now = timezone.now()
+            if assignment.status != Status.HELD:
+                assignment.held_at, assignment.asked = now, {}
+            assignment.status, assignment.expires_at = Status.HELD, now + settings.HOLD_TIME
+            assignment.asked |= {question.key: question.ids for question in asked}
+            attach_suggestion(state, assignment, asked)
+        else:
+            assignment.status = Status.DONE
+        assignment.save()
+    if asked and state.row.lane != Lane.STARTED:
+        _draw(queue, state.row)
+    save_state(state)
+    return bool(asked)
+
+
+def _draw(queue: Queue, row: QueueRow) -> None:
+    left = 0
+    if row.lane == Lane.TEST:
+        left = queue.fresh_test
+        queue.started_test, queue.fresh_test = queue.started_test + 1, left - 1
+    elif row.lane == Lane.TRAINING:
+        left = queue.fresh_training
+        queue.started_training, queue.fresh_training = queue.started_training + 1, left - 1
+    start_post(row, row.reason, 1 / left if left > 0 and row.reason in DRAWN else None)

@@ -1,0 +1,172 @@
+from typing import ClassVar
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from annotator.corpus.models import Import, Post
+from annotator.projects.models import Annotator, Project, Question
+
+
+class Reason(models.TextChoices):
+    """Why a post came to be labelled."""
+
+    TEST = "test", "Next test post in the random order"
+    RANDOM = "random", "Drawn at random"
+    COVERAGE = "coverage", "Chosen to cover the key topics"
+    UNCERTAIN = "uncertain", "Chosen by the model"
+    PICKED = "picked", "Picked by a person"
+    FILE = "file", "Labelled in a file"
+
+
+DRAWN = (Reason.TEST, Reason.RANDOM)
+
+
+class Origin(models.TextChoices):
+    ANNOTATOR = "annotator"
+    ADJUDICATOR = "adjudicator"
+    IMPORTED = "imported"
+
+
+class AnnotationQuerySet(models.QuerySet["Annotation"]):
+    def visible(self, project: Project) -> "AnnotationQuerySet":
+        return self.filter(Q(source=None) | Q(source__status=Import.Status.READY), project=project)
+
+
+class Annotation(models.Model):
+    """One revision of someone's answers on a post. Rows are only ever added.
+
+    A revision holds the answers that were given in it. For each question, the answer in the
+    revision with the highest id stands.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="annotations", db_index=False)
+    post = models.ForeignKey(Post, models.RESTRICT, related_name="annotations")
+    annotator = models.ForeignKey(Annotator, models.RESTRICT, related_name="annotations")
+    role = models.CharField(max_length=12, choices=Origin, default=Origin.ANNOTATOR)
+    source = models.ForeignKey(
+        Import, models.RESTRICT, null=True, blank=True, related_name="annotations"
+    )
+    reason = models.CharField(max_length=10, choices=Reason, default=Reason.FILE)
+    chance = models.FloatField(null=True, blank=True)  # that the draw fell on this post
+    seconds = models.FloatField(null=True, blank=True)
+    # The model's answers by question id, kept also where they were withheld, for comparison.
+    suggestion = models.JSONField(null=True, blank=True)
+    suggested = models.BooleanField(default=False)  # the annotator had seen a suggestion
+    advised = models.BooleanField(default=False)  # the annotator had seen a reviewer's note
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects: ClassVar = AnnotationQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "role"])]
+
+
+class Answer(models.Model):
+    annotation = models.ForeignKey(
+        Annotation, models.CASCADE, related_name="answers", db_index=False
+    )
+    question = models.ForeignKey(Question, models.RESTRICT, related_name="answers")
+    value = models.CharField(max_length=10)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["annotation", "question"], name="answer_question")
+        ]
+
+
+class Queue(models.Model):
+    """A project's counters. Whoever changes its queue rows or holds locks this row first."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="queue")
+    is_open = models.BooleanField(default=False)  # enough is parsed for stable key topics
+    version = models.PositiveBigIntegerField(default=0)  # grows with every annotation
+    # Posts started from each lane, and those that are left to draw from.
+    started_test = models.PositiveIntegerField(default=0)
+    started_training = models.PositiveIntegerField(default=0)
+    fresh_test = models.IntegerField(default=0)
+    fresh_training = models.IntegerField(default=0)
+
+
+class Lane(models.IntegerChoices):
+    STARTED = 0  # handed out or labelled before: served first, so that overlaps finish early
+    TEST = 1
+    TRAINING = 2
+    DUPLICATE = 3  # its text is labelled in another post: served last
+
+
+class QueueRow(models.Model):
+    """A parsed post's place in the queue. Training writes `priority` and `suggestion`."""
+
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="queue_row")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="queue_rows", db_index=False)
+    group = models.CharField(max_length=26)
+    lane = models.PositiveSmallIntegerField(choices=Lane)
+    priority = models.FloatField()  # the lowest is served first
+    reason = models.CharField(max_length=10, choices=Reason)
+    chance = models.FloatField(null=True, blank=True)
+    wanted = models.PositiveSmallIntegerField(default=0)  # if more than `annotators_per_post`
+    missing = models.PositiveSmallIntegerField(default=0)  # annotations that it still needs
+    slots = models.PositiveSmallIntegerField(default=0)  # the same, less those that are held
+    suggestion = models.JSONField(null=True, blank=True)  # values by question key
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["project", "lane", "priority", "post"],
+                condition=Q(slots__gt=0),
+                name="queue_head",
+            ),
+            models.Index(fields=["project", "group"]),
+            models.Index(fields=["project", "lane", "missing"]),
+        ]
+
+
+class Assignment(models.Model):
+    """What has passed between one annotator and one post."""
+
+    class Status(models.TextChoices):
+        HELD = "held"
+        DONE = "done"
+        SKIPPED = "skipped"
+        OPEN = "open"  # the hold ended, or the post has a new question: it may be served again
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="assignments", db_index=False)
+    post = models.ForeignKey(Post, models.CASCADE, related_name="assignments", db_index=False)
+    annotator = models.ForeignKey(
+        Annotator, models.CASCADE, related_name="assignments", db_index=False
+    )
+    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
+    # The questions as they were handed out: each key, with the ids that its answer is kept under.
+    asked = models.JSONField(default=dict, blank=True)
+    suggestion = models.JSONField(null=True, blank=True)
+    suggested = models.BooleanField(default=False)
+    advised = models.BooleanField(default=False)
+    held_at = models.DateTimeField(null=True, blank=True)
+    expires_at = models.DateTimeField(null=True, blank=True)
+    left_at = models.DateTimeField(null=True, blank=True)  # first finished or skipped
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["post", "annotator"], name="assignment_post")
+        ]
+        indexes = [
+            models.Index(fields=["project", "status"]),
+            models.Index(fields=["annotator", "left_at"]),
+        ]
+
+
+class Flag(models.Model):
+    """An annotator's note on a post, and a reviewer's reply."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="flags")
+    post = models.ForeignKey(Post, models.RESTRICT, related_name="flags")
+    annotator = models.ForeignKey(Annotator, models.RESTRICT, related_name="flags")
+    note = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    reply = models.TextField(blank=True)
+    reviewer = models.ForeignKey(
+        Annotator, models.RESTRICT, null=True, blank=True, related_name="replies"
+    )
+    replied_at = models.DateTimeField(null=True, blank=True)
+    seen_at = models.DateTimeField(null=True, blank=True)

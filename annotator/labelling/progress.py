@@ -1,0 +1,58 @@
+"""How far a project, and each annotator, has come."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Q, Sum
+
+from annotator.corpus.models import Post
+from annotator.corpus.topics import parsed_count
+from annotator.jobs.models import UNFINISHED, Job, Status
+from annotator.labelling.models import Annotation, Lane, Origin, Queue
+from annotator.labelling.tasks import preparing_jobs
+from annotator.projects.models import Annotator, Project
+
+
+@dataclass(frozen=True)
+class ProjectProgress:
+    posts: int
+    parsed: int
+    is_open: bool
+    labelled: int  # posts with at least one person's annotation
+    finished: int  # posts that people have labelled and that need nothing more
+    unfinished: int  # posts that still need an annotation
+    missing: int  # the annotations that those need
+
+
+def project_progress(project: Project) -> ProjectProgress:
+    rows = project.queue_rows.aggregate(
+        unfinished=Count("missing", filter=Q(missing__gt=0)), needed=Sum("missing", default=0)
+    )
+    by_people = Annotation.objects.visible(project).filter(role=Origin.ANNOTATOR)
+    return ProjectProgress(
+        posts=Post.objects.visible(project).count(),
+        parsed=parsed_count(project),
+        is_open=Queue.objects.filter(project=project, is_open=True).exists(),
+        labelled=by_people.values("post").distinct().count(),
+        finished=finished_count(project),
+        unfinished=rows["unfinished"],
+        missing=rows["needed"],
+    )
+
+
+def finished_count(project: Project) -> int:
+    return project.queue_rows.filter(lane=Lane.STARTED, missing=0).count()
+
+
+def own_count(annotator: Annotator) -> int:
+    own = annotator.annotations.filter(role=Origin.ANNOTATOR)
+    return own.values("post").distinct().count()
+
+
+def preparing_job(project: Project) -> Job | None:
+    """The job to show while posts are being prepared, or the failure that left some unparsed."""
+    jobs = preparing_jobs(project)
+    if unfinished := jobs.filter(status__in=UNFINISHED).order_by("status", "id").first():
+        return unfinished
+    if project.queue_rows.count() < Post.objects.visible(project).count():
+        return jobs.filter(status=Status.FAILED).order_by("id").last()
+    return None

@@ -1,0 +1,120 @@
+"""Which questions a post has: the scheme's, and its own topics after curation."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from annotator.corpus.models import Post
+from annotator.corpus.topics import Span, key_phrases, phrase_spans
+from annotator.labelling.answers import GivenAnswer, given_answers
+from annotator.projects.models import Project, Question
+from annotator.projects.questions import (
+    ASKING_ORDER,
+    ensure_topics,
+    load_questions,
+    new_topic,
+    topics_by_phrase,
+)
+from ml.questions import STANCE, TAG, TARGET, TOPIC
+
+
+@dataclass(slots=True)
+class PostQuestion:
+    """A question as it is asked of one post.
+
+    An answer is kept under each of `parts`, the post's own questions that were merged into this
+    one, so that undoing a merge strands nothing. A topic that was never asked has no id yet.
+    """
+
+    question: Question
+    parts: list[Question]
+    spans: list[Span]
+
+    @property
+    def key(self) -> str:
+        return self.question.key
+
+    @property
+    def ids(self) -> list[int]:
+        return [part.pk for part in self.parts]
+
+
+def post_questions(
+    project: Project,
+    posts: Sequence[Post],
+    answers: Iterable[GivenAnswer] | None = None,
+    *,
+    freeze: Collection[int] = (),
+) -> list[list[PostQuestion]]:
+    """The questions of a batch of parsed posts, loaded with `select_related("topics")`.
+
+    A topic that someone answered on a post is one of its questions: that is how files and
+    annotators add topics. The posts in `freeze` keep their key topics from now on.
+    """
+    if answers is None:
+        answers = given_answers(project, [post.pk for post in posts]) if project.has_topics else []
+    answered: dict[int, set[int]] = {}
+    for answer in answers:
+        answered.setdefault(answer.post_id, set()).add(answer.question_id)
+    phrases = key_phrases(project, [post.topics for post in posts])
+    wanted = set().union(*phrases)
+    questions = load_questions(
+        project,
+        Q(kind__in=[STANCE, TARGET, TAG])
+        | Q(is_pinned=True)
+        | Q(phrase__in=wanted)
+        | Q(kind=TOPIC, name__in=wanted)
+        | Q(pk__in=set().union(*answered.values())),
+    )
+    topics = topics_by_phrase(questions.values())
+    for post, own in zip(posts, phrases, strict=True):
+        if post.pk in freeze and project.has_topics:
+            _freeze(project, post, own, topics)
+    topics |= {phrase: new_topic(project, phrase) for phrase in wanted - topics.keys()}
+    shared = [each for each in questions.values() if each.kind != TOPIC or each.is_pinned]
+    return [
+        _arrange(post, _parts(post, own, answered.get(post.pk, ()), topics, questions, shared))
+        for post, own in zip(posts, phrases, strict=True)
+    ]
+
+
+def _freeze(project: Project, post: Post, phrases: list[str], topics: dict[str, Question]) -> None:
+    if missing := set(phrases) - topics.keys():
+        topics.update(ensure_topics(project, missing))
+    if post.topics.frozen is None:
+        post.topics.frozen = phrases
+        post.topics.save(update_fields=["frozen"])
+
+
+def _parts(
+    post: Post,
+    phrases: list[str],
+    answered: Collection[int],
+    topics: Mapping[str, Question],
+    questions: Mapping[int, Question],
+    shared: list[Question],
+) -> list[Question]:
+    parts = [
+        *(each for each in shared if each.kind != TOPIC or phrase_spans(post, each.phrase)),
+        *(topics[phrase] for phrase in phrases),
+        *(questions[pk] for pk in sorted(answered)),
+    ]
+    withdrawn = post.topics.withdrawn or ()
+    return list({part.key: part for part in parts if part.pk not in withdrawn}.values())
+
+
+def _arrange(post: Post, parts: list[Question]) -> list[PostQuestion]:
+    """Join merged questions and drop retired ones. Topics come in the order of reading."""
+    asked: dict[str, PostQuestion] = {}
+    for part in parts:
+        if not part.root.is_retired:
+            entry = asked.setdefault(part.root.key, PostQuestion(part.root, [], []))
+            entry.parts.append(part)
+            if part.kind == TOPIC:
+                entry.spans += phrase_spans(post, part.phrase)
+    end = (len(post.text), 0)
+    return sorted(
+        asked.values(),
+        key=lambda entry: (ASKING_ORDER.index(entry.question.kind), min(entry.spans, default=end)),
+    )

@@ -1,0 +1,164 @@
+"""Saving an annotator's or an adjudicator's answers."""
+
+from collections.abc import Collection, Mapping
+
+from django.utils import timezone
+
+from annotator.errors import Conflict, Refusal
+from annotator.labelling.answers import GivenAnswer, add_annotation
+from annotator.labelling.assignment import find_state, freeze_topics
+from annotator.labelling.models import Annotation, Assignment, Lane, Origin, Reason
+from annotator.labelling.questions import PostQuestion
+from annotator.labelling.queue import locked_queue, save_state, start_post
+from annotator.labelling.state import PostState, is_held
+from annotator.projects.log import log_action
+from annotator.projects.models import NAME_LENGTH, Annotator, Project
+from annotator.projects.questions import ensure_topics, topic_phrase
+from ml.questions import TOPIC, kind_of, question_key
+
+
+def submit(
+    annotator: Annotator,
+    post_id: int,
+    answers: Mapping[str, str],
+    *,
+    seconds: float | None = None,
+    added_topics: Collection[str] = (),
+) -> Annotation | None:
+    """Save values by question key as a new revision. The same answers again save nothing."""
+    with locked_queue(annotator.project) as queue:
+        state = find_state(annotator.project, post_id)
+        freeze_topics(state)
+        assignment = state.assignment(annotator.pk)
+        added = _add_topics(state, annotator, added_topics, answers)
+        values = _values_by_id(state.project, answers, _allowed(state, assignment, answers) | added)
+        annotation = None
+        if not values.items() <= state.own_values(annotator.pk).items():
+            annotation = _add_revision(state, annotator, values, seconds)
+            queue.version += 1
+        assignment.status = Assignment.Status.DONE
+        assignment.left_at = assignment.left_at or timezone.now()
+        assignment.save()
+        save_state(state)
+        return annotation
+
+
+def adjudicate(reviewer: Annotator, post_id: int, answers: Mapping[str, str]) -> Annotation:
+    """Decide some of a post's questions. The annotators' own answers stay as they are."""
+    with locked_queue(reviewer.project) as queue:
+        state = find_state(reviewer.project, post_id)
+        freeze_topics(state)
+        values = _values_by_id(state.project, answers, _ids_by_key(state.questions))
+        if state.row.lane != Lane.STARTED:
+            start_post(state.row, Reason.PICKED)
+        queue.version += 1
+        return add_annotation(
+            reviewer, post_id, values, role=Origin.ADJUDICATOR, reason=state.row.reason
+        )
+
+
+def ask_one_more(project: Project, post_id: int) -> None:
+    """Send a post to one more annotator than has answered it."""
+    with locked_queue(project) as queue:
+        state = find_state(project, post_id)
+        people = {
+            answer.annotator_id for answer in state.answers if answer.role == Origin.ANNOTATOR
+        }
+        state.row.wanted = len(people) + 1
+        state.row.save(update_fields=["wanted"])
+        save_state(state)
+        queue.version += 1
+
+
+def _ids_by_key(questions: list[PostQuestion]) -> dict[str, list[int]]:
+    return {question.key: question.ids for question in questions}
+
+
+def _allowed(
+    state: PostState, assignment: Assignment, answers: Mapping[str, str]
+) -> dict[str, list[int]]:
+    """The questions that may be answered now. Refuses answers that leave one of theirs out."""
+    current = _ids_by_key(state.questions)
+    still_open = _ids_by_key(state.open_to(assignment.annotator_id))
+    answered = _ids_by_key(state.answered_by(assignment.annotator_id))
+    # A question that was renamed, merged or hidden since it was handed out keeps its answer.
+    promised = {
+        key: ids
+        for key, ids in assignment.asked.items()
+        if is_held(assignment) or (key not in current and (still_open or answered))
+    }
+    allowed = still_open | answered | promised
+    if not allowed:
+        raise Conflict("This post has all the answers that it needs, or others are holding it.")
+    for key in answers:
+        if key in assignment.asked and key not in allowed:
+            raise Conflict(f"Your hold on this post ended, and others have taken “{key}”.")
+    if assignment.asked:
+        required = [key for key in still_open if key in assignment.asked]
+    else:
+        required = [] if answered else list(still_open)
+    if answers.keys() <= allowed.keys() and (left := [k for k in required if k not in answers]):
+        raise Refusal(f"“{left[0]}” has no answer.")
+    return allowed
+
+
+def _values_by_id(
+    project: Project, answers: Mapping[str, str], allowed: Mapping[str, list[int]]
+) -> dict[int, str]:
+    if not answers:
+        raise Refusal("There are no answers to save.")
+    for key, value in answers.items():
+        if key not in allowed:
+            raise Refusal(f"“{key}” was not asked of this post.")
+        if value not in (values := project.values(kind_of(key))):
+            raise Refusal(f"“{value}” is not an answer to “{key}”. Use {', '.join(values)}.")
+    return {pk: value for key, value in answers.items() for pk in allowed[key]}
+
+
+def _add_topics(
+    state: PostState, annotator: Annotator, names: Collection[str], answers: Mapping[str, str]
+) -> dict[str, list[int]]:
+    """Make the annotator's own topics questions of the post. Returns their ids by key."""
+    added = {}
+    for name in names:
+        key, phrase = question_key(TOPIC, name), topic_phrase(name)
+        if not state.project.has_topics:
+            raise Refusal("This project does not ask about topics.")
+        if not 0 < len(phrase) <= NAME_LENGTH or not phrase.isprintable():
+            raise Refusal(f"A topic needs 1 to {NAME_LENGTH} printable characters.")
+        if key not in answers:
+            raise Refusal(f"“{key}” has no answer.")
+        topic = ensure_topics(state.project, [phrase])[phrase]
+        if topic.root.is_retired or topic.pk in (state.row.post.topics.withdrawn or ()):
+            raise Refusal(f"An admin has hidden the topic “{name}”.")
+        question = next((each for each in state.questions if each.key == topic.root.key), None)
+        if question is None:
+            question = PostQuestion(topic.root, [topic], [])
+            state.questions.append(question)
+            summary = f"Added the topic “{topic.name}” to the post {state.row.post.key}"
+            details = {"post": state.row.post.key, "phrase": topic.phrase}
+            log_action(state.project, annotator, "add_post_topic", summary, **details)
+        added[key] = question.ids
+    return added
+
+
+def _add_revision(
+    state: PostState, annotator: Annotator, values: dict[int, str], seconds: float | None
+) -> Annotation:
+    row, assignment = state.row, state.assignment(annotator.pk)
+    if row.lane != Lane.STARTED:
+        start_post(row, Reason.PICKED)
+    seen = {"suggested": assignment.suggested, "advised": assignment.advised}
+    annotation = add_annotation(
+        annotator,
+        row.post_id,
+        values,
+        reason=row.reason,
+        chance=row.chance,
+        seconds=seconds,
+        suggestion=assignment.suggestion,
+        **seen,
+    )
+    head = (annotation.pk, row.post_id, annotator.pk, Origin.ANNOTATOR, row.reason, *seen.values())
+    state.answers += [GivenAnswer._make((*head, *pair)) for pair in values.items()]
+    return annotation

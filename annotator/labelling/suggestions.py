@@ -1,0 +1,27 @@
+"""When an annotator is shown the model's answers."""
+
+from annotator.labelling.models import Assignment
+from annotator.labelling.questions import PostQuestion
+from annotator.labelling.state import PostState
+
+# One training post in this many comes without its suggestion. That hides the test posts, which
+# never have one, and gives the dashboard a fair comparison.
+WITHHELD_ONE_IN = 4
+
+
+def attach_suggestion(state: PostState, assignment: Assignment, asked: list[PostQuestion]) -> None:
+    """Note on a hold what the model would answer, and whether the annotator is shown it."""
+    row = state.row
+    if not (state.project.show_suggestions and row.suggestion) or row.post.is_test:
+        assignment.suggestion = None
+        return
+    assignment.suggestion = {
+        str(pk): value
+        for question in asked
+        if (value := row.suggestion.get(question.key))
+        in state.project.values(question.question.kind)
+        for pk in question.ids
+    }
+    # The hash's last digit is independent of the test split and as good as of the random order.
+    is_withheld = int(row.group[-1], 16) % WITHHELD_ONE_IN == 0
+    assignment.suggested |= bool(assignment.suggestion) and not is_withheld

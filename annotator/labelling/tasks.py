@@ -1,0 +1,100 @@
+"""Getting posts ready to label: parsing them, then bringing the queue up to date."""
+
+from django.db.models import Q, QuerySet
+
+from annotator.batches import batches
+from annotator.corpus.models import Post
+from annotator.corpus.parsing import parse_texts
+from annotator.corpus.topics import find_candidates, parsed_count, store_candidates
+from annotator.jobs.kinds import job_kind
+from annotator.jobs.models import BULK, UNFINISHED, Job
+from annotator.jobs.running import Progress
+from annotator.jobs.sending import enqueue, enqueue_many
+from annotator.labelling.coverage import cover_key_topics
+from annotator.labelling.models import Annotation, Lane, Origin, QueueRow
+from annotator.labelling.queue import admit_posts, count_fresh, locked_queue, refresh_posts
+from annotator.projects.models import Project
+
+PARSE_CHUNK = 200
+# Posts are parsed in the random order, so this many are a fair sample of a larger import, and
+# their frequencies stand in for the corpus's until the rest is parsed.
+STABLE_POSTS = 2000
+
+
+def prepare_posts(project: Project) -> None:
+    """Call in the transaction that makes an import visible. Calling again mends a failed parse."""
+    project.mark_changed()
+    enqueue(plan_parsing, project, key="plan_parsing")
+
+
+def refresh_queue(project: Project) -> None:
+    """Call in the transaction that changes the scheme, its settings or the topics."""
+    project.mark_changed()
+    enqueue(refresh_rows, project, key="refresh_all", everything=True)
+
+
+def preparing_jobs(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(kind__in=[plan_parsing.name, parse_posts.name, refresh_rows.name])
+
+
+def _unparsed(project: Project) -> QuerySet[Post]:
+    return Post.objects.visible(project).filter(queue_row=None)
+
+
+@job_kind("plan_parsing", BULK)
+def plan_parsing(progress: Progress) -> None:
+    project = progress.project
+    pending = project.jobs.filter(kind=parse_posts.name, status__in=UNFINISHED)
+    planned = {pk for job in pending for pk in job.arguments["post_ids"]}
+    ids = _unparsed(project).order_by("draw").values_list("id", flat=True)
+    chunks = batches((pk for pk in ids if pk not in planned), PARSE_CHUNK)
+    enqueue_many(parse_posts, project, [{"post_ids": chunk} for chunk in chunks])
+    enqueue(refresh_rows, project, key="refresh_labelled")
+
+
+@job_kind("parse_posts", BULK)
+def parse_posts(progress: Progress, post_ids: list[int]) -> None:
+    project = progress.project
+    total = Post.objects.visible(project).count()
+    progress.report("Parsing posts", parsed_count(project), total)
+    posts = list(Post.objects.filter(pk__in=post_ids).only("text"))
+    parses = parse_texts([post.text for post in posts])
+    store_candidates(
+        project,
+        {post.pk: find_candidates(parse) for post, parse in zip(posts, parses, strict=True)},
+    )
+    admit_posts(project, list(Post.objects.filter(pk__in=post_ids).select_related("topics")))
+    is_last = parsed_count(project) >= total and not _unparsed(project).exists()
+    if is_last or (parsed_count(project) >= STABLE_POSTS and not project.queue.is_open):
+        enqueue(refresh_rows, project, key="refresh_labelled")
+
+
+@job_kind("refresh_rows", BULK)
+def refresh_rows(progress: Progress, everything: bool = False) -> None:
+    """Count again what posts need, and open the queue once their key topics are stable."""
+    project = progress.project
+    is_stable = parsed_count(project) >= STABLE_POSTS or not _unparsed(project).exists()
+    with locked_queue(project) as queue:
+        opens = is_stable and not queue.is_open and parsed_count(project) > 0
+        if not (opens or queue.is_open):
+            return
+    ids = list(_outdated(project, everything).order_by("post").values_list("post", flat=True))
+    for number, batch in enumerate(batches(ids, PARSE_CHUNK)):
+        progress.report("Finding key topics", number * PARSE_CHUNK, len(ids))
+        refresh_posts(project, batch)
+    count_fresh(project)
+    if opens:
+        cover_key_topics(project)
+        with locked_queue(project) as queue:
+            queue.is_open = True
+
+
+def _outdated(project: Project, everything: bool) -> QuerySet[QueueRow]:
+    """After an import, only labelled posts and those that had no key topic can have changed."""
+    if everything:
+        return project.queue_rows.all()
+    labelled = Annotation.objects.visible(project).exclude(role=Origin.IMPORTED).values("post")
+    outdated = Q(post__in=labelled)
+    if project.has_topics:
+        outdated |= Q(lane__gt=Lane.STARTED, missing=0)
+    return project.queue_rows.filter(outdated)

@@ -1,0 +1,1 @@
+"""What every page shares: charts, paging, figures and error pages."""

@@ -1,0 +1,51 @@
+"""Showing refusals and storage faults on a page."""
+
+import logging
+from collections.abc import Callable
+
+from django.contrib import messages
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from annotator.errors import Conflict, Refusal, storage_fault
+
+logger = logging.getLogger(__name__)
+
+
+class ErrorPageMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, Refusal):
+            return _refuse(request, error)
+        if isinstance(error, OperationalError | InterfaceError):
+            logger.error("The database failed on %s: %s", request.path, error)
+            if _wants_json(request):
+                return JsonResponse({"error": storage_fault(error)}, status=503)
+            # Without the request, so that the page asks nothing of the database.
+            context = {"title": "The database failed", "message": storage_fault(error)}
+            return HttpResponse(render_to_string("pages/error.html", context), status=503)
+        return None
+
+
+def _refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    status = 409 if isinstance(refusal, Conflict) else 400
+    if _wants_json(request):
+        return JsonResponse({"error": str(refusal)}, status=status)
+    origin = request.headers.get("Referer", "")
+    if request.method == "POST" and url_has_allowed_host_and_scheme(origin, request.get_host()):
+        messages.error(request, str(refusal))
+        return HttpResponseRedirect(origin)
+    context = {"title": "That did not work", "message": str(refusal)}
+    return render(request, "pages/error.html", context, status=status)
+
+
+def _wants_json(request: HttpRequest) -> bool:
+    return request.headers.get("Accept") == "application/json"

@@ -1,0 +1,1 @@
+"""Projects, their schemes and their people."""

@@ -1,0 +1,72 @@
+"""Who may open what. Pages and the API both ask here."""
+
+from collections.abc import Callable
+from functools import wraps
+from itertools import count
+from typing import Any, cast
+
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+
+from annotator.projects.models import IMPORTED, Annotator, Project, Role
+
+View = Callable[..., HttpResponseBase]
+
+
+def join(project: Project, user: User, role: str) -> Annotator:
+    """Give an account a role. Someone who was removed comes back to their own work."""
+    taken = {IMPORTED, *project.annotators.values_list("name", flat=True)}
+    names = (user.username if n == 1 else f"{user.username[:140]} {n}" for n in count(1))
+    name = next(name for name in names if name not in taken)
+    annotator, _ = project.annotators.update_or_create(
+        user=user,
+        defaults={"role": role, "is_removed": False},
+        create_defaults={"role": role, "name": name},
+    )
+    return annotator
+
+
+def visible_projects(user: User) -> QuerySet[Project]:
+    if user.is_superuser:
+        return Project.objects.all()
+    return Project.objects.filter(annotators__user=user, annotators__is_removed=False)
+
+
+def may_create_projects(user: User) -> bool:
+    return user.is_superuser or user.annotators.filter(role=Role.ADMIN, is_removed=False).exists()
+
+
+def find_member(user: User, slug: str, role: str) -> Annotator:
+    """The user's place in a project. Outsiders are not told that the project exists."""
+    try:
+        member = Annotator.objects.select_related("project").get(
+            user=user, project__slug=slug, is_removed=False
+        )
+    except Annotator.DoesNotExist:
+        if not user.is_superuser:
+            raise Http404("There is no such project.") from None
+        # The server's own admin is an admin of every project, such as those made by a command.
+        member = join(get_object_or_404(Project, slug=slug), user, Role.ADMIN)
+    if not member.has_role(role):
+        raise PermissionDenied(f"Only this project's {role}s can do that.")
+    return member
+
+
+def requires(role: str) -> Callable[[View], View]:
+    """Guard a project's page. The view is called with the member in place of the slug."""
+
+    def decorate(view: View) -> View:
+        @login_required
+        @wraps(view)
+        def guarded(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+            member = find_member(cast(User, request.user), slug, role)
+            request.member = member  # type: ignore[attr-defined]  # for the page's navigation
+            return view(request, member, **arguments)
+
+        return guarded
+
+    return decorate

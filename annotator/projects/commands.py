@@ -1,0 +1,50 @@
+"""What every command shares."""
+
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from annotator.errors import Refusal, storage_fault
+from annotator.projects.models import Project
+
+
+class StanceloopCommand(BaseCommand):
+    """Works on an empty data folder, and turns a refusal into one message and a non-zero exit."""
+
+    requires_system_checks: list[str] = []
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            migrate()
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(str(refusal)) from None
+        except OperationalError as error:
+            raise CommandError(f"{storage_fault(error)} ({error})") from None
+
+
+def migrate() -> None:
+    with FileLock(settings.DATA_DIR / "setup.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0)
+
+
+def find_project(slug: str) -> Project:
+    try:
+        return Project.objects.get(slug=slug)
+    except Project.DoesNotExist:
+        known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True))
+        hint = f"The projects are: {known}." if known else "Make one with create_project."
+        raise Refusal(f"There is no project called “{slug}”. {hint}") from None
+
+
+def existing_file(name: str) -> Path:
+    if not Path(name).is_file():
+        raise Refusal(f"There is no file called “{name}”.")
+    return Path(name)

@@ -1,0 +1,132 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from ml.questions import KINDS, Scheme, question_key
+
+NAME_LENGTH = 200
+# The annotator who owns the labels that came in a posts file.
+IMPORTED = "imported"
+
+
+class Selection(models.TextChoices):
+    RANDOM = "random", "At random"
+    UNCERTAIN = "uncertain", "Where the model is least sure"
+
+
+class Project(models.Model):
+    slug = models.SlugField(max_length=60, unique=True)
+    title = models.CharField(max_length=NAME_LENGTH)
+    notice = models.CharField(max_length=300, blank=True)  # shown on every page
+    guidelines = models.TextField(blank=True)
+    sides = models.JSONField(default=dict, blank=True)  # each side's sentence; empty: no stance
+    has_topics = models.BooleanField(default=False)
+    top_topics = models.PositiveSmallIntegerField(default=10)
+    min_posts = models.PositiveIntegerField(default=10)
+    annotators_per_post = models.PositiveSmallIntegerField(default=2)
+    test_share = models.FloatField(default=0.2)
+    ask_imported = models.BooleanField(default=False)
+    selection = models.CharField(max_length=20, choices=Selection, default=Selection.UNCERTAIN)
+    show_suggestions = models.BooleanField(default=False)
+    retrain_every = models.PositiveIntegerField(default=25)  # finished posts; 0 is off
+    encoding_paused = models.BooleanField(default=False)
+    seed = models.PositiveIntegerField(default=0)
+    revision = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def values(self, kind: str) -> tuple[str, ...]:
+        return Scheme(sides=self.sides).values(kind)
+
+    def mark_changed(self) -> None:
+        """Outdate cached figures, after any change to what the labels mean or which ones count."""
+        Project.objects.filter(pk=self.pk).update(revision=F("revision") + 1)
+        self.refresh_from_db(fields=["revision"])
+
+
+class Question(models.Model):
+    """A topic gets its row when it is first asked or curated; the other kinds, with the scheme."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="questions")
+    kind = models.CharField(max_length=10, choices=[(kind, kind) for kind in KINDS])
+    name = models.CharField(max_length=NAME_LENGTH, blank=True)
+    # A topic's words as the extractor spells them. A rename changes only `name`.
+    phrase = models.CharField(max_length=NAME_LENGTH, blank=True)
+    description = models.TextField(blank=True)
+    position = models.PositiveIntegerField(default=0)
+    # A retired tag or target, or a hidden topic: no longer asked, and its answers are set aside.
+    is_retired = models.BooleanField(default=False)
+    # A topic that is asked of every post that contains its phrase, key topic or not.
+    is_pinned = models.BooleanField(default=False)
+    # Never a question that is itself merged, so one step always reaches the question that is asked.
+    merged_into = models.ForeignKey(
+        "self", models.RESTRICT, null=True, blank=True, related_name="synonyms"
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "kind", "name"], name="question_name"),
+            models.UniqueConstraint(
+                fields=["project", "phrase"], condition=~Q(phrase=""), name="question_phrase"
+            ),
+        ]
+
+    @property
+    def key(self) -> str:
+        return question_key(self.kind, self.name)
+
+    @property
+    def root(self) -> "Question":
+        """The question under which this one is asked and its answers are counted."""
+        return self.merged_into or self
+
+
+class Role(models.TextChoices):
+    """Each role may do all that the ones before it may."""
+
+    ANNOTATOR = "annotator"
+    REVIEWER = "reviewer"
+    ADMIN = "admin"
+
+
+class Annotator(models.Model):
+    """Someone in a project, whatever their role. Those who came with a file have no account."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="annotators")
+    name = models.CharField(max_length=150)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="annotators"
+    )
+    role = models.CharField(max_length=10, choices=Role, default=Role.ANNOTATOR)
+    is_removed = models.BooleanField(default=False)  # has no access; their work still counts
+    is_excluded = models.BooleanField(default=False)  # their work is out of consensus and training
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="annotator_name"),
+            models.UniqueConstraint(fields=["project", "user"], name="annotator_user"),
+        ]
+
+    def has_role(self, role: str) -> bool:
+        return Role.values.index(self.role) >= Role.values.index(role)
+
+    @property
+    def is_reviewer(self) -> bool:
+        return self.has_role(Role.REVIEWER)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.has_role(Role.ADMIN)
+
+
+class Action(models.Model):
+    """One line of a project's log. It names its actor in words, so it outlives their account."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="actions")
+    actor = models.CharField(max_length=150)
+    kind = models.CharField(max_length=40)
+    summary = models.TextField()
+    details = models.JSONField(default=dict, blank=True)  # what undoing it needs
+    created_at = models.DateTimeField(default=timezone.now)
+    undone_at = models.DateTimeField(null=True, blank=True)

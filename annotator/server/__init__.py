@@ -1,0 +1,1 @@
+"""Running the product: its processes, its health and the demo."""

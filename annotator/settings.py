@@ -1,0 +1,211 @@
+"""Every setting, read once from the environment. `docs/deploying.md` describes the variables."""
+
+import secrets
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from filelock import FileLock
+
+env = environ.Env()
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+# The wheel has the templates and static files inside the package; a checkout has them beside it.
+ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
+DATA_DIR = Path(env.str("STANCELOOP_DATA", "") or "stanceloop-data").expanduser().resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+CACHE_DIR = Path(env.str("STANCELOOP_CACHE", "~/.cache/stanceloop")).expanduser()
+
+
+def _stored_secret_key() -> str:
+    path = DATA_DIR / "secret_key"
+    with FileLock(DATA_DIR / "setup.lock"):
+        if not path.exists() or not path.read_text():
+            path.touch(mode=0o600)
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text()
+
+
+SECRET_KEY = env.str("SECRET_KEY", "") or _stored_secret_key()
+DEBUG = env.bool("STANCELOOP_DEBUG", False)
+
+# Models
+
+SPACY_PIPELINE = env.str("STANCELOOP_SPACY_PIPELINE", "")
+SENTENCE_ENCODER = env.str("STANCELOOP_SENTENCE_ENCODER", "sentence-transformers/all-mpnet-base-v2")
+ENTAILMENT_MODEL = env.str(
+    "STANCELOOP_ENTAILMENT_MODEL", "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
+)
+MPQA_LEXICON = env.str("STANCELOOP_MPQA_LEXICON", "")
+
+# Work
+
+HOLD_TIME = timedelta(seconds=env.int("STANCELOOP_HOLD_SECONDS", 600))
+JOB_LOST_AFTER = timedelta(seconds=env.int("STANCELOOP_JOB_LOST_SECONDS", 30))
+
+# The address at which people reach a team's server
+
+PUBLIC_URL = urlsplit(env.str("STANCELOOP_URL", ""))
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", *filter(None, [PUBLIC_URL.hostname])]
+CSRF_TRUSTED_ORIGINS = [f"{PUBLIC_URL.scheme}://{PUBLIC_URL.netloc}"] if PUBLIC_URL.netloc else []
+FORCE_SCRIPT_NAME = PUBLIC_URL.path.rstrip("/") or None
+SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = f"{FORCE_SCRIPT_NAME or ''}/"
+if PUBLIC_URL.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+
+# Django
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "axes",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+    "annotator.pages",
+    "annotator.projects",
+    "annotator.jobs",
+    "annotator.corpus",
+    "annotator.labelling",
+    "annotator.agreement",
+    "annotator.training",
+    "annotator.study",
+    "annotator.exchange",
+    "annotator.api",
+    "annotator.server",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "annotator.pages.errors.ErrorPageMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "annotator.urls"
+WSGI_APPLICATION = "annotator.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": [
+                "annotator.pages.templatetags.pages",
+                "django.contrib.humanize.templatetags.humanize",
+            ],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+STATIC_URL = f"{FORCE_SCRIPT_NAME or ''}/static/"
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
+WHITENOISE_USE_FINDERS = True
+TIME_ZONE = "UTC"
+USE_I18N = False
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# Storage
+
+DATABASE_URL = env.str("DATABASE_URL", "")
+_database: dict[str, Any] = (
+    env.db_url_config(DATABASE_URL)
+    if DATABASE_URL
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "stanceloop.sqlite3"}
+)
+if _database["ENGINE"].endswith("sqlite3"):
+    # A writer takes the lock when its transaction starts, so it waits its turn and never deadlocks.
+    _database["OPTIONS"] = {
+        "init_command": "PRAGMA journal_mode=WAL",
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+    }
+DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "TIMEOUT": None,
+        "OPTIONS": {"MAX_ENTRIES": 30},
+    }
+}
+
+# Celery. The job row keeps results and retries, so the broker only has to wake a worker.
+
+REDIS_URL = env.str("REDIS_URL", "")
+BROKER_FILE = DATA_DIR / "broker.sqlite3"
+CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{BROKER_FILE}"
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"socket_connect_timeout": 2, "socket_timeout": 10}
+    if REDIS_URL
+    else {"connect_args": {"timeout": 30}}
+)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_TASK_DEFAULT_QUEUE = "quick"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+
+# Signing in
+
+LOGIN_URL = "projects:sign_in"
+LOGIN_REDIRECT_URL = "projects:list"
+LOGOUT_REDIRECT_URL = LOGIN_URL
+SESSION_COOKIE_NAME = "stanceloop_session"
+CSRF_COOKIE_NAME = "stanceloop_csrf"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=10)
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_ON_SUCCESS = True
+AXES_VERBOSE = False
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+        "object-src": ["'none'"],
+    }
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "annotator": {"level": env.str("STANCELOOP_LOG_LEVEL", "WARNING").upper()},
+        "django": {"handlers": [], "level": "ERROR"},
+    },
+}

@@ -1,0 +1,1 @@
+"""Steering a study: its settings, scheme and topics."""

@@ -1,0 +1,1 @@
+"""Runs, their predictions and what they say about the corpus."""

@@ -1,0 +1,103 @@
+"""One fixed cast for every test: an owner, a reviewer, two annotators and an outsider."""
+
+import os
+import shutil
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.cache import cache
+from django.test import Client
+from hypothesis import HealthCheck, settings
+
+from annotator.projects.models import Role
+from tests.factories import PASSWORD, make_member, make_project
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=30,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def empty_cache():
+    cache.clear()
+
+
+@pytest.fixture
+def project(db):
+    return make_project()
+
+
+@pytest.fixture
+def owner(project):
+    return make_member(project, "owner", Role.ADMIN)
+
+
+@pytest.fixture
+def reviewer(project):
+    return make_member(project, "reviewer", Role.REVIEWER)
+
+
+@pytest.fixture
+def alice(project):
+    return make_member(project, "alice")
+
+
+@pytest.fixture
+def bob(project):
+    return make_member(project, "bob")
+
+
+@pytest.fixture
+def outsider(db):
+    return User.objects.create_user("outsider", password=PASSWORD)
+
+
+@pytest.fixture
+def client_of():
+    """Gives a client that is signed in as a member or a user."""
+
+    def sign_in(person):
+        client = Client()
+        user = getattr(person, "user", person)
+        client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return sign_in
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    assert path, "The browser tests need Chromium: install it, or name it in CHROMIUM."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page_of(browser, live_server, client_of):
+    """Gives a browser tab on the test server, signed in. A script error fails the test."""
+    contexts, errors = [], []
+
+    def open_tab(person, **options):
+        context = browser.new_context(base_url=live_server.url, **options)
+        contexts.append(context)
+        cookies = client_of(person).cookies.items()
+        context.add_cookies(
+            [{"name": name, "value": each.value, "url": live_server.url} for name, each in cookies]
+        )
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        return page
+
+    yield open_tab
+    for context in contexts:
+        context.close()
+    assert errors == []

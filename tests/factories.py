@@ -1,0 +1,91 @@
+"""Small projects for tests, made with the product's own functions."""
+
+from django.contrib.auth.models import User
+
+from annotator.corpus import split
+from annotator.corpus.models import Import, Post
+from annotator.jobs.inline import finish_jobs
+from annotator.labelling.answers import add_annotation
+from annotator.labelling.assignment import next_posts
+from annotator.labelling.models import Origin
+from annotator.labelling.queue import refresh_posts
+from annotator.labelling.submitting import submit
+from annotator.labelling.tasks import prepare_posts, preparing_jobs
+from annotator.projects.access import join
+from annotator.projects.models import IMPORTED, Role
+from annotator.projects.questions import ensure_topics
+from annotator.projects.scheme import check_scheme, create_project
+from ml.questions import TOPIC, kind_of, name_of
+
+PASSWORD = "a long test phrase"
+SIDES = {
+    "for": "The author wants the town centre to be car-free.",
+    "against": "The author wants cars to stay in the town centre.",
+}
+
+
+def make_project(slug="town", **scheme):
+    """A stance and topics that need two posts, unless `scheme` says otherwise (`topics=None`)."""
+    defaults = {"title": "Town centre", "stance": SIDES, "topics": {"min_posts": 2}}
+    return create_project(slug, check_scheme(defaults | scheme))
+
+
+def make_member(project, name, role=Role.ANNOTATOR):
+    user = User.objects.filter(username=name).first()
+    return join(project, user or User.objects.create_user(name, password=PASSWORD), role)
+
+
+def debate_texts(count):
+    """Distinct posts. Even ones are for, odd ones against; each names the bus and the tax."""
+    frames = [
+        "I love the bus and I support the tax. Please close it to cars, I say {} times.",
+        "I hate the bus and the tax is terrible. Let us drive, I say {} times.",
+    ]
+    return [frames[number % 2].format(number) for number in range(count)]
+
+
+def add_posts(project, texts, **fields):
+    """Store, parse and queue posts, with the ids p0, p1 and so on. `fields` go on each post."""
+    source = project.imports.create(kind="posts", file_name="posts.csv", status=Import.Status.READY)
+    posts = []
+    for number, text in enumerate(texts, project.posts.count()):
+        group = split.text_group(text)
+        own = {"is_test": split.is_test(group, project.test_share), "draw": split.draw(group)}
+        own |= {"key": f"p{number}", "text": text, "group": group} | fields
+        posts.append(Post(project=project, source=source, **own))
+    Post.objects.bulk_create(posts)
+    prepare_posts(project)
+    finish_jobs(preparing_jobs(project))
+    return posts
+
+
+def add_labels(project, name, post, answers, **fields):
+    """Store a revision as a file would, with values by question key and no checks."""
+    annotator, _ = project.annotators.get_or_create(name=name)
+    values = {question_for(project, key).pk: value for key, value in answers.items()}
+    role = {"role": Origin.IMPORTED} if name == IMPORTED else {}
+    annotation = add_annotation(annotator, post.pk, values, **role | fields)
+    refresh_posts(project, [post.pk])
+    project.mark_changed()
+    return annotation
+
+
+def question_for(project, key):
+    if kind_of(key) == TOPIC:
+        return ensure_topics(project, [name_of(key)])[name_of(key)]
+    return project.questions.get(kind=kind_of(key), name=name_of(key))
+
+
+def answer_all(state, index=0):
+    """The same choice, by its place, for each of a handed-out post's questions."""
+    return {each.key: state.project.values(each.question.kind)[index] for each in state.questions}
+
+
+def label_next(annotator, index=0):
+    """Answer the annotator's next post. Returns its id, or None when there is no work."""
+    for state in next_posts(annotator):
+        asked = {each.key for each in state.open_to(annotator.pk)}
+        answers = {key: value for key, value in answer_all(state, index).items() if key in asked}
+        submit(annotator, state.row.post_id, answers, seconds=10)
+        return state.row.post_id
+    return None
