@@ -1,12 +1,13 @@
 """What every model reads and returns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 
 from ml.parses import Parse
+from ml.questions import kind_of
 
 # For one post: each question's key, and a probability for each of `Scheme.values` in order.
 Probabilities = dict[str, np.ndarray]
@@ -29,6 +30,8 @@ class Post:
     topics: tuple[Topic, ...] = ()
     subject: str = ""
     author: str = ""
+    # What the topic and target models predict, out of fold in training; the stance model's input.
+    opinions: Probabilities = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -44,12 +47,34 @@ class Example:
     consensus: Mapping[str, str]
     answers: tuple[Mapping[str, str], ...] = ()
 
+    def answered(self, kind: str) -> bool:
+        return any(
+            kind_of(key) == kind for given in (self.consensus, *self.answers) for key in given
+        )
+
     def weights(self, question: str) -> dict[str, float]:
         """How much each value of a question counts in training; empty if nobody answered."""
         if question in self.consensus:
             return {self.consensus[question]: 1.0}
         given = [answers[question] for answers in self.answers if question in answers]
         return {value: given.count(value) / len(given) for value in dict.fromkeys(given)}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A model's answer to one question. The probabilities are its classifier's, before the ILP."""
+
+    value: str
+    probabilities: np.ndarray
+    model: str
+    # Where a slow model and a fast one share the corpus, the fast one's, whichever answered.
+    # Estimating a share needs the probabilities of one model for every post.
+    fast: np.ndarray | None = None
+    before_ilp: str = ""  # the classifier's value, if the ILP changed it
+
+
+# For one post: each question's key, and the answer to it.
+Prediction = dict[str, Answer]
 
 
 class Store(Protocol):

@@ -60,6 +60,8 @@ class Model(ABC):
     """
 
     name: ClassVar[str]
+    # Too slow to encode a corpus: it answers the posts that are ready, and `student` the rest.
+    slow: ClassVar[bool] = False
 
     def __init__(self, kind: str, context: Context, settings: Settings | None = None) -> None:
         self.kind = kind
@@ -97,6 +99,10 @@ class Model(ABC):
             {key: self.values[int(np.argmax(row))] for key, row in post.items()}
             for post in probabilities
         ]
+
+    def student(self, examples: Sequence[Example], unlabelled: Sequence[Post]) -> "Model":
+        """Teach a fast model what this slow, fitted one knows. All of the posts are ready."""
+        raise NotImplementedError
 
     @abstractmethod
     def save(self) -> State:

@@ -2,8 +2,8 @@
 
 import json
 import zlib
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
 
 
 class Token(NamedTuple):
@@ -20,6 +20,8 @@ class Token(NamedTuple):
 @dataclass(frozen=True)
 class Parse:
     tokens: tuple[Token, ...]
+    # Features of this parse, which every fold and system of a run would otherwise compute again.
+    memo: dict[Any, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def to_bytes(self) -> bytes:
         return zlib.compress(json.dumps(self.tokens, separators=(",", ":")).encode())

@@ -42,6 +42,9 @@ class Scheme:
             return tuple(side for side in SIDES if side in self.sides)
         return PRESENCE if kind == TAG else OPINIONS
 
+    def asks(self, kind: str) -> bool:
+        return self.has_topics if kind == TOPIC else bool(self.questions(kind))
+
     def questions(self, kind: str, topics: Iterable[str] = ()) -> list[str]:
         """The keys of one kind that are asked of a post with these topics."""
         names = {

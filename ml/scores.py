@@ -39,13 +39,20 @@ class Metric:
     combine: Callable[[np.ndarray], np.ndarray]
     undefined: str = NO_POSTS
 
-    def rows(self, truths: Sequence[Answers], predictions: Sequence[Answers]) -> np.ndarray:
-        """Count each post that has a true answer of this kind. It must have a prediction too."""
-        rows = []
-        for truth, predicted in zip(truths, predictions, strict=True):
+    def rows(
+        self, truths: Sequence[Answers], predictions: Sequence[Answers], posts: Sequence[int] = ()
+    ) -> np.ndarray:
+        """Count each post that has a true answer of this kind. It must have a prediction too.
+
+        Where a post comes several times, once for each annotator, `posts` says which is which.
+        """
+        rows: dict[int, np.ndarray] = {}
+        for post, truth, predicted in zip(
+            posts or range(len(truths)), truths, predictions, strict=True
+        ):
             if asked := {key: value for key, value in truth.items() if kind_of(key) == self.kind}:
-                rows.append(self.count(asked, predicted))
-        return np.array(rows, dtype=float)
+                rows[post] = rows.get(post, 0) + self.count(asked, predicted)
+        return np.array(list(rows.values()), dtype=float)
 
     def value(self, truths: Sequence[Answers], predictions: Sequence[Answers]) -> float | None:
         rows = self.rows(truths, predictions)
@@ -53,9 +60,13 @@ class Metric:
         return None if np.isnan(value) else value
 
     def score(
-        self, truths: Sequence[Answers], predictions: Sequence[Answers], seed: int = 0
+        self,
+        truths: Sequence[Answers],
+        predictions: Sequence[Answers],
+        seed: int = 0,
+        posts: Sequence[int] = (),
     ) -> Score:
-        return bootstrap(self.rows(truths, predictions), self.combine, seed, self.undefined)
+        return bootstrap(self.rows(truths, predictions, posts), self.combine, seed, self.undefined)
 
     def gain(
         self,
@@ -63,6 +74,7 @@ class Metric:
         before: Sequence[Answers],
         after: Sequence[Answers],
         seed: int = 0,
+        posts: Sequence[int] = (),
     ) -> Score:
         """The paired bootstrap: how much better `after` is, both seeing the same resamples."""
 
@@ -70,7 +82,7 @@ class Metric:
             first, second = np.split(sums, 2, axis=-1)
             return self.combine(second) - self.combine(first)
 
-        rows = np.hstack([self.rows(truths, before), self.rows(truths, after)])
+        rows = np.hstack([self.rows(truths, before, posts), self.rows(truths, after, posts)])
         return bootstrap(rows, difference, seed, self.undefined)
 
 

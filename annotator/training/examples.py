@@ -1,0 +1,113 @@
+"""Posts and their labels, as the models read them."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby, islice
+
+from annotator.batches import batches
+from annotator.corpus.models import Post
+from annotator.corpus.parsing import parse_texts
+from annotator.labelling.consensus import Unit, read_units
+from annotator.labelling.questions import PostQuestion, post_questions
+from annotator.projects.models import Project, Question
+from ml import data
+from ml.questions import TOPIC, name_of
+
+# A run holds its posts in memory. Past these it takes a random sample, people's labels first.
+MOST_TRAINING_POSTS = 10_000
+MOST_TEST_POSTS = 3_000
+MOST_UNLABELLED_POSTS = 500
+
+
+@dataclass(frozen=True)
+class AskedPost:
+    """A post with its questions, under the keys that a run's models know them by."""
+
+    post: Post
+    questions: dict[str, PostQuestion]
+
+    @classmethod
+    def of(cls, post: Post, asked: list[PostQuestion], keys: Mapping[int, str]) -> "AskedPost":
+        return cls(post, {keys.get(each.question.pk, each.key): each for each in asked})
+
+    def topics(self) -> tuple[data.Topic, ...]:
+        return tuple(
+            data.Topic(name_of(key), tuple(part.phrase for part in each.parts))
+            for key, each in self.questions.items()
+            if each.question.kind == TOPIC
+        )
+
+
+@dataclass(frozen=True)
+class Examples:
+    training: list[data.Example]
+    test: list[data.Example]  # in their fixed random order
+    questions: dict[str, Question]  # of these posts, by key
+    omitted: int  # labelled posts past the limits
+
+
+def ask_posts(
+    project: Project, post_ids: Sequence[int], keys: Mapping[int, str] | None = None
+) -> list[AskedPost]:
+    """The parsed ones of these posts, in order. `keys` has the old keys of renamed questions."""
+    found = []
+    for batch in batches(post_ids):
+        rows = Post.objects.filter(pk__in=batch, topics__isnull=False).select_related("topics")
+        by_id = {post.pk: post for post in rows.defer("columns")}
+        posts = [by_id[pk] for pk in batch if pk in by_id]
+        asked = zip(posts, post_questions(project, posts), strict=True)
+        found += [AskedPost.of(post, questions, keys or {}) for post, questions in asked]
+    return found
+
+
+def model_posts(posts: Sequence[AskedPost]) -> list[data.Post]:
+    parses = parse_texts([each.post.text for each in posts])
+    return [
+        data.Post(post.pk, post.text, post.group, parse, each.topics(), post.subject, post.author)
+        for each, parse in zip(posts, parses, strict=True)
+        for post in [each.post]
+    ]
+
+
+def load_posts(project: Project, post_ids: Sequence[int]) -> list[data.Post]:
+    return model_posts(ask_posts(project, post_ids))
+
+
+def load_examples(project: Project) -> Examples:
+    units = {pk: list(own) for pk, own in groupby(read_units(project), lambda unit: unit.post_id)}
+    labelled = [(pk, is_test) for pk, is_test in _in_random_order(project) if pk in units]
+    training = [pk for pk, is_test in labelled if not is_test]
+    if len(training) > MOST_TRAINING_POSTS:
+        training.sort(key=lambda pk: not any(unit.answers for unit in units[pk]))
+    test = [pk for pk, is_test in labelled if is_test][:MOST_TEST_POSTS]
+    asked = ask_posts(project, training[:MOST_TRAINING_POSTS] + test)
+    sides: dict[bool, list[data.Example]] = {False: [], True: []}
+    for each, post in zip(asked, model_posts(asked), strict=True):
+        own = [unit for unit in units[post.id] if unit.question.key in each.questions]
+        sides[each.post.is_test].append(_example(project, post, own))
+    questions = {key: it.question for each in asked for key, it in each.questions.items()}
+    return Examples(sides[False], sides[True], questions, len(labelled) - len(asked))
+
+
+def unlabelled_ids(project: Project, training: Collection[int]) -> list[int]:
+    """The posts that a slow model teaches a fast one on. Test posts only fill up a short list."""
+    posts = sorted(_in_random_order(project), key=lambda post: post[1])
+    return list(islice((pk for pk, _ in posts if pk not in training), MOST_UNLABELLED_POSTS))
+
+
+def _in_random_order(project: Project) -> list[tuple[int, bool]]:
+    posts = Post.objects.visible(project).filter(topics__isnull=False)
+    return list(posts.order_by("draw", "id").values_list("id", "is_test"))
+
+
+def _example(project: Project, post: data.Post, units: Sequence[Unit]) -> data.Example:
+    consensus = {}
+    answers: dict[int | None, dict[str, str]] = {}
+    for unit in units:
+        key, values = unit.question.key, project.values(unit.question.kind)
+        if unit.consensus in values:
+            consensus[key] = str(unit.consensus)
+        for person, value in unit.answers.items() or [(None, unit.imported or "")]:
+            if value in values:
+                answers.setdefault(person, {})[key] = value
+    return data.Example(post, consensus, tuple(answers.values()))

@@ -1,0 +1,115 @@
+"""Doing one run and storing it. Only workers and commands import this."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from annotator.batches import batches
+from annotator.corpus.topics import parsed_count
+from annotator.errors import Refusal
+from annotator.jobs.running import Progress
+from annotator.projects.models import Project
+from annotator.projects.questions import load_questions, load_scheme
+from annotator.training.answers import answer_cells, insert_answers, save_new_topics
+from annotator.training.context import build_context, model_settings
+from annotator.training.examples import Examples, load_examples, load_posts, unlabelled_ids
+from annotator.training.models import HeldOutAnswer, Run, Schedule, StoredSystem, scheme_json
+from annotator.training.predictions import live_run
+from ml import pipeline
+from ml.choice import Chooser
+from ml.data import Example, Post, Prediction
+from ml.encoders.outputs import EncoderUnavailable
+from ml.models import CannotTrain
+from ml.questions import kind_of
+from ml.report import Report
+from ml.trials import Study
+
+
+def fit_run(progress: Progress, chooser: Chooser, requested_by: str) -> Run:
+    """Store a whole run that is not live yet, or refuse with what is missing."""
+    project, started = progress.project, timezone.now()
+    if not parsed_count(project):
+        raise Refusal("There is nothing to train on yet: import posts, and label some.")
+    progress.report("Reading the labels")
+    project.runs.filter(finished_at=None).delete()  # what an interrupted run left
+    last_annotation = project.annotations.aggregate(id=Max("id", default=0))["id"]
+    examples = load_examples(project)
+    study = _study(project, examples, progress)
+    try:
+        outcome = pipeline.run(study, chooser, _previous_report(project))
+    except (CannotTrain, EncoderUnavailable) as missing:
+        raise Refusal(str(missing)) from None
+    finally:
+        wants = {"wants_encoding": chooser.wants_encoding}
+        Schedule.objects.update_or_create(project=project, defaults=wants)
+    if examples.omitted:
+        outcome.report.notes.append(
+            f"A run takes a sample of so many labels: {examples.omitted:,} posts were left out."
+        )
+    progress.report("Storing the run")
+    run = project.runs.create(
+        requested_by=requested_by,
+        forced=chooser.forced,
+        seed=project.seed,
+        settings=model_settings(),
+        last_annotation=last_annotation,
+        training_posts=len(examples.training),
+        test_posts=len(examples.test),
+        answers=sum(len(given) for example in examples.training for given in example.answers),
+        scores=_scores(outcome.report),
+        started_at=started,
+        scheme_json=scheme_json(study.context.scheme),
+        question_ids=_question_ids(project, examples),
+        report_json=asdict(outcome.report),
+    )
+    StoredSystem.objects.create(run=run, content=outcome.system.to_bytes())
+    _store_held_out(run, examples.training, outcome.out_of_fold, is_test=False)
+    _store_held_out(run, examples.test, outcome.test, is_test=True)
+    return run
+
+
+def _study(project: Project, examples: Examples, progress: Progress) -> Study:
+    def unlabelled() -> list[Post]:
+        training = {example.post.id for example in examples.training}
+        return load_posts(project, unlabelled_ids(project, training))
+
+    context = build_context(load_scheme(project), project.seed)
+    return Study(context, examples.training, examples.test, unlabelled, progress.report)
+
+
+def _previous_report(project: Project) -> Report | None:
+    """A choice of model says nothing about other encoders."""
+    run = live_run(project)
+    return run.report if run and run.settings == model_settings() else None
+
+
+def _scores(report: Report) -> dict[str, Mapping[str, object]]:
+    return {
+        kind: {"model": it.model, "metric": it.metric, "basis": it.basis} | asdict(it.score)
+        for kind, it in report.kinds.items()
+    }
+
+
+def _question_ids(project: Project, examples: Examples) -> dict[str, int]:
+    save_new_topics(project, examples.questions.values())
+    # With no labels at all, only the scheme knows the questions.
+    of_scheme = {each.key: each for each in load_questions(project).values() if not each.phrase}
+    return {key: question.pk for key, question in (of_scheme | examples.questions).items()}
+
+
+def _store_held_out(
+    run: Run, examples: Sequence[Example], predictions: Sequence[Prediction], *, is_test: bool
+) -> None:
+    rows = (
+        [run.pk, example.post.id, run.question_ids[key], is_test, example.consensus.get(key, "")]
+        + answer_cells(answer, run.scheme.values(kind_of(key)))
+        for example, prediction in zip(examples, predictions, strict=True)
+        for key, answer in prediction.items()
+    )
+    columns = ["run_id", "post_id", "question_id", "is_test", "consensus"]
+    for batch in batches(rows):
+        with transaction.atomic():
+            insert_answers(HeldOutAnswer, columns, batch)

@@ -1,0 +1,156 @@
+from functools import cached_property
+from typing import ClassVar
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from pydantic import TypeAdapter
+
+from annotator.corpus.models import Post
+from annotator.projects.models import Project, Question
+from ml.questions import Scheme
+from ml.report import Report
+
+# The columns that hold a probability for each value, in the order of `Project.values`.
+PROBABILITIES = ("p0", "p1", "p2")
+FAST_PROBABILITIES = ("fast_p0", "fast_p1", "fast_p2")
+
+_REPORT = TypeAdapter(Report)
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def whole(self) -> "RunQuerySet":
+        return self.exclude(finished_at=None)
+
+
+class Run(models.Model):
+    """One retraining. Until it has a `finished_at`, it is being written and nobody sees it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
+    is_live = models.BooleanField(default=False)
+    requested_by = models.CharField(max_length=150, blank=True)  # empty: it started by itself
+    forced = models.CharField(max_length=40, blank=True)  # the system that was asked for, if any
+    seed = models.PositiveIntegerField()
+    settings = models.JSONField()  # the encoders and the lexicon
+    last_annotation = models.PositiveBigIntegerField()  # it saw the annotations up to this id
+    training_posts = models.PositiveIntegerField()
+    test_posts = models.PositiveIntegerField()
+    answers = models.PositiveIntegerField()  # on the training posts
+    # For the history: each kind's model, metric, basis and score, as they are in the report.
+    scores = models.JSONField()
+    started_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+    scheme_json = models.JSONField()
+    # Each question's id by the key that it had then, which the models and the report use.
+    question_ids = models.JSONField()
+    report_json = models.JSONField()
+
+    objects: ClassVar = RunQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project"], condition=Q(is_live=True), name="run_live")
+        ]
+
+    @cached_property
+    def report(self) -> Report:
+        return _REPORT.validate_python(self.report_json)
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        # Pairs, because PostgreSQL reorders the keys of an object and the models rely on the order.
+        stored = self.scheme_json
+        sides, tags = dict(stored["sides"]), dict(stored["tags"])
+        return Scheme(sides, tuple(stored["targets"]), tags, stored["has_topics"])
+
+
+def scheme_json(scheme: Scheme) -> dict[str, object]:
+    return {
+        "sides": [list(side) for side in sorted(scheme.sides.items())],
+        "targets": list(scheme.targets),
+        "tags": [list(tag) for tag in scheme.tags.items()],
+        "has_topics": scheme.has_topics,
+    }
+
+
+class StoredSystem(models.Model):
+    """A run's fitted models. Old runs lose this row, and then cannot be put back."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="system")
+    content = models.BinaryField()
+
+
+class Schedule(models.Model):
+    """How a project stood when work was last requested, so that a look tells if more is due."""
+
+    project = models.OneToOneField(
+        Project, models.CASCADE, primary_key=True, related_name="schedule"
+    )
+    finished_posts = models.PositiveIntegerField(default=0)
+    scheme_json = models.JSONField(null=True, blank=True)
+    predicted = models.CharField(max_length=100, blank=True)
+    wants_encoding = models.BooleanField(default=False)  # a model sat the last run out for it
+
+
+class Prediction(models.Model):
+    """Says which run a post's `PredictedAnswer`s come from, and whether they still fit it."""
+
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="prediction")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="predictions")
+    signature = models.CharField(max_length=32, blank=True)  # of the post's questions
+    revision = models.PositiveIntegerField()  # the project's, when the signature was checked
+    checked_at = models.DateTimeField()
+
+
+class ModelAnswerQuerySet(models.QuerySet["ModelAnswer"]):
+    def asked(self, project: Project) -> "ModelAnswerQuerySet":
+        """Leave out the answers to questions that were hidden or merged away since."""
+        questions = project.questions.filter(is_retired=False, merged_into=None)
+        return self.filter(question__in=questions)
+
+
+class ModelAnswer(models.Model):
+    value = models.CharField(max_length=10)
+    probability = models.FloatField()  # the classifier's, for `value`
+    model = models.CharField(max_length=40)
+    before_ilp = models.CharField(max_length=10, blank=True)  # if the ILP changed the value
+    p0 = models.FloatField()
+    p1 = models.FloatField()
+    p2 = models.FloatField(null=True, blank=True)
+    # Where a slow model shares the corpus with a fast one: the fast one's, for every post.
+    fast_p0 = models.FloatField(null=True, blank=True)
+    fast_p1 = models.FloatField(null=True, blank=True)
+    fast_p2 = models.FloatField(null=True, blank=True)
+
+    objects: ClassVar = ModelAnswerQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+
+
+class PredictedAnswer(ModelAnswer):
+    post = models.ForeignKey(Post, models.CASCADE, related_name="predicted", db_index=False)
+    question = models.ForeignKey(Question, models.CASCADE, related_name="predicted", db_index=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["post", "question"], name="predicted_question")
+        ]
+        indexes = [models.Index(fields=["question", "value", "probability"])]
+
+
+class HeldOutAnswer(ModelAnswer):
+    """A run's answer on a labelled post that it had not learnt from: a test post, or out of fold."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="held_out")
+    post = models.ForeignKey(Post, models.CASCADE, related_name="held_out")
+    question = models.ForeignKey(Question, models.CASCADE, related_name="held_out")
+    is_test = models.BooleanField()
+    consensus = models.CharField(max_length=10, blank=True)  # at the time of the run
+
+
+class EncoderOutput(models.Model):
+    """One model's output for one input, whichever projects need it."""
+
+    key = models.CharField(max_length=32, unique=True)
+    vector = models.BinaryField()  # float16

@@ -1,0 +1,116 @@
+"""A run's report as plain text."""
+
+from collections.abc import Iterator, Sequence
+
+from ml.questions import STANCE, TAG, TOPIC, name_of
+from ml.report import TEST, IlpReport, KindReport, Report, SystemScore
+from ml.rules import Rule
+from ml.scores import Score
+
+
+def report_lines(report: Report) -> Iterator[str]:
+    if report.ablation:
+        stance = report.kinds[STANCE]
+        yield f"Table 2 of Hasan and Ng on this project: stance, {_basis(stance)}"
+        yield from _systems(stance.metric, [stance.majority, *report.ablation])
+    if report.ilp:
+        yield from _rules(report.rules)
+        yield from _ilp(report.ilp)
+    for kind in report.kinds.values():
+        yield from _kind(kind.kind.capitalize(), kind)
+    if report.key_topic_tags:
+        yield from _kind("Key topics as tags", report.key_topic_tags)
+    yield from report.notes
+    yield "Scores are percentages, with 95% intervals from resampling posts."
+
+
+def _kind(title: str, report: KindReport) -> Iterator[str]:
+    yield f"{title}: {report.model}, {_basis(report)}"
+    systems = [SystemScore(f"{report.model} (live)", report.score, report.accuracy)]
+    if [it.name for it in report.classifiers] != [report.model]:
+        systems += report.classifiers
+    yield from _systems(report.metric, [report.majority, *systems])[:-1]
+    yield f"Against single answers: {_figure(report.single_answers)}."
+    yield f"Posts with an answer left out for lack of consensus: {report.left_out}.\n"
+    if len((choice := report.choice).candidates) > 1:
+        yield f"Candidates, compared on {choice.training_posts} training posts ({report.metric})"
+        yield from _table(
+            ["Model", "Cross-validation", "Test posts"],
+            [
+                [
+                    it.name + " (chosen)" * (it.name == choice.model),
+                    _figure(it.cross_validated),
+                    _figure(it.score) if choice.basis == TEST else "",
+                ]
+                for it in choice.candidates
+            ],
+        )
+    if report.kind == TAG:
+        yield from _table(
+            ["Tag", "Positives", "Precision", "Recall"],
+            [
+                [name_of(it.question), str(it.positives), _figure(it.precision), _figure(it.recall)]
+                for it in report.values
+            ],
+        )
+
+
+def _basis(report: KindReport) -> str:
+    learnt = f"{report.training_posts:,} training posts"
+    if report.basis == TEST:
+        return f"from {learnt}, on {report.test_posts:,} test posts"
+    return f"by cross-validation over {learnt} ({report.test_posts} test posts are too few)"
+
+
+def _systems(metric: str, systems: Sequence[SystemScore]) -> list[str]:
+    rows = [
+        [
+            it.name,
+            _figure(it.score),
+            _figure(it.accuracy),
+            f"{it.score.n:,}",
+            _figure(it.gain, "+") if it.gain else "",
+        ]
+        for it in systems
+    ]
+    return _table(["System", metric, "Accuracy", "n", "Gain on the row above"], rows)
+
+
+def _rules(rules: Sequence[Rule]) -> Iterator[str]:
+    if not rules:
+        yield "Conversion rules: none. A rule needs 3 posts with one opinion, 90% on one side.\n"
+        return
+    yield "Conversion rules"
+    yield from _table(
+        ["Topic or target", "Rule", "Posts"],
+        [
+            [
+                rule.question.removeprefix(f"{TOPIC}:"),
+                f"{rule.opinion} -> {rule.side}",
+                f"{rule.agreeing} of {rule.posts}",
+            ]
+            for rule in rules
+        ],
+    )
+
+
+def _ilp(ilp: IlpReport) -> Iterator[str]:
+    yield f"Share of the posts that the ILP can affect: {_figure(ilp.reach)}."
+    yield f"It changed {ilp.changed}: {ilp.corrected} to right and {ilp.spoilt} to wrong."
+    yield f"Its gain: {_figure(ilp.gain, '+')}."
+    yield f"Its gain in cross-validation: {_figure(ilp.cross_validated_gain, '+')}."
+    yield f"Its answers are {'live' if ilp.live else 'not live'}.\n"
+
+
+def _figure(score: Score, sign: str = "") -> str:
+    if score.value is None or score.low is None or score.high is None:
+        return f"undefined ({score.reason.rstrip('.')})"
+    value, low, high = (f"{100 * x:{sign}.1f}" for x in (score.value, score.low, score.high))
+    return f"{value} [{low}, {high}]"
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    """Aligned lines, then an empty one. A column with no value is dropped."""
+    columns = [column for column in zip(header, *rows, strict=True) if any(column[1:])]
+    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
+    return ["  " + "  ".join(line).rstrip() for line in zip(*padded, strict=True)] + [""]

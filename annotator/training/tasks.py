@@ -1,0 +1,35 @@
+"""The loop that turns by itself. Importing this module declares all of training's jobs."""
+
+from annotator.jobs.kinds import periodic
+from annotator.labelling.progress import finished_count
+from annotator.projects.models import Project
+from annotator.projects.questions import load_scheme
+from annotator.training import texts  # noqa: F401
+from annotator.training.models import Schedule, scheme_json
+from annotator.training.predictions import request_predictions, stamp
+from annotator.training.runs import request_run
+
+
+@periodic(3)
+def keep_learning() -> None:
+    """Request the runs and the predictions that have fallen due."""
+    schedules = Schedule.objects.in_bulk()
+    trained = set(Project.objects.filter(runs__is_live=True).values_list("id", flat=True))
+    for project in Project.objects.filter(queue__is_open=True):
+        schedule = schedules.get(project.pk, Schedule())
+        if _run_is_due(project, schedule, project.pk in trained):
+            request_run(project)
+        elif project.pk in trained and schedule.predicted != stamp(project):
+            request_predictions(project)
+
+
+def _run_is_due(project: Project, schedule: Schedule, is_trained: bool) -> bool:
+    if not project.retrain_every:
+        return False
+    finished = finished_count(project)
+    if finished < schedule.finished_posts:
+        # A new question or a larger overlap reopened posts: count on from here.
+        Schedule.objects.filter(project=project).update(finished_posts=finished)
+    return finished >= schedule.finished_posts + project.retrain_every or (
+        is_trained and schedule.scheme_json != scheme_json(load_scheme(project))
+    )

@@ -1,0 +1,161 @@
+"""Choosing the model for a kind of question, by cross-validation over the training posts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ml.candidates import MODELS, PAPER, candidates, model_class, serves
+from ml.data import Example, Post, Prediction
+from ml.encoders.outputs import EncoderUnavailable
+from ml.evaluation import Judge
+from ml.majority import Majority
+from ml.models import CannotTrain, Model
+from ml.report import CROSS_VALIDATION, Candidate, Choice
+from ml.system import cover
+from ml.trials import Study, Trial
+
+# How many posts a run has the slow encoder read, besides those it trains on.
+TEST_SAMPLE = 150
+TAUGHT_ON = 200
+# A run that must not wait still encodes this many, as long as most are encoded already.
+PATIENCE = 30
+
+
+@dataclass(frozen=True)
+class Chosen:
+    choice: Choice
+    trials: list[Trial]  # the chosen model's, then its fast model's if it has one
+
+    def predictions(self, basis: str) -> list[Prediction]:
+        return cover(*(trial.predictions(basis) for trial in self.trials))
+
+
+@dataclass
+class Chooser:
+    forced: str = ""
+    wait_for_encoders: bool = True
+    encode_all: bool = False  # every test post, not a sample
+    notes: dict[str, list[str]] = field(default_factory=dict)  # each cause, and whom it kept out
+    wants_encoding: bool = False
+
+    def choose(self, study: Study, kind: str, previous: Choice | None) -> Chosen | None:
+        """Refit the previous choice while it stands, or choose anew. None if nothing can train."""
+        chosen = None
+        if previous and self.stands(study, kind, previous):
+            chosen = self._refit(study, kind, previous)
+        chosen = chosen or self._compare(study, kind)
+        if chosen and chosen.trials[0].model.slow:
+            chosen.trials.append(self._teach(chosen.trials[0]))
+        return chosen
+
+    def stands(self, study: Study, kind: str, previous: Choice) -> bool:
+        names = candidates(kind, self.forced)
+        return (
+            previous.model in names
+            and previous.forced == self._forces(kind)
+            and previous.questions == study.context.scheme.questions(kind)
+            and len(study.labelled(kind)) < max(2 * previous.training_posts, 1)
+            and not any(self._enters(study, kind, n) for n in names if n not in previous.entrants)
+        )
+
+    def _forces(self, kind: str) -> bool:
+        return bool(self.forced) and serves(self.forced, kind)
+
+    def _refit(self, study: Study, kind: str, choice: Choice) -> Chosen | None:
+        settings = next(it.settings for it in choice.candidates if it.name == choice.model)
+        trial = Trial(study, kind, study.fitter(kind, choice.model, settings))
+        if self._enters(study, kind, choice.model):
+            study.stage(f"Refitting {choice.model} for {kind} questions")
+            if self._trains(trial, choice.model):
+                return Chosen(choice, [trial])
+        return None
+
+    def _compare(self, study: Study, kind: str) -> Chosen | None:
+        entrants = [n for n in candidates(kind, self.forced) if self._enters(study, kind, n)]
+        labelled, basis = study.labelled(kind), study.basis(kind)
+        judges = [Judge(study, kind, on) for on in (CROSS_VALIDATION, basis)]
+        scored, best, best_score = [], None, 0.0
+        for name in entrants:
+            study.stage(f"Trying {name} on {kind} questions")
+            try:
+                settings = model_class(name)(kind, study.context).tune(labelled)
+            except CannotTrain:
+                settings = {}  # the folds lack labels, but the defaults may train on them all
+            trial = Trial(study, kind, study.fitter(kind, name, settings))
+            if self._trains(trial, name):
+                scores = [judge.score(trial.predictions(judge.basis)) for judge in judges]
+                scored.append(Candidate(name, settings, *scores))
+                if (score := scores[0].value or 0.0) >= best_score:
+                    best, best_score = trial, score
+        if not best:
+            return None
+        questions = study.context.scheme.questions(kind)
+        choice = Choice(
+            best.model.name, len(labelled), basis, scored, entrants, questions, self._forces(kind)
+        )
+        return Chosen(choice, [best])
+
+    def _trains(self, trial: Trial, name: str) -> bool:
+        try:
+            return bool(trial.model)
+        except CannotTrain as cause:
+            self._note(f"{name} ({trial.kind})", cause)
+            return False
+
+    def _enters(self, study: Study, kind: str, name: str) -> bool:
+        """Have the posts encoded that a model needs, or note why it sits out."""
+        if not MODELS[name].encoder:
+            return True
+        model = model_class(name)(kind, study.context)
+        try:
+            if model.slow:
+                self._encode_for_slow(study, model)
+            elif study.labelled(kind):
+                self._encode(study, model, [it.post for it in (*study.training, *study.test)])
+        except (CannotTrain, EncoderUnavailable) as cause:
+            self._note(f"{name} ({kind})", cause)
+            return False
+        return True
+
+    def _encode_for_slow(self, study: Study, model: Model) -> None:
+        training = [example.post for example in study.labelled(model.kind)]
+        self._encode(study, model, training or study.unlabelled[:PATIENCE])
+        if self.wait_for_encoders:
+            test = [example.post for example in study.test if example.answered(model.kind)]
+            self._encode(study, model, test if self.encode_all else test[:TEST_SAMPLE])
+
+    def _encode(self, study: Study, model: Model, posts: Sequence[Post]) -> None:
+        ready = model.ready(posts)
+        if not (missing := len(ready) - sum(ready)):
+            return
+        if not self.wait_for_encoders and missing > min(PATIENCE, sum(ready)):
+            self.wants_encoding = True
+            raise CannotTrain("The labelled posts are not encoded yet. A later run will use them.")
+        study.stage(f"Encoding {missing} posts for {model.name} ({model.kind} questions)")
+        model.encode(posts)
+
+    def _teach(self, teacher: Trial) -> Trial:
+        study, kind = teacher.study, teacher.kind
+
+        def fit(examples: Sequence[Example]) -> Model:
+            return teacher.fit(examples).student(examples, encoded)
+
+        try:
+            if self.wait_for_encoders:
+                self._encode(study, teacher.model, study.unlabelled[:TAUGHT_ON])
+            ready = teacher.model.ready(study.unlabelled)
+            encoded = [post for post, yes in zip(study.unlabelled, ready, strict=True) if yes]
+            study.stage(f"Teaching a fast model for {kind} questions")
+            student = Trial(study, kind, fit)
+            if self._trains(student, f"the fast model of {teacher.model.name}"):
+                return student
+        except (CannotTrain, EncoderUnavailable) as cause:
+            self._note(f"the fast model of {teacher.model.name} ({kind})", cause)
+        stand_in = Trial(study, kind, study.fitter(kind, PAPER[kind]))
+        if self._trains(stand_in, PAPER[kind]):
+            return stand_in
+        return Trial(study, kind, study.fitter(kind, Majority.name))
+
+    def _note(self, model: str, cause: Exception) -> None:
+        models = self.notes.setdefault(str(cause), [])
+        if model not in models:
+            models.append(model)
