@@ -1,6 +1,6 @@
 """Who may open what. Pages and the API both ask here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import wraps
 from itertools import count
 from typing import Any, cast
@@ -17,11 +17,15 @@ from annotator.projects.models import IMPORTED, Annotator, Project, Role
 View = Callable[..., HttpResponseBase]
 
 
+def first_free(stem: str, separator: str, taken: Container[str]) -> str:
+    names = (stem if number == 1 else f"{stem}{separator}{number}" for number in count(1))
+    return next(name for name in names if name not in taken)
+
+
 def join(project: Project, user: User, role: str) -> Annotator:
     """Give an account a role. Someone who was removed comes back to their own work."""
     taken = {IMPORTED, *project.annotators.values_list("name", flat=True)}
-    names = (user.username if n == 1 else f"{user.username[:140]} {n}" for n in count(1))
-    name = next(name for name in names if name not in taken)
+    name = first_free(user.username[:140], " ", taken)
     annotator, _ = project.annotators.update_or_create(
         user=user,
         defaults={"role": role, "is_removed": False},
@@ -56,6 +60,11 @@ def find_member(user: User, slug: str, role: str) -> Annotator:
     return member
 
 
+def user_of(request: HttpRequest) -> User:
+    """The account behind a request that is known to be signed in."""
+    return cast(User, request.user)
+
+
 def requires(role: str) -> Callable[[View], View]:
     """Guard a project's page. The view is called with the member in place of the slug."""
 
@@ -63,7 +72,7 @@ def requires(role: str) -> Callable[[View], View]:
         @login_required
         @wraps(view)
         def guarded(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
-            member = find_member(cast(User, request.user), slug, role)
+            member = find_member(user_of(request), slug, role)
             request.member = member  # type: ignore[attr-defined]  # for the page's navigation
             return view(request, member, **arguments)
 

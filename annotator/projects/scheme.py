@@ -8,10 +8,11 @@ from typing import Annotated, Any, Self
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError as SlugError
 from django.db import IntegrityError, transaction
+from django.utils.text import slugify
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from annotator.errors import Refusal
-from annotator.projects.access import join
+from annotator.projects.access import first_free, join
 from annotator.projects.log import log_action
 from annotator.projects.models import NAME_LENGTH, Project, Question, Role
 from ml.questions import STANCE, TAG, TARGET
@@ -21,9 +22,11 @@ POST_COLUMNS = ("id", "text", "stance", "split", "subject", "author", "tags")
 # Addresses under /projects/ that are not a project's.
 RESERVED_SLUGS = ("new", "restore")
 MAX_NAMES = 100
+MAX_SCHEME_BYTES = 1_000_000
+SENTENCE_LENGTH = 1000
 
 Name = Annotated[str, Field(min_length=1, max_length=NAME_LENGTH, pattern=r"^[^\x00-\x1f]*$")]
-Sentence = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
+Sentence = Annotated[str, Field(max_length=SENTENCE_LENGTH, pattern=r"^[^\x00]*$")]
 
 
 class _Table(BaseModel):
@@ -106,6 +109,8 @@ def check_scheme(data: Mapping[str, Any]) -> SchemeFile:
 
 
 def read_scheme(content: bytes) -> SchemeFile:
+    if len(content) > MAX_SCHEME_BYTES:
+        raise Refusal("The file is over 1 MB, so it is not a scheme. Posts are uploaded next.")
     try:
         return check_scheme(tomllib.loads(content.decode("utf-8-sig")))
     except UnicodeDecodeError:
@@ -114,6 +119,15 @@ def read_scheme(content: bytes) -> SchemeFile:
         ) from None
     except tomllib.TOMLDecodeError as error:
         raise Refusal(f"The scheme is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise Refusal("The scheme's brackets are nested too deeply.") from None
+
+
+def free_slug(title: str) -> str:
+    """A short name that resembles a title, and that no project has."""
+    stem = slugify(title)[:50].strip("-_") or "project"
+    taken = Project.objects.filter(slug__startswith=stem).values_list("slug", flat=True)
+    return first_free(stem, "-", {*taken, *RESERVED_SLUGS})
 
 
 def check_slug(slug: str) -> None:

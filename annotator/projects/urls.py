@@ -1,11 +1,13 @@
-from django.contrib.auth import views as auth
+from django.contrib.auth.views import LogoutView
 from django.urls import path
-from django.views.generic import TemplateView
+
+from annotator.projects.views import accounts, projects
 
 app_name = "projects"
 urlpatterns = [
-    path("", TemplateView.as_view(template_name="base.html"), name="list"),
-    path("account/", TemplateView.as_view(template_name="base.html"), name="account"),
-    path("sign-in/", auth.LoginView.as_view(template_name="projects/sign_in.html"), name="sign_in"),
-    path("sign-out/", auth.LogoutView.as_view(), name="sign_out"),
+    path("", projects.project_list, name="list"),
+    path("projects/new/", projects.new_project, name="new"),
+    path("account/", accounts.Account.as_view(), name="account"),
+    path("sign-in/", accounts.SignIn.as_view(), name="sign_in"),
+    path("sign-out/", LogoutView.as_view(), name="sign_out"),
 ]

@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from annotator.study.views import overview
 
 app_name = "study"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", overview.overview, name="overview"),
+    path("preparing/", overview.preparing, name="preparing"),
+    path("prepare/", overview.prepare, name="prepare"),
+]

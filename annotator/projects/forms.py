@@ -1,0 +1,122 @@
+"""The scheme as a web form. It is checked by the same rules as a scheme in TOML."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+
+from annotator.errors import Refusal
+from annotator.projects.models import NAME_LENGTH
+from annotator.projects.scheme import MAX_SCHEME_BYTES, SENTENCE_LENGTH, check_names
+from ml.questions import SIDES, TAG
+
+
+@contextmanager
+def refusals_on(form: forms.BaseForm) -> Iterator[None]:
+    """Show a refusal on the form, so that what was typed is still there."""
+    try:
+        yield
+    except Refusal as refusal:
+        form.add_error(None, str(refusal))
+
+
+def _sentence(label: str, example: str, help_text: str = "") -> forms.CharField:
+    widget = forms.TextInput({"placeholder": example})
+    return forms.CharField(
+        label=label, required=False, max_length=SENTENCE_LENGTH, widget=widget, help_text=help_text
+    )
+
+
+class SchemeForm(forms.Form):
+    """The parts of a scheme that both a new project and the settings page edit."""
+
+    title = forms.CharField(max_length=NAME_LENGTH)
+    side_for = _sentence("For", "The author wants a car-free town centre.")
+    side_against = _sentence("Against", "The author wants to keep cars in the town centre.")
+    side_none = _sentence(
+        "Neither (optional)",
+        "The author takes no side.",
+        "Leave it empty if every post takes one of the two sides.",
+    )
+    has_topics = forms.BooleanField(
+        label="Ask about each post's key topics",
+        required=False,
+        initial=True,
+        help_text="They are found in the posts. Annotators answer support, oppose or neutral.",
+    )
+    top_topics = forms.IntegerField(
+        label="Most topics in a post", initial=10, min_value=1, max_value=50
+    )
+    min_posts = forms.IntegerField(
+        label="Fewest posts for a topic",
+        initial=10,
+        min_value=1,
+        max_value=1_000_000,
+        help_text="A phrase in fewer posts is not asked about. Lower it for a small corpus.",
+    )
+    annotators_per_post = forms.IntegerField(
+        initial=2, min_value=1, max_value=100, help_text="Agreement needs two or more."
+    )
+    test_share = forms.FloatField(
+        initial=0.2,
+        min_value=0,
+        max_value=0.5,
+        help_text="The share of the posts that is set aside to score the models, from 0 to 0.5.",
+    )
+    ask_imported = forms.BooleanField(
+        label="Also ask the questions that a posts file answers", required=False
+    )
+
+    def clean(self) -> None:
+        sides = self._sides()
+        for side in ("for", "against"):
+            if sides and side not in sides and f"side_{side}" not in self.errors:
+                self.add_error(f"side_{side}", "A stance needs a sentence for both sides.")
+
+    def scheme_data(self) -> dict[str, Any]:
+        """The form's content, as a scheme file would hold it."""
+        data = self.cleaned_data
+        topics = {"top": data["top_topics"], "min_posts": data["min_posts"]}
+        plain = ("title", "annotators_per_post", "test_share", "ask_imported")
+        return {key: data[key] for key in plain} | {
+            "stance": self._sides() or None,
+            "topics": topics if data["has_topics"] else None,
+        }
+
+    def _sides(self) -> dict[str, str]:
+        return {side: text for side in SIDES if (text := self.cleaned_data.get(f"side_{side}"))}
+
+
+class NewProjectForm(SchemeForm):
+    targets = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 3, "placeholder": "the council"}),
+        help_text="One on each line. Every post is asked whether it supports or opposes each.",
+    )
+    tags = forms.CharField(
+        required=False,
+        widget=forms.Textarea(
+            {"rows": 3, "placeholder": "certainty: The author is sure of what they say."}
+        ),
+        help_text="One on each line: its name, a colon, and a sentence that says when it applies.",
+    )
+
+    def scheme_data(self) -> dict[str, Any]:
+        tags = [line.partition(":") for line in self._lines("tags")]
+        check_names(TAG, [name.strip() for name, _, _ in tags])
+        return super().scheme_data() | {
+            "targets": self._lines("targets"),
+            "tags": {name: description for name, _, description in tags},
+        }
+
+    def _lines(self, field: str) -> list[str]:
+        lines = self.cleaned_data[field].splitlines()
+        return [" ".join(line.split()) for line in lines if line.strip()]
+
+
+class SchemeFileForm(forms.Form):
+    file = forms.FileField(label="Scheme in TOML", widget=forms.FileInput({"accept": ".toml"}))
+
+    def content(self) -> bytes:
+        return self.cleaned_data["file"].read(MAX_SCHEME_BYTES + 1)

@@ -1,0 +1,47 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotator.corpus.topics import lacks_key_topics
+from annotator.labelling.progress import own_count, preparing_job, project_progress
+from annotator.labelling.tasks import prepare_posts
+from annotator.projects.access import requires
+from annotator.projects.models import Annotator, Role
+from annotator.projects.questions import load_scheme
+
+
+@requires(Role.ANNOTATOR)
+@require_GET
+def overview(request: HttpRequest, member: Annotator) -> HttpResponse:
+    project = member.project
+    progress, job = project_progress(project), preparing_job(project)
+    context = {
+        "member": member,
+        "project": project,
+        "scheme": load_scheme(project),
+        "progress": progress,
+        "job": job,
+        "own_posts": own_count(member),
+        "lacks_topics": job is None and lacks_key_topics(project),
+        "steps": [],
+    }
+    return render(request, "study/overview.html", context)
+
+
+@requires(Role.ANNOTATOR)
+@require_GET
+def preparing(request: HttpRequest, member: Annotator) -> HttpResponse:
+    """The progress bar. The page reloads when labelling opens, and when the work ends."""
+    progress, job = project_progress(member.project), preparing_job(member.project)
+    if job is None or job.is_finished or progress.is_open != (request.GET.get("open") == "1"):
+        return HttpResponseClientRefresh()
+    context = {"member": member, "progress": progress, "job": job}
+    return render(request, "study/preparing.html", context)
+
+
+@requires(Role.ADMIN)
+@require_POST
+def prepare(request: HttpRequest, member: Annotator) -> HttpResponse:
+    prepare_posts(member.project)
+    return redirect("study:overview", member.project.slug)
