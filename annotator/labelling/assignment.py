@@ -1,7 +1,7 @@
 """Handing out posts, with holds that expire."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q
@@ -16,35 +16,32 @@ from annotator.labelling.suggestions import attach_suggestion
 from annotator.projects.models import Annotator, Project
 
 Status = Assignment.Status
+# With fewer posts left to start, nobody fetches ahead one that another could be working on.
+PLENTY = 20
 
 
 def next_posts(
-    annotator: Annotator, count: int = 1, *, known: frozenset[int] = frozenset()
+    annotator: Annotator, count: int = 1, *, ahead: int = 0, known: Collection[int] = ()
 ) -> list[PostState]:
-    """Hold up to `count` posts for an annotator, counting those that they hold already.
+    """Hand an annotator up to `count` posts, first those that they hold already.
 
-    Asking twice gives the same posts. Holds in `known`, which the caller has on its screen, are
-    renewed and not returned.
+    Asking twice gives the same posts. `ahead` more are added while work is plentiful. Holds on the
+    posts in `known`, which the caller has, are renewed and not returned.
     """
-    with locked_queue(annotator.project) as queue:
-        return hold_posts(queue, annotator, count, known) if queue.is_open else []
-
-
-def hold_posts(
-    queue: Queue, annotator: Annotator, count: int, known: frozenset[int]
-) -> list[PostState]:
     project = annotator.project
-    held = _renew_holds(annotator)
-    wanted = [pk for pk in held if pk not in known][:count]
-    again = [find_state(project, pk) for pk in wanted]
-    states = [state for state in again if _hold(queue, state, annotator)]
-    holding = len(held) - len(again) + len(states)
-    while holding < count and (row := next(_candidates(queue, annotator), None)):
-        [state] = load_states(project, [row])
-        if _hold(queue, state, annotator):
-            states.append(state)
-            holding += 1
-    return states
+    with locked_queue(project) as queue:
+        if not queue.is_open:
+            return []
+        if queue.fresh_test + queue.fresh_training > PLENTY:
+            count += ahead
+        held = [pk for pk in _renew_holds(annotator) if pk not in known]
+        again = [find_state(project, pk) for pk in held[:count]]
+        states = [state for state in again if _hold(queue, state, annotator)]
+        while len(states) < count and (row := next(_candidates(queue, annotator), None)):
+            [state] = load_states(project, [row])
+            if _hold(queue, state, annotator):
+                states.append(state)
+        return states
 
 
 def find_state(project: Project, post_id: int) -> PostState:
@@ -52,6 +49,13 @@ def find_state(project: Project, post_id: int) -> PostState:
     if not rows:
         raise Refusal(f"There is no post {post_id} to label in this project.")
     return load_states(project, rows)[0]
+
+
+def own_post(annotator: Annotator, post_id: int) -> PostState:
+    state = find_state(annotator.project, post_id)
+    if annotator.pk not in state.assignments:
+        raise Refusal(f"Post {post_id} was not handed to you.")
+    return state
 
 
 def freeze_topics(state: PostState) -> None:
@@ -67,10 +71,8 @@ def freeze_topics(state: PostState) -> None:
 def leave_post(annotator: Annotator, post_id: int, status: Status) -> None:
     """Give up a hold: `SKIPPED` for good, `OPEN` to be served the post again."""
     with locked_queue(annotator.project):
-        state = find_state(annotator.project, post_id)
-        assignment = state.assignments.get(annotator.pk)
-        if assignment is None:
-            raise Refusal(f"Post {post_id} was not handed to you.")
+        state = own_post(annotator, post_id)
+        assignment = state.assignments[annotator.pk]
         if assignment.status in (Status.HELD, Status.OPEN):
             assignment.status = status
             if status == Status.SKIPPED:
@@ -83,6 +85,15 @@ def release_holds(annotator: Annotator) -> None:
     held = annotator.assignments.filter(status=Status.HELD)
     for post_id in held.values_list("post", flat=True):
         leave_post(annotator, post_id, Status.OPEN)
+
+
+def earlier_post(annotator: Annotator, before: int | None = None) -> PostState | None:
+    """The post that the annotator finished or skipped last, or the one before a given post."""
+    left = annotator.assignments.exclude(left_at=None)
+    if before is not None:
+        left = left.filter(left_at__lt=left.filter(post=before).values("left_at"))
+    last = left.order_by("left_at").last()
+    return find_state(annotator.project, last.post_id) if last else None
 
 
 def revisit_skipped(annotator: Annotator) -> None:

@@ -7,7 +7,7 @@ from django.db.models import Count, Q, Sum
 from annotator.corpus.models import Post
 from annotator.corpus.topics import parsed_count
 from annotator.jobs.models import UNFINISHED, Job, Status
-from annotator.labelling.models import Annotation, Lane, Origin, Queue
+from annotator.labelling.models import Annotation, Assignment, Lane, Origin, Queue
 from annotator.labelling.tasks import preparing_jobs
 from annotator.projects.models import Annotator, Project
 
@@ -56,3 +56,15 @@ def preparing_job(project: Project) -> Job | None:
     if project.queue_rows.count() < Post.objects.visible(project).count():
         return jobs.filter(status=Status.FAILED).order_by("id").last()
     return None
+
+
+def why_no_post(annotator: Annotator) -> str:
+    """Why the queue has nothing for an annotator: `preparing`, `empty`, `held` or `finished`."""
+    project = annotator.project
+    if preparing_job(project):
+        return "preparing"
+    if not project.queue_rows.exists():
+        return "empty"
+    seen = annotator.assignments.exclude(status=Assignment.Status.OPEN).values("post")
+    held = project.assignments.filter(status=Assignment.Status.HELD).exclude(post__in=seen)
+    return "held" if held.exists() else "finished"

@@ -1,4 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from annotator.labelling import views
 
 app_name = "labelling"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("label/", views.label, name="label"),
+    path("label/next/", views.next_posts, name="next"),
+    path("label/save/", views.save, name="save"),
+    path("label/skip/", views.skip, name="skip"),
+    path("label/flag/", views.flag, name="flag"),
+    path("label/earlier/", views.earlier, name="earlier"),
+    path("label/reopen/", views.reopen, name="reopen"),
+    path("label/revisit/", views.revisit, name="revisit"),
+]

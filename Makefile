@@ -1,0 +1,35 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: run test lint bench-quality bench-loop bench-speed faults
+
+run: $(INSTALLED)
+	@exec $(BIN)/python manage.py serve --demo --port $(PORT)
+
+test: $(INSTALLED)
+	$(BIN)/pytest $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench-quality: $(INSTALLED)
+	$(BIN)/python -m benchmarks.quality $(DATA) $(if $(CORPUS),--corpus $(CORPUS)) $(ARGS)
+
+bench-loop: $(INSTALLED)
+	$(BIN)/python -m benchmarks.loop $(DATA) $(ARGS)
+
+bench-speed: $(INSTALLED)
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+faults: $(INSTALLED)
+	$(BIN)/python -m benchmarks.faults $(ARGS)
+
+$(INSTALLED): requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.txt
+	touch $@

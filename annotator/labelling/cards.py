@@ -1,0 +1,74 @@
+"""A post as one annotator sees it: its text and questions, and nobody else's answers."""
+
+from dataclasses import dataclass
+
+from annotator.labelling.questions import PostQuestion
+from annotator.labelling.state import PostState
+from ml.questions import STANCE
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A stretch of the text. Pieces, unlike offsets, mean the same in every language's strings."""
+
+    text: str
+    question: str | None  # the key of the topic that it names
+
+
+@dataclass(frozen=True)
+class CardQuestion:
+    key: str
+    kind: str
+    name: str
+    description: str
+    values: tuple[str, ...]
+    place: int  # among the post's questions of its kind, asked now or not: it fixes a tag's key
+    answer: str | None  # the annotator's own, if they gave one
+    suggestion: str | None
+
+
+@dataclass(frozen=True)
+class Card:
+    post: int
+    pieces: list[Piece]
+    questions: list[CardQuestion]
+    is_labelled: bool  # by this annotator, before now
+
+
+def make_card(state: PostState, annotator_id: int, *, revising: bool = False) -> Card:
+    """The questions that are open to the annotator and, when revising, those they answered."""
+    shown = {each.key for each in state.open_to(annotator_id)}
+    if revising:
+        shown |= {each.key for each in state.answered_by(annotator_id)}
+    asked = [each for each in state.questions if each.key in shown]
+    own = state.own_values(annotator_id)
+    assignment = state.assignment(annotator_id)
+    suggestion = (assignment.suggested and assignment.suggestion) or {}
+
+    def describe(each: PostQuestion) -> CardQuestion:
+        question = each.question
+        given = {own[pk] for pk in each.ids if pk in own}
+        return CardQuestion(
+            key=each.key,
+            kind=question.kind,
+            name="The post’s stance" if question.kind == STANCE else question.name,
+            description=question.description,
+            values=state.project.values(question.kind),
+            place=[q for q in state.questions if q.question.kind == question.kind].index(each),
+            answer=given.pop() if len(given) == 1 else None,
+            suggestion=suggestion.get(str(each.ids[0])),
+        )
+
+    pieces = split_text(state.row.post.text, asked)
+    return Card(state.row.post_id, pieces, [describe(each) for each in asked], bool(own))
+
+
+def split_text(text: str, questions: list[PostQuestion]) -> list[Piece]:
+    """Cut a text at its topics. Where two overlap, the first and then the longest is marked."""
+    spans = [(start, end, each.key) for each in questions for start, end in each.spans]
+    pieces, position = [], 0
+    for start, end, key in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if start >= position:
+            pieces += [Piece(text[position:start], None), Piece(text[start:end], key)]
+            position = end
+    return [piece for piece in [*pieces, Piece(text[position:], None)] if piece.text]

@@ -1,0 +1,13 @@
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from annotator.server.processes import run_beat
+
+
+class Command(BaseCommand):
+    help = "Start Celery beat, which sends the periodic tasks. A server needs exactly one."
+    requires_system_checks: list[str] = []
+
+    def handle(self, **options: Any) -> None:
+        run_beat()

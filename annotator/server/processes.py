@@ -1,0 +1,74 @@
+"""The kinds of process that make up a server."""
+
+import os
+import socket
+from typing import Any
+
+from django.conf import settings
+from django.db import connections
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+
+from annotator.celery import app
+
+# Annotators' requests come before any background work on the same machine.
+WORKER_NICENESS = 10
+
+
+class WebServer(BaseApplication):
+    def __init__(self, bind: str, processes: int) -> None:
+        self.options = {
+            "bind": bind,
+            "workers": processes,
+            "threads": 4,
+            "preload_app": True,
+            "timeout": 120,
+            "graceful_timeout": 2,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+        }
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        from annotator.wsgi import application
+
+        load_pages()
+        # A forked process must not share its parent's connection.
+        connections.close_all()
+        return application
+
+
+def load_pages() -> None:
+    """Import every view now, so that forked processes share the memory and start at once."""
+    get_resolver().reverse_dict  # noqa: B018
+
+
+def run_web(bind: str, processes: int = 2) -> None:
+    WebServer(bind, processes).run()
+
+
+def run_worker(queue: str) -> None:
+    """One job at a time, in this very process: nothing forks after a model has started threads."""
+    os.nice(WORKER_NICENESS)
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))
+    os.environ["CELERY_SKIP_CHECKS"] = "true"
+    options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+    name = f"{queue}@{socket.gethostname()}"
+    app.worker_main(["--quiet", "worker", f"--queues={queue}", f"--hostname={name}", *options])
+
+
+def run_beat() -> None:
+    os.environ["CELERY_SKIP_CHECKS"] = "true"
+    app.start(["--quiet", "beat"])
+
+
+def declare_queues(queues: tuple[str, ...]) -> None:
+    """The SQLite broker makes its tables on first use, and two processes would race to do so."""
+    if not settings.REDIS_URL:
+        with app.connection_for_write() as connection:
+            for queue in queues:
+                app.amqp.queues[queue](connection.default_channel).declare()
