@@ -81,9 +81,8 @@ class Entries:
         return entry if len(self.faults.found) == before else None
 
     def _report(self, row: Row, column: str, fault: RowFault) -> None:
-        if isinstance(fault, UnknownValue):
-            self.faults.unknown[fault.family, fault.word] = None
-        self.faults.add(row.number, column, str(fault))
+        unknown = (fault.family, fault.word[:200]) if isinstance(fault, UnknownValue) else ()
+        self.faults.add(row.number, column, str(fault), *unknown)
 
     def _take(self, entry: Entry, use: str, column: str, row: Row) -> None:
         cell, read = row.cells[column], self.vocabulary.read

@@ -13,6 +13,8 @@ class Fault(NamedTuple):
     row: int
     column: str
     cause: str
+    family: str = ""  # with `word`: an unknown value, which a mapping can mend
+    word: str = ""
 
     def __str__(self) -> str:
         where = f", column “{self.column}”" if self.column else ""
@@ -22,7 +24,6 @@ class Fault(NamedTuple):
 class FaultyFile(Refusal):
     def __init__(self, faults: "Faults") -> None:
         self.faults = sorted(faults.found)
-        self.unknown = list(faults.unknown)
         count = len(self.faults)
         lines = [str(fault) for fault in self.faults[:IN_MESSAGE]]
         if count == 1:
@@ -38,10 +39,9 @@ class FaultyFile(Refusal):
 @dataclass
 class Faults:
     found: list[Fault] = field(default_factory=list)
-    unknown: dict[tuple[str, str], None] = field(default_factory=dict)  # family and word, in order
 
-    def add(self, row: int, column: str, cause: str) -> None:
-        self.found.append(Fault(row, column, cause))
+    def add(self, row: int, column: str, cause: str, family: str = "", word: str = "") -> None:
+        self.found.append(Fault(row, column, cause, family, word))
         if len(self.found) >= LISTED:
             raise FaultyFile(self)
 

@@ -8,6 +8,7 @@ from annotator.exchange import limits
 from annotator.exchange.mapping import IGNORE, QUESTION, ROLE, SPLIT, SUGGESTED, TAGS
 from annotator.exchange.reading.records import as_cell, as_list
 from annotator.exchange.reading.table import fold
+from annotator.projects.questions import topic_phrase
 from ml.questions import KINDS, PRESENCE, STANCE, TAG, TARGET, TOPIC, Scheme, name_of, question_key
 
 NO_TAG = "none"
@@ -110,7 +111,7 @@ class Vocabulary:
         if self.scheme.has_topics and name and (kind == TOPIC or (bare_topics and not kind)):
             if len(name) > limits.NAME_CHARACTERS:
                 raise RowFault(f"a topic is past the limit of {limits.NAME_CHARACTERS} characters")
-            return question_key(TOPIC, " ".join(name.lower().split()))
+            return question_key(TOPIC, topic_phrase(name))
         raise UnknownValue(QUESTION, word, self.choices[QUESTION])
 
     def column_question(self, column: str, loosely: bool) -> str | None:

@@ -25,7 +25,6 @@ def test_any_usual_encoding_gives_the_same_posts(read, encoding):
         ("naïve", "cp1252"),
         ("It’s “fine” – only £5…", "cp1252"),
         ("Señor Müller won’t pay €20", "cp1252"),
-        ("Привет, как у тебя дела", "cp1251"),
         ("これは日本語の文です", "cp932"),
         ("👨‍🎨 ✅", "utf-8"),
         ("a +AGE- ~{ab~} \x1b[31mred", "utf-8"),

@@ -15,7 +15,7 @@ BLOCK = 1 << 17
 # Among all the code pages there are, a few accents in English text are too little to go by.
 USUAL_ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"),
-    *("cp1251", "cp932", "cp949", "gb18030"),
+    *("cp932", "cp949", "gb18030"),
 )
 
 

@@ -1,0 +1,74 @@
+"""Start an import: of an upload on a worker, or of a local file in this process."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.corpus.models import Import
+from annotator.errors import Conflict, Refusal
+from annotator.exchange.faults import Fault, Faults, FaultyFile
+from annotator.exchange.mapping import FileMapping
+from annotator.exchange.reading.files import open_file
+from annotator.exchange.tasks import INTERRUPTED, fail, import_jobs, job_key, store_import
+from annotator.exchange.uploads import new_import
+from annotator.jobs.inline import finish_jobs
+from annotator.jobs.models import Job
+from annotator.jobs.sending import cancel, enqueue
+from annotator.projects.models import Annotator, Project
+
+OPEN = (Import.Status.PREVIEW, Import.Status.FAILED)
+
+
+@transaction.atomic
+def start_import(source: Import, mapping: FileMapping, actor: Annotator | None = None) -> Job:
+    """Have a worker import what `uploads.receive` kept. The outcome lands on `source`."""
+    _begin(source, mapping)
+    arguments = {"import_id": source.pk, "actor_id": actor and actor.pk}
+    return enqueue(store_import, source.project, key=job_key(source), **arguments)
+
+
+def import_file(
+    project: Project, kind: str, path: Path, mapping: FileMapping | None = None
+) -> Import:
+    """Import a file whole, or refuse. Its posts still wait for `preparing_jobs(project)`."""
+    with open_file(path) as file:
+        source = new_import(project, kind, path.name, file)
+    with transaction.atomic():
+        _begin(source, mapping or FileMapping())
+        project.jobs.create(
+            kind=store_import.name,
+            queue=store_import.queue,
+            key=job_key(source),
+            arguments={"import_id": source.pk, "path": str(path.absolute())},
+            sent_at=timezone.now(),  # so that no worker, which may lack the file, is sent for
+        )
+    try:
+        finish_jobs(import_jobs(source))
+    except (Refusal, KeyboardInterrupt) as error:
+        cancel(import_jobs(source))
+        fail(source, str(error) or INTERRUPTED)
+        source.refresh_from_db()
+        if source.faults:
+            raise FaultyFile(Faults(faults_of(source))) from None
+        raise
+    source.refresh_from_db()
+    return source
+
+
+def _begin(source: Import, mapping: FileMapping) -> None:
+    fields = {"mapping": asdict(mapping), "faults": [], "message": "", "kind": source.kind}
+    unstarted = Import.objects.filter(pk=source.pk, status__in=OPEN)
+    if not unstarted.update(status=Import.Status.STORING, **fields):
+        raise Conflict("This import has already been started.")
+    source.refresh_from_db()
+
+
+def discard(source: Import) -> None:
+    """Forget an upload that was not imported."""
+    Import.objects.filter(pk=source.pk, status__in=OPEN).delete()
+
+
+def faults_of(source: Import) -> list[Fault]:
+    return [Fault(*fault) for fault in source.faults]
