@@ -15,8 +15,18 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 # The wheel has the templates and static files inside the package; a checkout has them beside it.
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 DATA_DIR = Path(env.str("STANCELOOP_DATA", "") or "stanceloop-data").expanduser().resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+try:
+    DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+except OSError as error:
+    raise SystemExit(f"STANCELOOP_DATA must name a folder that can be written: {error}") from None
 CACHE_DIR = Path(env.str("STANCELOOP_CACHE", "~/.cache/stanceloop")).expanduser()
+
+
+def _number(name: str, default: int, least: int = 1) -> int:
+    value = env.str(name, "").strip() or str(default)
+    if not value.isdecimal() or int(value) < least:
+        raise SystemExit(f"{name} is “{value}”. It must be a whole number, {least} or more.")
+    return int(value)
 
 
 def _stored_secret_key() -> str:
@@ -42,8 +52,8 @@ MPQA_LEXICON = env.str("STANCELOOP_MPQA_LEXICON", "")
 
 # Work
 
-HOLD_TIME = timedelta(seconds=env.int("STANCELOOP_HOLD_SECONDS", 600))
-JOB_LOST_AFTER = timedelta(seconds=env.int("STANCELOOP_JOB_LOST_SECONDS", 30))
+HOLD_TIME = timedelta(seconds=_number("STANCELOOP_HOLD_SECONDS", 600))
+JOB_LOST_AFTER = timedelta(seconds=_number("STANCELOOP_JOB_LOST_SECONDS", 30))
 
 # The address at which people reach a team's server
 
@@ -55,7 +65,11 @@ SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = f"{FORCE_SCRIPT_NAME or ''}/"
 if PUBLIC_URL.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_REDIRECT_EXEMPT = [r"^health/$"]  # a probe on the same machine speaks plain HTTP
+    SECURE_HSTS_SECONDS = _number("STANCELOOP_HSTS_SECONDS", 365 * 24 * 3600, least=0)
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+# How many proxies add to X-Forwarded-For. We speak no HTTPS ourselves, so that implies one.
+PROXIES = _number("STANCELOOP_PROXIES", int(PUBLIC_URL.scheme == "https"), least=0)
 
 # Django
 
@@ -86,6 +100,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "annotator.server.request_log.RequestLogMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -134,17 +149,30 @@ _database: dict[str, Any] = (
 if _database["ENGINE"].endswith("sqlite3"):
     # A writer takes the lock when its transaction starts, so it waits its turn and never deadlocks.
     _database["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL",
+        # Some builds of SQLite do not sync a commit under WAL unless asked, and none shrinks the
+        # log after a large import.
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=64000000"
+        ),
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
     }
+else:
+    # By default, a host that has gone is waited for: minutes to connect, hours once connected.
+    _patience = {"connect_timeout": 5, "keepalives_idle": 30, "keepalives_interval": 5}
+    _database["OPTIONS"] = _patience | _database.get("OPTIONS", {})
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
         "TIMEOUT": None,
         "OPTIONS": {"MAX_ENTRIES": 30},
-    }
+    },
+    "throttles": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "LOCATION": "throttles",
+        "OPTIONS": {"MAX_ENTRIES": 10_000},
+    },
 }
 
 # Celery. The job row keeps results and retries, so the broker only has to wake a worker.
@@ -152,7 +180,8 @@ CACHES = {
 REDIS_URL = env.str("REDIS_URL", "")
 BROKER_FILE = DATA_DIR / "broker.sqlite3"
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{BROKER_FILE}"
-CELERY_BROKER_TRANSPORT_OPTIONS = (
+# Even with `retry=False`, a sender would spend seconds reconnecting while someone waits for a page.
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0} | (
     {"socket_connect_timeout": 2, "socket_timeout": 10}
     if REDIS_URL
     else {"connect_args": {"timeout": 30}}
@@ -184,7 +213,13 @@ AUTH_PASSWORD_VALIDATORS = [
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "annotator.server.proxy.client_address"
+AXES_LOCKOUT_TEMPLATE = "server/locked_out.html"
+AXES_ENABLE_RETRY_AFTER_HEADER = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True
+AXES_SENSITIVE_PARAMETERS: list[str] = []  # the log of a lock-out says whose, and from where
 AXES_VERBOSE = False
 
 CONTENT_SECURITY_POLICY = {
@@ -198,6 +233,38 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
+# The API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["annotator.api.authentication.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "annotator.api.paging.IdPagination",
+    "DEFAULT_SCHEMA_CLASS": "annotator.api.openapi.RouteSchema",
+    "DEFAULT_THROTTLE_CLASSES": ["annotator.api.authentication.UserThrottle"],
+    "DEFAULT_THROTTLE_RATES": {
+        "user": f"{_number('STANCELOOP_API_RATE', 3000)}/minute",
+        "bad_token": "10/minute",
+    },
+    "EXCEPTION_HANDLER": "annotator.api.errors.handle_exception",
+    "NUM_PROXIES": PROXIES,
+    "UNICODE_JSON": False,  # an error may quote half of a surrogate pair, which UTF-8 cannot hold
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Stanceloop",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],  # leaves each list of choices in its field
+    "SORT_OPERATIONS": False,
+}
+
+# Logs
+
+LOG_LEVEL = env.str("STANCELOOP_LOG_LEVEL", "").upper() or "WARNING"
+if LOG_LEVEL not in ("INFO", "WARNING", "ERROR"):
+    raise SystemExit(f"STANCELOOP_LOG_LEVEL is “{LOG_LEVEL}”. Use info, warning or error.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -205,7 +272,9 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "annotator": {"level": env.str("STANCELOOP_LOG_LEVEL", "WARNING").upper()},
+        "annotator": {"level": LOG_LEVEL},
         "django": {"handlers": [], "level": "ERROR"},
+        # Says why a form was refused, which is usually a wrong STANCELOOP_URL.
+        "django.security": {"level": "WARNING"},
     },
 }

@@ -1,4 +1,53 @@
-from django.urls import URLPattern
+from django.http import HttpRequest, JsonResponse
+from django.urls import include, path, re_path
+from django.views.decorators.csrf import csrf_exempt
+from django.views.generic import RedirectView
+
+from annotator.api import pages
+from annotator.api.errors import error_body
+from annotator.api.openapi import Document
+from annotator.api.views import figures, files, jobs, labelling, posts, predictions, projects, runs
+
+
+@csrf_exempt
+def no_route(request: HttpRequest) -> JsonResponse:
+    """Also keeps a POST that lacks its last slash from being redirected and turned into a GET."""
+    message = "There is no such route. All but a file's end with a slash."
+    return JsonResponse(error_body(404, message), status=404)
+
+
+of_project = [
+    path("", projects.ProjectDetail.as_view(), name="project"),
+    path("imports/", files.ImportList.as_view(), name="imports"),
+    path("imports/<int:id>/", files.ImportDetail.as_view(), name="import"),
+    path("exports/<slug:table>.<slug:extension>", files.Export.as_view(), name="export"),
+    path("posts/", posts.PostList.as_view(), name="posts"),
+    path("posts/<int:id>/", posts.PostDetail.as_view(), name="post"),
+    path("next/", labelling.NextPost.as_view(), name="next"),
+    path("posts/<int:id>/skip/", labelling.SkipPost.as_view(), name="skip"),
+    path("annotations/", labelling.AnnotationList.as_view(), name="annotations"),
+    path("adjudications/", labelling.Adjudications.as_view(), name="adjudications"),
+    path("agreement/", figures.AgreementFigures.as_view(), name="agreement"),
+    path("runs/", runs.RunList.as_view(), name="runs"),
+    path("runs/cancel/", runs.CancelRun.as_view(), name="cancel_run"),
+    path("runs/<int:id>/", runs.RunDetail.as_view(), name="run"),
+    path("runs/<int:id>/restore/", runs.RestoreRun.as_view(), name="restore_run"),
+    path("rules/", runs.Rules.as_view(), name="rules"),
+    path("predictions/", predictions.PredictionList.as_view(), name="predictions"),
+    path("predict/", predictions.Predict.as_view(), name="predict"),
+    path("predict/<int:id>/", predictions.Predicted.as_view(), name="predicted"),
+    path("jobs/", jobs.JobList.as_view(), name="jobs"),
+    path("jobs/<int:id>/", jobs.JobDetail.as_view(), name="job"),
+]
 
 app_name = "api"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("account/tokens/", pages.tokens, name="tokens"),
+    path("account/tokens/<int:token_id>/revoke/", pages.revoke, name="revoke"),
+    path("api/", RedirectView.as_view(pattern_name="api:reference")),
+    path("api/v1/", pages.reference, name="reference"),
+    path("api/v1/openapi.json", Document.as_view(), name="document"),
+    path("api/v1/projects/", projects.ProjectList.as_view(), name="projects"),
+    path("api/v1/projects/<slug:slug>/", include(of_project)),
+    re_path(r"^api/v1/[\s\S]", no_route),
+]

@@ -3,7 +3,7 @@
 import sys
 import time
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotator.errors import Refusal
@@ -26,7 +26,12 @@ def finish_jobs(jobs: QuerySet[Job]) -> None:
 
 
 def _refuse_failures(jobs: QuerySet[Job]) -> None:
-    if failed := jobs.filter(status__in=[Status.FAILED, Status.CANCELLED]).first():
+    """A failure does not count if a later job does the same work."""
+    later = Job.objects.filter(
+        project=OuterRef("project"), key=OuterRef("key"), pk__gt=OuterRef("pk")
+    )
+    ended = jobs.filter(status__in=[Status.FAILED, Status.CANCELLED])
+    if failed := ended.exclude(Exists(later.exclude(key=""))).first():
         raise Refusal(failed.cause or "The job was cancelled.")
 
 

@@ -9,6 +9,8 @@ from annotator.projects.models import Project
 QUICK = "quick"
 BULK = "bulk"
 QUEUES = (QUICK, BULK)
+# Not a queue: the name under which beat gives its sign of life.
+BEAT = "beat"
 
 
 class Status(models.TextChoices):

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable
-from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -26,10 +25,20 @@ def enqueue(kind: JobKind, project: Project, *, key: str = "", **arguments: Any)
     """Ask for a job. If one with this key is already waiting, that one is returned instead."""
     fields = {"kind": kind.name, "queue": kind.queue, "arguments": arguments}
     if key:
-        job, _ = project.jobs.get_or_create(key=key, status=Status.WAITING, defaults=fields)
+        job = _waiting_job(project, key, fields)
     else:
         job = project.jobs.create(**fields)
     send_after_commit(project.pk, kind.name, kind.queue)
+    return job
+
+
+@transaction.atomic
+def _waiting_job(project: Project, key: str, fields: dict[str, Any]) -> Job:
+    """The lock lasts until the caller commits, so no worker starts the job without its changes."""
+    waiting = project.jobs.select_for_update().filter(key=key, status=Status.WAITING)
+    while (job := waiting.first()) is None:
+        # Another request may add the job first, and a worker may claim that before it is read.
+        Job.objects.bulk_create([Job(project=project, key=key, **fields)], ignore_conflicts=True)
     return job
 
 
@@ -48,7 +57,11 @@ def cancel(jobs: QuerySet[Job]) -> int:
 
 
 def send_after_commit(project_id: int, kind: str, queue: str) -> None:
-    transaction.on_commit(partial(send_waiting, project_id, kind, queue))
+    def send() -> None:
+        send_waiting(project_id, kind, queue)
+
+    # Robust, since the caller's work is saved by then and must not be reported as failed.
+    transaction.on_commit(send, robust=True)
 
 
 def send_waiting(project_id: int, kind: str, queue: str) -> None:

@@ -1,15 +1,16 @@
 """What a Celery worker does: run jobs by id, and show that it is alive."""
 
 import os
+import socket
 from contextlib import ExitStack
 from typing import Any
 
-from celery.signals import worker_ready, worker_shutdown
+from celery.signals import beat_init, worker_ready, worker_shutdown
 from django.utils import timezone
 
 from annotator.celery import app
 from annotator.jobs.kinds import periodic
-from annotator.jobs.models import QUEUES, Worker
+from annotator.jobs.models import BEAT, QUEUES, Worker
 from annotator.jobs.running import every_few_seconds, run_job
 from annotator.jobs.sending import RUN_TASK
 from annotator.jobs.sweep import prune_jobs, sweep
@@ -23,9 +24,18 @@ _presence = ExitStack()
 
 
 @worker_ready.connect
-def announce_worker(sender: Any, **signal: Any) -> None:
-    name = f"{sender.hostname}:{os.getpid()}"
-    queues = list(app.amqp.queues.consume_from)
+def announce_worker(**signal: Any) -> None:
+    _stay_present(list(app.amqp.queues.consume_from))
+    sweep()
+
+
+@beat_init.connect
+def announce_beat(**signal: Any) -> None:
+    _stay_present([BEAT])
+
+
+def _stay_present(queues: list[str]) -> None:
+    name = f"{socket.gethostname()}:{os.getpid()}"
 
     def show_life() -> None:
         Worker.objects.bulk_create(
@@ -38,7 +48,6 @@ def announce_worker(sender: Any, **signal: Any) -> None:
     _presence.callback(Worker.objects.filter(name=name).delete)
     _presence.enter_context(every_few_seconds(show_life))
     show_life()
-    sweep()
 
 
 @worker_shutdown.connect

@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from annotator.server.health import health
 
 app_name = "server"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("health/", health, name="health")]

@@ -1,0 +1,83 @@
+"""The one shape of every error."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+import pydantic
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
+from django.db import InterfaceError, OperationalError
+from django.http import Http404
+from rest_framework import exceptions, serializers, views
+from rest_framework.response import Response
+
+from annotator.errors import Conflict, Refusal, storage_fault
+
+logger = logging.getLogger(__name__)
+
+# Each status with its code, and what the OpenAPI document says of it.
+ERRORS = {
+    400: ("invalid", "The request does not fit this document."),
+    401: ("unauthenticated", "The token is missing, wrong or revoked."),
+    403: ("forbidden", "Your role does not allow it."),
+    404: ("not_found", "There is no such thing, or you are not in its project."),
+    405: ("method_not_allowed", "The route does not take this method."),
+    409: ("conflict", "Someone else's work got there first."),
+    413: ("too_large", "The body is past its limit."),
+    415: ("unsupported_media_type", "The body is not of a type that the route reads."),
+    422: ("refused", "The request is well formed, and was refused. Nothing changed."),
+    429: ("throttled", "Too many requests. Wait for `Retry-After` seconds."),
+    500: ("server_error", "The server failed. Its log has the cause."),
+    503: ("unavailable", "The database did not answer, or the disk is full."),
+}
+
+
+class ErrorSerializer(serializers.Serializer):
+    error = serializers.CharField(help_text="The cause, in a sentence.")
+    code = serializers.ChoiceField([code for code, _ in ERRORS.values()])
+
+
+def error_body(status: int, message: str) -> dict[str, str]:
+    return {"error": message, "code": ERRORS[status][0]}
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response:
+    if isinstance(error, Http404):
+        error = exceptions.NotFound("There is no such thing here, or you are not in its project.")
+    if response := views.exception_handler(error, context):
+        response.data = error_body(response.status_code, " ".join(_sentences(response.data)))
+        return response
+    status, message = _explain(error)
+    if status >= 500:
+        logger.error("%s failed: %s", context["request"].path, error, exc_info=status == 500)
+    return Response(error_body(status, message), status)
+
+
+def _explain(error: Exception) -> tuple[int, str]:
+    match error:
+        case Refusal():
+            return 409 if isinstance(error, Conflict) else 422, str(error)
+        case pydantic.ValidationError():
+            faults = [(".".join(map(str, each["loc"])), each["msg"]) for each in error.errors()]
+            return 400, " ".join(f"“{key or 'body'}”: {cause}." for key, cause in faults[:5])
+        case RequestDataTooBig():
+            return 413, "The body is too large. Send many posts as a file, to the imports route."
+        case SuspiciousOperation() | RecursionError():
+            return 400, "The request has too many fields, or is nested too deeply."
+        case OperationalError() | InterfaceError():
+            return 503, storage_fault(error)
+        case OSError() if "No space left" in str(error):
+            return 503, storage_fault(error)
+    return 500, ERRORS[500][1]
+
+
+def _sentences(detail: Any, field: str = "") -> Iterator[str]:
+    """Flatten the framework's nested messages, naming the field of each."""
+    if isinstance(detail, dict):
+        for key, inner in detail.items():
+            yield from _sentences(inner, field or ("" if key == "detail" else key))
+    elif isinstance(detail, list):
+        for inner in detail:
+            yield from _sentences(inner, field)
+    else:
+        yield f"“{field}”: {detail}" if field else str(detail)

@@ -1,0 +1,37 @@
+"""The pages around the API: one's tokens, and the reference."""
+
+from typing import cast
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from annotator.api.tokens import NAME_LENGTH, create_token, revoke_token
+
+
+@login_required
+@never_cache
+@require_http_methods(["GET", "POST"])
+def tokens(request: HttpRequest) -> HttpResponse:
+    user = cast(User, request.user)
+    # Shown in the answer to the form itself: a redirect would have to store the secret.
+    secret = create_token(user, request.POST.get("name", "")) if request.method == "POST" else ""
+    context = {"secret": secret, "tokens": user.tokens.order_by("-id"), "length": NAME_LENGTH}
+    return render(request, "api/tokens.html", context)
+
+
+@login_required
+@require_POST
+def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
+    revoke_token(cast(User, request.user), token_id)
+    messages.success(request, "The token is revoked.")
+    return redirect("api:tokens")
+
+
+@require_GET
+def reference(request: HttpRequest) -> HttpResponse:
+    return render(request, "api/reference.html")

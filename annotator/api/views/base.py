@@ -1,0 +1,76 @@
+"""What the routes share."""
+
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, TypeVar, cast
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from pydantic import BaseModel, ConfigDict, Field
+from rest_framework.generics import GenericAPIView
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+
+from annotator.api.paging import LARGEST_ID
+from annotator.projects.access import find_member
+from annotator.projects.models import Annotator, Project
+
+Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]
+Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+
+
+class Body(BaseModel):
+    """A request's JSON. A misspelt key or a value of another type is refused, never ignored."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+B = TypeVar("B", bound=BaseModel)
+
+
+class OneRenderer(DefaultContentNegotiation):
+    """Each route answers in one way, so `Accept: text/csv` on an export is no reason to refuse."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class Route(GenericAPIView):
+    roles: ClassVar[dict[str, str]] = {}  # the role in the project that each method needs
+    query_class: ClassVar[type[Serializer] | None] = None  # reads the query string of a GET
+    content_negotiation_class = OneRenderer
+    http_method_names = ["get", "head", "post", "patch", "delete"]
+    member: Annotator
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        method = "GET" if request.method == "HEAD" else str(request.method)
+        if "slug" in self.kwargs and method in self.allowed_methods:
+            self.member = find_member(self.user, self.kwargs["slug"], self.roles[method])
+
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    @property
+    def project(self) -> Project:
+        return self.member.project
+
+    @cached_property
+    def query(self) -> dict[str, Any]:
+        assert self.query_class
+        query = self.query_class(data=self.request.query_params.dict())
+        query.is_valid(raise_exception=True)
+        return query.validated_data
+
+    def read(self, body: type[B]) -> B:
+        return body.model_validate(self.request.data)
+
+    def filters(self, *names: str, **lookups: str) -> dict[str, Any]:
+        """The query's values as arguments to `filter`, under their own names or these lookups."""
+        lookups |= {name: name for name in names}
+        return {lookup: self.query[name] for name, lookup in lookups.items() if name in self.query}
+
+    def page(self, rows: QuerySet[Any], serializer: type[Serializer]) -> Response:
+        return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)

@@ -1,0 +1,57 @@
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel, Field, RootModel
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.agreement.document import agreement_document
+from annotator.api.views.base import Route
+from annotator.projects.models import Role
+
+# These shapes only describe the documents, which the commands print too.
+
+
+class Interval(BaseModel):
+    n: int
+    low: float | None
+    high: float | None
+    reason: str | None = Field(description="Why the figure is undefined, if it is.")
+
+
+class Figures(BaseModel):
+    n: int
+    observed: float | None
+    cohen: float | None
+    fleiss: float | None
+    alpha: float | None
+    masi: float | None = Field(None, description="Alpha over sets, for tags alone.")
+    details: dict[str, Interval] = Field(description="By figure.")
+    confusion: list[list[float]]
+
+
+class PairFigures(BaseModel):
+    annotators: list[str]
+    n: int
+    observed: float | None
+    cohen: float | None
+    details: dict[str, Interval]
+    confusion: list[list[float]]
+
+
+class KindFigures(Figures):
+    values: list[str] = Field(description="The order of a confusion matrix's rows and columns.")
+    apart: dict[str, Figures] = Field(description="The same over other subsets of the answers.")
+    questions: dict[str, Figures]
+    pairs: list[PairFigures]
+
+
+class Agreement(RootModel[dict[str, KindFigures]]):
+    """By kind of question."""
+
+
+class AgreementFigures(Route):
+    roles = {"GET": Role.REVIEWER}
+
+    @extend_schema(operation_id="get_agreement", responses=Agreement)
+    def get(self, request: Request, slug: str) -> Response:
+        """Cohen's kappa, Fleiss' kappa and Krippendorff's alpha, as `agreement --json` prints."""
+        return Response(agreement_document(self.project))

@@ -1,0 +1,98 @@
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from drf_spectacular.utils import extend_schema
+from pydantic import Field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.paging import PageQuery
+from annotator.api.views.base import Body, Route
+from annotator.labelling.progress import own_count, project_progress
+from annotator.projects.access import find_member, may_create_projects, visible_projects
+from annotator.projects.models import Annotator, Project, Role
+from annotator.projects.questions import load_scheme
+from annotator.projects.scheme import SchemeFile, create_project
+
+
+class NewProject(Body):
+    slug: str = Field(pattern=r"^[-a-zA-Z0-9_]{1,60}$")
+    scheme: SchemeFile
+
+
+class ProjectSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Project
+        fields = read_only_fields = ("id", "slug", "title", "created_at")
+
+
+class SchemeSerializer(serializers.Serializer):
+    stance = serializers.DictField(child=serializers.CharField(), source="sides")
+    targets = serializers.ListField(child=serializers.CharField())
+    tags = serializers.DictField(child=serializers.CharField(allow_blank=True))
+    has_topics = serializers.BooleanField()
+
+
+class ProgressSerializer(serializers.Serializer):
+    posts = serializers.IntegerField()
+    parsed = serializers.IntegerField()
+    is_open = serializers.BooleanField(help_text="Enough posts are parsed to start labelling.")
+    labelled = serializers.IntegerField(help_text="Posts that at least one person has labelled.")
+    finished = serializers.IntegerField(help_text="Labelled posts that need nothing more.")
+    unfinished = serializers.IntegerField(help_text="Posts that still need an annotation.")
+
+
+class ProjectStateSerializer(serializers.Serializer):
+    id = serializers.IntegerField(source="project.pk")
+    slug = serializers.CharField(source="project.slug")
+    title = serializers.CharField(source="project.title")
+    created_at = serializers.DateTimeField(source="project.created_at")
+    guidelines = serializers.CharField(source="project.guidelines", help_text="Markdown.")
+    annotators_per_post = serializers.IntegerField(source="project.annotators_per_post")
+    test_share = serializers.FloatField(source="project.test_share")
+    scheme = SchemeSerializer()
+    progress = ProgressSerializer()
+    role = serializers.ChoiceField(Role.values, help_text="Yours.")
+    labelled_by_you = serializers.IntegerField()
+
+
+def project_state(member: Annotator) -> Any:
+    project = member.project
+    state = {
+        "project": project,
+        "scheme": load_scheme(project),
+        "progress": project_progress(project),
+        "role": member.role,
+        "labelled_by_you": own_count(member),
+    }
+    return ProjectStateSerializer(state).data
+
+
+class ProjectList(Route):
+    query_class = PageQuery
+
+    @extend_schema(operation_id="list_projects", responses=ProjectSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Your projects."""
+        return self.page(visible_projects(self.user), ProjectSerializer)
+
+    @extend_schema(
+        operation_id="create_project", request=NewProject, responses={201: ProjectStateSerializer}
+    )
+    def post(self, request: Request) -> Response:
+        """Make a project, if you are an admin of another. `scheme` has a scheme file's keys."""
+        if not may_create_projects(self.user):
+            raise PermissionDenied("Only admins can make a project.")
+        new = self.read(NewProject)
+        create_project(new.slug, new.scheme, self.user)
+        return Response(project_state(find_member(self.user, new.slug, Role.ADMIN)), 201)
+
+
+class ProjectDetail(Route):
+    roles = {"GET": Role.ANNOTATOR}
+
+    @extend_schema(operation_id="get_project", responses=ProjectStateSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """A project's scheme, guidelines and progress."""
+        return Response(project_state(self.member))
