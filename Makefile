@@ -3,13 +3,16 @@ PORT ?= 8000
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint bench-quality bench-loop bench-speed faults
+.PHONY: run test test-team lint bench-quality bench-loop bench-speed faults
 
 run: $(INSTALLED)
 	@exec $(BIN)/python manage.py serve --demo --port $(PORT)
 
 test: $(INSTALLED)
 	$(BIN)/pytest $(ARGS)
+
+test-team: $(INSTALLED)
+	$(BIN)/python -m tests.team $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
