@@ -29,6 +29,8 @@ MODELS = {
     "mtl": Entry("ml.multilabel.mtl:Mtl", (TARGET, TAG), encoder=True),
     "mtl-lp": Entry("ml.multilabel.mtl:MtlLP", (TARGET, TAG), encoder=True),
     "mtl-xld": Entry("ml.multilabel.mtl:MtlXld", (TARGET, TAG), encoder=True),
+    "powerset-tfidf": Entry("ml.multilabel.powerset:PowersetTfIdf", (TARGET, TAG)),
+    "powerset": Entry("ml.multilabel.powerset:Powerset", (TARGET, TAG), encoder=True),
 }
 CRDD_BOTH = "crdd-both"
 PAPER_CLASSIFIERS = ("unigram", "crdd", "crdd-ext1")
@@ -44,6 +46,10 @@ SYSTEMS = (
 
 def model_class(name: str) -> "type[Model]":
     return resolve_name(MODELS[name].path)
+
+
+def name_with_ilp(classifier: str) -> str:
+    return CRDD_BOTH if classifier == PAPER[STANCE] else f"{classifier}+ilp"
 
 
 def serves(system: str, kind: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ml.candidates import CRDD_BOTH, PAPER_CLASSIFIERS, PAPER_SYSTEMS
+from ml.candidates import CRDD_BOTH, PAPER_CLASSIFIERS, PAPER_SYSTEMS, name_with_ilp, serves
 from ml.choice import Chooser, Chosen
 from ml.data import Example, Post, Prediction
 from ml.evaluation import Judge
@@ -11,10 +11,12 @@ from ml.folds import fold_numbers
 from ml.joint import Joint, ablation, together
 from ml.majority import Majority
 from ml.models import CannotTrain, Model
-from ml.questions import KINDS, STANCE, TOPIC
+from ml.multilabel.labels import count_posts
+from ml.multilabel.topic_tags import tag_study
+from ml.questions import KINDS, STANCE, TAG, TOPIC
 from ml.report import CROSS_VALIDATION, TEST, CurvePoint, KindReport, Report
 from ml.rules import learn_rules
-from ml.system import ORDER, System, name_with_ilp, with_opinions
+from ml.system import ORDER, System, with_opinions
 from ml.trials import Study, Trial
 
 BASES = (CROSS_VALIDATION, TEST)
@@ -51,7 +53,10 @@ def run(study: Study, chooser: Chooser, previous: Report | None = None) -> Outco
         stance = report.kinds[STANCE]
         report.kinds[STANCE] = replace(stance, model=name_with_ilp(stance.model))
     if TOPIC in chosen and chooser.forced not in PAPER_SYSTEMS:
-        report = replace(report, key_topic_tags=_key_topic_tags(study, chooser, previous))
+        try:
+            report = replace(report, key_topic_tags=_key_topic_tags(study, chooser, previous))
+        except CannotTrain as cause:
+            missing.append(f"The multilabel models have nothing to learn. {cause}")
     report.notes.extend([*missing, *_notes(chooser)])
     system = System(_models(chosen), rules)
     return Outcome(system, report, held_out[CROSS_VALIDATION], held_out[TEST])
@@ -173,5 +178,21 @@ def _curve(trial: Trial, judge: Judge) -> list[CurvePoint]:
 
 
 def _key_topic_tags(study: Study, chooser: Chooser, previous: Report | None) -> KindReport | None:
-    """Cross-validate the multilabel models on the key topics, once for each doubling of labels."""
-    return None
+    """Score the multilabel models on the key topics, once for each doubling of labels.
+
+    They answer no question, so the runs in between keep their scores and save the time.
+    """
+    before = previous.key_topic_tags if previous else None
+    if chooser.forced and not serves(chooser.forced, TAG):
+        return before
+    study = tag_study(study)
+    tags = study.context.scheme.questions(TAG)
+    if before and chooser.stands(study, TAG, replace(before.choice, questions=tags)):
+        return before
+    if not (chosen := chooser.choose(study, TAG, None)):
+        return None
+    basis = study.basis(TAG)
+    report = _kind_report(chosen, {basis: chosen.predictions(basis)})
+    return replace(
+        report, training_posts=count_posts(study.training), test_posts=count_posts(study.test)
+    )

@@ -140,13 +140,28 @@ class PredictedAnswer(ModelAnswer):
 
 
 class HeldOutAnswer(ModelAnswer):
-    """A run's answer on a labelled post that it had not learnt from: a test post, or out of fold."""
+    """A run's answer on a labelled post that it did not learn from: test, or out of fold."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="held_out")
     post = models.ForeignKey(Post, models.CASCADE, related_name="held_out")
     question = models.ForeignKey(Question, models.CASCADE, related_name="held_out")
     is_test = models.BooleanField()
     consensus = models.CharField(max_length=10, blank=True)  # at the time of the run
+
+
+class StoredAnalysis(models.Model):
+    """The latest result of one analysis, which outlives the job that made it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="analyses")
+    name = models.CharField(max_length=20)
+    kind = models.CharField(max_length=10)
+    comparison = models.JSONField()
+    finished_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name", "kind"], name="analysis_kind")
+        ]
 
 
 class EncoderOutput(models.Model):

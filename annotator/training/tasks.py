@@ -4,7 +4,7 @@ from annotator.jobs.kinds import periodic
 from annotator.labelling.progress import finished_count
 from annotator.projects.models import Project
 from annotator.projects.questions import load_scheme
-from annotator.training import texts  # noqa: F401
+from annotator.training import analyses, texts  # noqa: F401
 from annotator.training.models import Schedule, scheme_json
 from annotator.training.predictions import request_predictions, stamp
 from annotator.training.runs import request_run

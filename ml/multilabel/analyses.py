@@ -3,25 +3,32 @@
 Both read only the training posts. Their results are plain data that `asdict` turns into JSON.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 from statistics import fmean, stdev
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ml.data import Example
+from ml.candidates import model_class
+from ml.data import Example, Post
 from ml.folds import FOLDS, fold_numbers
 from ml.models import CannotTrain, Settings
 from ml.multilabel.base import held_out_score
+from ml.multilabel.labels import count_posts
 from ml.scores import main_metric
-from ml.trials import Study
 
-MTL_MODELS = ("mtl", "mtl-xld", "mtl-lp")
+if TYPE_CHECKING:  # pages import this module for its results, and must not load the solver
+    from ml.trials import Study
+
+COMPARED = ("mtl", "mtl-xld", "mtl-lp", "powerset")  # the paper's three, and ours
 SPLITS = 30
 FRACTIONS = (0.1, 0.25, 0.5, 0.75, 1.0)
 CURVE_SPLITS = 3
 MIN_POSTS = 10
+MAX_POSTS = 2000  # 120 fits on so many take minutes
+ENCODED_AT_ONCE = 64
 OVERLAP = "The splits share most of their posts, so these p-values are optimistic."
 
 # Called before each fit with how many are done, and of how many. It may raise, to cancel.
@@ -59,7 +66,7 @@ class Comparison:
 
 
 def resampled_splits(
-    study: Study,
+    study: "Study",
     kind: str,
     models: Mapping[str, Settings],
     progress: Progress = lambda done, total: None,
@@ -72,7 +79,7 @@ def resampled_splits(
 
 
 def learning_curves(
-    study: Study,
+    study: "Study",
     kind: str,
     models: Mapping[str, Settings],
     progress: Progress = lambda done, total: None,
@@ -84,7 +91,7 @@ def learning_curves(
 
 
 def welch(first: Spread, second: Spread) -> Welch:
-    from scipy.stats import ttest_ind_from_stats  # pages import this module for its results
+    from scipy.stats import ttest_ind_from_stats
 
     p = None
     if first.deviation is not None and second.deviation is not None:
@@ -102,24 +109,25 @@ def random_split(examples: Sequence[Example], seed: int) -> Split:
 
 
 def _spreads(
-    study: Study,
+    study: "Study",
     kind: str,
     models: Mapping[str, Settings],
     fractions: Sequence[float],
     splits: int,
     progress: Progress,
 ) -> list[Spread]:
-    examples = study.labelled(kind)
+    examples = _sample(study, kind)
     if len({example.post.group for example in examples}) < MIN_POSTS:
         raise CannotTrain(f"This needs at least {MIN_POSTS} different labelled training posts.")
+    _encode(study, kind, models, [example.post for example in examples])
     parts = [random_split(examples, study.context.seed + number) for number in range(splits)]
     spreads: list[Spread] = []
     for name, fraction in product(models, fractions):
         scores, sizes = [], []
         for number, (training, held_out) in enumerate(parts):
             progress(len(spreads) * splits + number, len(models) * len(fractions) * splits)
-            shortened = training[: max(1, round(fraction * len(training)))]
-            sizes.append(len(shortened))
+            shortened = _first_posts(training, max(1, round(fraction * count_posts(training))))
+            sizes.append(count_posts(shortened))
             model = study.fitter(kind, name, models[name])(shortened)
             if (score := held_out_score(model, held_out)) is not None:
                 scores.append(score)
@@ -128,6 +136,26 @@ def _spreads(
     return spreads
 
 
-def _comparison(study: Study, kind: str, spreads: list[Spread], tests: list[Welch]) -> Comparison:
+def _sample(study: "Study", kind: str) -> list[Example]:
+    """A run's training posts are in random order."""
+    return _first_posts(study.labelled(kind), MAX_POSTS)
+
+
+def _first_posts(examples: Sequence[Example], count: int) -> list[Example]:
+    """With key topics as tags a post has a row for each annotator, and they stay together."""
+    kept = set(list(dict.fromkeys(example.post.id for example in examples))[:count])
+    return [example for example in examples if example.post.id in kept]
+
+
+def _encode(study: "Study", kind: str, names: Iterable[str], posts: Sequence[Post]) -> None:
+    for name in names:
+        model = model_class(name)(kind, study.context)
+        missing = [post for post, ready in zip(posts, model.ready(posts), strict=True) if not ready]
+        for start in range(0, len(missing), ENCODED_AT_ONCE):
+            study.stage(f"Encoding {len(missing) - start:,} more posts")
+            model.encode(missing[start : start + ENCODED_AT_ONCE])
+
+
+def _comparison(study: "Study", kind: str, spreads: list[Spread], tests: list[Welch]) -> Comparison:
     metric = main_metric(study.context.scheme, kind)
-    return Comparison(metric.name, len(study.labelled(kind)), spreads, tests)
+    return Comparison(metric.name, count_posts(_sample(study, kind)), spreads, tests)

@@ -95,6 +95,11 @@ class Labels:
         return np.array(combinations), np.array(counts)
 
 
+def count_posts(examples: Sequence[Example]) -> int:
+    """With key topics as tags, a post has an example for each annotator."""
+    return len({example.post.id for example in examples})
+
+
 def marginals(joint: np.ndarray, combinations: np.ndarray, values: int) -> np.ndarray:
     """Turn probabilities over combinations into (posts, questions, values)."""
     return np.tensordot(joint, np.eye(values, dtype=joint.dtype)[combinations], axes=1)

@@ -1,8 +1,7 @@
 """A post as words, and as TF-IDF over its words, their pairs and their pieces."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, pairwise, repeat
