@@ -13,6 +13,7 @@ class Import(models.Model):
     class Kind(models.TextChoices):
         POSTS = "posts"
         LABELS = "labels"
+        ARCHIVE = "archive"
 
     class Status(models.TextChoices):
         PREVIEW = "preview"

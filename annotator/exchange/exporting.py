@@ -7,6 +7,7 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from annotator.errors import Refusal
+from annotator.exchange.predicted import predictions_table, wide_table
 from annotator.exchange.tables import Export, consensus_table, labels_table, posts_table
 from annotator.exchange.writers import FORMATS
 from annotator.projects.models import Project
@@ -15,6 +16,8 @@ TABLES: dict[str, Callable[[Project, bool], Export]] = {
     "posts": posts_table,
     "labels": labels_table,
     "consensus": consensus_table,
+    "predictions": predictions_table,
+    "wide": wide_table,
 }
 
 

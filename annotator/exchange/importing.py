@@ -2,17 +2,22 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import IO
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
 from annotator.corpus.models import Import
 from annotator.errors import Conflict, Refusal
+from annotator.exchange import limits
+from annotator.exchange.archive.reading import open_archive
+from annotator.exchange.archive.restoring import open_project
 from annotator.exchange.faults import Fault, Faults, FaultyFile
 from annotator.exchange.mapping import FileMapping
 from annotator.exchange.reading.files import open_file
 from annotator.exchange.tasks import INTERRUPTED, fail, import_jobs, job_key, store_import
-from annotator.exchange.uploads import new_import
+from annotator.exchange.uploads import new_import, receive
 from annotator.jobs.inline import finish_jobs
 from annotator.jobs.models import Job
 from annotator.jobs.sending import cancel, enqueue
@@ -34,6 +39,8 @@ def import_file(
 ) -> Import:
     """Import a file whole, or refuse. Its posts still wait for `preparing_jobs(project)`."""
     with open_file(path) as file:
+        if kind != Import.Kind.ARCHIVE:
+            limits.check_size(path.stat().st_size)
         source = new_import(project, kind, path.name, file)
     with transaction.atomic():
         _begin(source, mapping or FileMapping())
@@ -55,6 +62,26 @@ def import_file(
         raise
     source.refresh_from_db()
     return source
+
+
+def start_restore(name: str, file: IO[bytes], slug: str, owner: User) -> Import:
+    """Make the project of an uploaded archive now, and have a worker fill it."""
+    limits.check_size(file.seek(0, 2))
+    with open_archive(file) as archive:
+        project = open_project(archive, slug, owner, accounts=False)
+    source = receive(project, Import.Kind.ARCHIVE, name, file)
+    start_import(source, FileMapping(), project.annotators.get(user=owner))
+    return source
+
+
+def restore_file(path: Path, slug: str, accounts: bool = False) -> Import:
+    with open_file(path) as file, open_archive(file) as archive:
+        project = open_project(archive, slug, None, accounts)
+    try:
+        return import_file(project, Import.Kind.ARCHIVE, path)
+    except (Refusal, KeyboardInterrupt):
+        project.delete()
+        raise
 
 
 def _begin(source: Import, mapping: FileMapping) -> None:

@@ -9,6 +9,7 @@ from annotator.errors import Refusal
 MEGABYTE = 1_000_000
 FILE_BYTES = 500 * MEGABYTE
 UNPACKED_BYTES = 500 * MEGABYTE
+ARCHIVE_BYTES = 10_000 * MEGABYTE  # unpacked
 ROWS = 1_000_000
 ROW_CHARACTERS = 5_000_000
 POST_CHARACTERS = 100_000
@@ -28,6 +29,8 @@ def check_size(size: int) -> None:
 
 def check_unpacked(package: zipfile.ZipFile, limit: int) -> None:
     """The declared sizes can be trusted, because `zipfile` reads no member past its own."""
+    if any(member.flag_bits & 1 for member in package.infolist()):
+        raise Refusal("The zip file has a password. Pack it again without one.")
     size = sum(member.file_size for member in package.infolist())
     if size > limit:
         raise Refusal(

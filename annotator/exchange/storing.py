@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Q
 
 from annotator.batches import batches
 from annotator.corpus import split
 from annotator.corpus.models import Import, Post
-from annotator.exchange.inserting import insert
+from annotator.exchange.bulk import delete, insert
 from annotator.exchange.staging import Stage, StagedAnnotation
 from annotator.jobs.running import Progress
 from annotator.labelling.answers import given_answers
@@ -126,20 +126,8 @@ def _file_key(question: Question) -> str:
 def clear(source: Import, progress: Progress | None = None) -> None:
     """Delete an unfinished import's rows, and the annotators that only it had named."""
     named = set(source.annotations.values_list("annotator", flat=True).distinct())
-    annotations = source.annotations.values_list("id", flat=True)
-    posts = source.posts.values_list("id", flat=True)
-    steps = (
-        (annotations, [(Answer, "annotation_id"), (Annotation, "id")]),
-        (posts, [(Post, "id")]),
-    )
-    for ids, tables in steps:
-        for batch in batches(list(ids), AT_ONCE):
-            with transaction.atomic(), connection.cursor() as cursor:
-                if progress:
-                    progress.confirm()
-                for model, column in tables:
-                    marks = ", ".join(["%s"] * len(batch))
-                    table = model._meta.db_table
-                    cursor.execute(f"DELETE FROM {table} WHERE {column} IN ({marks})", batch)
+    delete(Answer.objects.filter(annotation__source=source), progress)
+    delete(source.annotations.all(), progress)
+    delete(source.posts.all(), progress)
     unused = Q(user=None, annotations=None, assignments=None, flags=None, replies=None)
     source.project.annotators.filter(unused, pk__in=named).delete()

@@ -36,6 +36,11 @@ def post_batches(posts: QuerySet[Post], *fields: str) -> Iterator[dict[int, tupl
         yield {row[0]: row[1:] for row in rows}
 
 
+def other_columns(project: Project) -> list[str]:
+    imports = project.imports.filter(status=Import.Status.READY).order_by("id")
+    return list(dict.fromkeys(name for each in imports for name in each.columns))
+
+
 class PostColumns:
     """The columns that came with the posts, for the tables that have a row for each post."""
 
@@ -44,8 +49,7 @@ class PostColumns:
         counts = {f"{name}s": Count("id", filter=~Q(**{name: ""})) for name in optional}
         filled = Post.objects.visible(project).aggregate(**counts)
         self.own = [name for name in optional if filled[f"{name}s"]]
-        imports = project.imports.filter(status=Import.Status.READY).order_by("id")
-        self.others = list(dict.fromkeys(name for each in imports for name in each.columns))
+        self.others = other_columns(project)
         self.fields = ["key", "text", "columns", *self.own]
 
     def names(self, between: Sequence[str]) -> list[str]:
@@ -59,7 +63,7 @@ class PostColumns:
             taken.add(fold(name))
         return names
 
-    def row(self, post: tuple[Any, ...], between: Iterable[Cell]) -> list[Cell]:
+    def row(self, post: Sequence[Any], between: Iterable[Cell]) -> list[Cell]:
         key, text, others, *own = post
         return [key, text, *own, *between, *(others.get(name, "") for name in self.others)]
 

@@ -2,8 +2,10 @@
 
 import sqlite3
 import time
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 from django.db import IntegrityError, transaction
@@ -12,13 +14,15 @@ from django.utils import timezone
 
 from annotator.corpus.models import Import, Upload
 from annotator.errors import Refusal, storage_fault
+from annotator.exchange.archive.reading import open_archive
+from annotator.exchange.archive.restoring import Restorer, clear_restored
 from annotator.exchange.entries import Entries
 from annotator.exchange.faults import FaultyFile
 from annotator.exchange.mapping import FileMapping
-from annotator.exchange.reading.files import open_table
+from annotator.exchange.reading.files import open_file, open_table
 from annotator.exchange.staging import Stage
 from annotator.exchange.storing import Storer, clear
-from annotator.exchange.summary import summarise
+from annotator.exchange.summary import counted, summarise
 from annotator.exchange.uploads import unpacked
 from annotator.jobs.kinds import job_kind, periodic
 from annotator.jobs.models import BULK, QUICK, Job, Status
@@ -29,6 +33,7 @@ from annotator.labelling.tasks import prepare_posts, refresh_queue
 from annotator.projects.log import log_action
 from annotator.projects.questions import load_scheme
 
+LastStep = Callable[[], None] | None  # what else must happen as an import becomes visible
 KEEP_UPLOADS = timedelta(days=1)
 INTERRUPTED = "The import was interrupted, so nothing was imported. Import the file again."
 
@@ -53,7 +58,10 @@ def store_import(
         if path and progress.job.attempts > 1:  # the command has gone, and its file may have too
             raise Refusal(f"{progress.job.cause} {INTERRUPTED}")
         _take_turn(source, progress)
-        _store(source, progress, actor_id, path)
+        with _explaining_faults(), nullcontext(Path(path)) if path else unpacked(source) as file:
+            store = _restore if source.kind == Import.Kind.ARCHIVE else _store
+            last_step = store(source, progress, file)
+            _publish(source, progress, actor_id, last_step)
     except Refusal as refusal:
         faults = refusal.faults if isinstance(refusal, FaultyFile) else []
         fail(source, str(refusal), [list(fault) for fault in faults])
@@ -75,68 +83,75 @@ def _take_turn(source: Import, progress: Progress) -> None:
         time.sleep(0.5)
         sweep()
     for other in unfinished:
-        clear(other, progress)
+        if other.kind == Import.Kind.ARCHIVE and other != source:
+            raise Refusal("This project was not restored in full. Delete it and restore it again.")
+        _clear(other, progress)
 
 
-def _store(source: Import, progress: Progress, actor_id: int | None, path: str) -> None:
-    project = source.project
-    done = project.imports.filter(status=Import.Status.READY, digest=source.digest)
-    # doccano's annotators differ only by their files' names.
-    twin = done.filter(kind=source.kind, mapping=source.mapping, file_name=source.file_name).first()
-    if twin:
-        source.message = f"This file was already imported on {twin.created_at:%Y-%m-%d}. "
-        source.message += "Nothing was added."
-        _publish(source, progress, actor_id, settles_old_posts=False)
-        return
+@contextmanager
+def _explaining_faults() -> Iterator[None]:
     try:
-        with closing(Stage(project)) as stage:
-            entries = _check(source, stage, progress, path)
-            storer = Storer(source, progress)
-            storer.store_posts(stage)
-            storer.store_annotations(stage)
+        yield
     except (OSError, sqlite3.OperationalError) as error:  # from the temporary files
         raise Refusal(f"{storage_fault(error)} ({error})") from None
     except IntegrityError:
         raise Refusal("The project changed during the import. Import the file again.") from None
+
+
+def _store(source: Import, progress: Progress, path: Path) -> LastStep:
+    project, mapping = source.project, FileMapping(**source.mapping)
+    done = project.imports.filter(status=Import.Status.READY, digest=source.digest)
+    # doccano's annotators differ only by their files' names.
+    if twin := done.filter(mapping=source.mapping, file_name=source.file_name).first():
+        when = f"{twin.created_at:%Y-%m-%d}"
+        source.message = f"This file was already imported on {when}. Nothing was added."
+        return None
+    with closing(Stage(project)) as stage:
+        with open_table(path, source.file_name, mapping.options()) as table:
+            entries = Entries(table, source.kind, load_scheme(project), mapping)
+            stage.fill(entries, lambda row: progress.report("Checking the file", row))
+        storer = Storer(source, progress)
+        storer.store_posts(stage)
+        storer.store_annotations(stage)
     source.post_count, source.answer_count = storer.counts["posts"], storer.counts["answers"]
-    source.columns = [name for name in entries.table.columns if name in stage.columns]
+    source.columns = [name for name in table.columns if name in stage.columns]
     source.message = summarise(entries, stage, storer.counts)
-    _publish(source, progress, actor_id, settles_old_posts=storer.counts["settled"] > 0)
+    return partial(refresh_queue, project) if storer.counts["settled"] else None
 
 
-def _check(source: Import, stage: Stage, progress: Progress, path: str) -> Entries:
-    mapping = FileMapping(**source.mapping)
-    with (
-        nullcontext(Path(path)) if path else unpacked(source) as file,
-        open_table(file, source.file_name, mapping.options()) as table,
-    ):
-        entries = Entries(table, source.kind, load_scheme(source.project), mapping)
-        stage.fill(entries, lambda row: progress.report("Checking the file", row))
-    return entries
+def _restore(source: Import, progress: Progress, path: Path) -> LastStep:
+    with open_file(path) as file, open_archive(file) as archive:
+        restorer = Restorer(archive, source, progress)
+        restorer.restore()
+    posts, answers = counted(source.post_count, "post"), counted(source.answer_count, "answer")
+    source.message = f"Restored “{source.project.title}” with {posts} and {answers}."
+    return restorer.open_queue
 
 
-def _publish(
-    source: Import, progress: Progress, actor_id: int | None, settles_old_posts: bool
-) -> None:
+def _publish(source: Import, progress: Progress, actor_id: int | None, last_step: LastStep) -> None:
     project = source.project
     with transaction.atomic():
         progress.confirm()
         source.status = Import.Status.READY
         source.save()
         prepare_posts(project)
-        if settles_old_posts:
-            refresh_queue(project)
+        if last_step:
+            last_step()
         actor = project.annotators.filter(pk=actor_id).first() if actor_id else None
         summary = f"{source.file_name}: {source.message.splitlines()[0]}"
         log_action(project, actor, "import", summary)
     _drop_pieces(source.pieces.all())
 
 
+def _clear(source: Import, progress: Progress | None = None) -> None:
+    (clear_restored if source.kind == Import.Kind.ARCHIVE else clear)(source, progress)
+
+
 def fail(source: Import, message: str, faults: list[list[object]] | None = None) -> None:
     """The rows go first: a failed import can be started again at once, with another mapping."""
     storing = Import.objects.filter(pk=source.pk, status=Import.Status.STORING)
     if storing.exists():
-        clear(source)
+        _clear(source)
         storing.update(status=Import.Status.FAILED, message=message, faults=faults or [])
 
 

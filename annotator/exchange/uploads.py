@@ -18,8 +18,6 @@ PIECE_BYTES = 2_000_000
 
 
 def new_import(project: Project, kind: str, name: str, file: IO[bytes]) -> Import:
-    limits.check_size(file.seek(0, 2))
-    file.seek(0)
     digest = hashlib.sha256()
     for piece in _pieces(file):
         digest.update(piece)
@@ -29,6 +27,7 @@ def new_import(project: Project, kind: str, name: str, file: IO[bytes]) -> Impor
 
 def receive(project: Project, kind: str, name: str, file: IO[bytes]) -> Import:
     """Keep a file for a preview or an import. Nothing of it is in the project yet."""
+    limits.check_size(file.seek(0, 2))
     source = new_import(project, kind, name, file)
     for piece in _pieces(file):
         source.pieces.create(content=piece)

@@ -8,8 +8,6 @@ from functools import partial
 from itertools import chain, islice
 from typing import IO
 
-import xlsxwriter
-
 from annotator.errors import Refusal
 from annotator.exchange.formulas import guard
 
@@ -46,6 +44,8 @@ def _in_blocks(lines: Iterator[str]) -> Iterator[bytes]:
 
 def write_xlsx(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
     """A workbook is finished on disk before its first byte goes, so a refusal comes in time."""
+    import xlsxwriter  # large, and most processes never write a workbook
+
     file = tempfile.TemporaryFile()  # noqa: SIM115 - `read_once` closes it
     with (
         tempfile.TemporaryDirectory() as folder,

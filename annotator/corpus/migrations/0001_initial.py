@@ -38,7 +38,8 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("posts", "Posts"), ("labels", "Labels")], max_length=20
+                        choices=[("posts", "Posts"), ("labels", "Labels"), ("archive", "Archive")],
+                        max_length=20,
                     ),
                 ),
                 (

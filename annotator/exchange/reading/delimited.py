@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TextIO
 
-import clevercsv
-
 from annotator.errors import Refusal
 from annotator.exchange import limits
 from annotator.exchange.formulas import unguard
@@ -63,6 +61,8 @@ def _guess_separator(text: TextIO, options: Options) -> str:
         candidates = list(SEPARATORS)
     if len(candidates) < 2:
         return candidates[0] if candidates else ONE_COLUMN
+    import clevercsv  # takes a second to load
+
     dialect = clevercsv.Detector().detect("".join(first)[:SAMPLE_CHARACTERS], candidates)
     return (dialect and dialect.delimiter) or candidates[0]
 

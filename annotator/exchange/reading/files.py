@@ -67,8 +67,6 @@ def _within_limit(rows: Iterator[Row]) -> Iterator[Row]:
 
 def _read_zip(path: Path, package: zipfile.ZipFile, options: Options) -> Table:
     limits.check_unpacked(package, limits.UNPACKED_BYTES)
-    if any(member.flag_bits & 1 for member in package.infolist()):
-        raise Refusal("The zip file has a password. Unpack it first.")
     names = package.namelist()
     if "mimetype" in names or any(name.startswith("xl/") for name in names):
         check_extent(package)

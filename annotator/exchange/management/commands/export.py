@@ -6,6 +6,7 @@ from annotator.exchange.commands import save
 from annotator.exchange.exporting import TABLES, export
 from annotator.exchange.writers import FORMATS
 from annotator.projects.commands import StanceloopCommand, find_project
+from annotator.training.predictions import finish_predictions, live_run
 
 
 class Command(StanceloopCommand):
@@ -25,4 +26,7 @@ class Command(StanceloopCommand):
         output = output and Path(output)
         ending = output.suffix[1:].lower() if output else ""
         format = options["format"] or (ending if ending in FORMATS else "csv")
-        save(export(find_project(slug), table, format, options["pseudonyms"]).chunks, output)
+        project = find_project(slug)
+        if table in ("predictions", "wide") and live_run(project):
+            finish_predictions(project)
+        save(export(project, table, format, options["pseudonyms"]).chunks, output)

@@ -1,10 +1,13 @@
-"""Insert many rows without building a model object for each, which is most of the ORM's cost."""
+"""Insert or delete many rows without a model object for each, which is most of the cost."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db import connection
-from django.db.models import Model
+from django.db import connection, transaction
+from django.db.models import Model, QuerySet
+
+from annotator.batches import batches
+from annotator.jobs.running import Progress
 
 
 def insert(
@@ -28,3 +31,14 @@ def insert(
     )
     with connection.cursor() as cursor:
         cursor.executemany(statement, [(*row, *rest) for row in rows])
+
+
+def delete(rows: QuerySet[Any], progress: Progress | None = None) -> None:
+    """In short transactions, and with no cascade: the rows that name these must be gone."""
+    meta = rows.model._meta
+    for ids in batches(list(rows.values_list("pk", flat=True)), 1_000):
+        marks = ", ".join(["%s"] * len(ids))
+        with transaction.atomic(), connection.cursor() as cursor:
+            if progress:
+                progress.confirm()
+            cursor.execute(f"DELETE FROM {meta.db_table} WHERE {meta.pk.column} IN ({marks})", ids)

@@ -1,0 +1,109 @@
+"""What an archive holds: a zip file with a manifest, and a JSON Lines file for each table.
+
+A row keeps the ids that it had, and gets new ones when it is restored. A field that is added later
+must have a default, so that older archives still open; any other change needs a new version.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import models
+
+from annotator.corpus.models import Frequency, Post, PostTopics
+from annotator.labelling.models import Annotation, Answer, Assignment, Flag, Queue, QueueRow
+from annotator.projects.models import Action, Annotator, Project, Question
+
+MANIFEST = "stanceloop.json"
+FORMAT = "stanceloop-archive"
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    model: type[models.Model]
+    names: str  # its fields; the project and the import that a row belongs to are implied
+    shapes: Mapping[str, Any] = field(default_factory=dict)  # the type of each JSON field
+    owner: str = "project"  # the way from a row to its project
+
+    @property
+    def file(self) -> str:
+        return f"{self.name}.jsonl"
+
+    @property
+    def fields(self) -> list["models.Field[Any, Any]"]:
+        known = {each.name: each for each in self.model._meta.concrete_fields}
+        return [known[name] for name in self.names.split()]
+
+    def rows(self, project: Project) -> models.QuerySet[Any]:
+        return self.model._default_manager.filter(**{self.owner: project.pk}).order_by("pk")
+
+
+PROJECT = Table(
+    "project",
+    Project,
+    "slug title notice guidelines sides has_topics top_topics min_posts annotators_per_post "
+    "test_share ask_imported selection show_suggestions retrain_every encoding_paused seed "
+    "created_at",
+    {"sides": dict[str, str]},
+    owner="pk",
+)
+QUESTIONS = Table(
+    "questions",
+    Question,
+    "id kind name phrase description position is_retired is_pinned merged_into",
+)
+ANNOTATORS = Table("annotators", Annotator, "id name role is_removed is_excluded created_at")
+POSTS = Table(
+    "posts",
+    Post,
+    "id key group draw is_test split subject author columns text",
+    {"columns": dict[str, str]},
+)
+TOPICS = Table(
+    "topics",
+    PostTopics,
+    "post frozen withdrawn candidates",
+    {"frozen": list[str], "withdrawn": list[int], "candidates": dict[str, list[tuple[int, int]]]},
+    owner="post__project",
+)
+FREQUENCIES = Table("frequencies", Frequency, "phrase posts")
+ANNOTATIONS = Table(
+    "annotations",
+    Annotation,
+    "id post annotator role reason chance seconds suggestion suggested advised created_at",
+    {"suggestion": dict[int, str]},
+)
+ANSWERS = Table("answers", Answer, "annotation question value", owner="annotation__project")
+QUEUE_ROWS = Table(
+    "queue_rows",
+    QueueRow,
+    "post group lane priority reason chance wanted missing slots suggestion",
+    {"suggestion": dict[str, str]},
+)
+ASSIGNMENTS = Table(
+    "assignments",
+    Assignment,
+    "post annotator status asked suggestion suggested advised held_at expires_at left_at",
+    {"asked": dict[str, list[int]], "suggestion": dict[int, str]},
+)
+FLAGS = Table("flags", Flag, "post annotator note created_at reply reviewer replied_at seen_at")
+ACTIONS = Table(
+    "log", Action, "actor kind summary details created_at undone_at", {"details": dict[str, Any]}
+)
+QUEUE = Table("queue", Queue, "is_open started_test started_training fresh_test fresh_training")
+
+# In an order in which every row comes after those that it names.
+CONTENT = (
+    POSTS,
+    TOPICS,
+    FREQUENCIES,
+    ANNOTATIONS,
+    ANSWERS,
+    QUEUE_ROWS,
+    ASSIGNMENTS,
+    FLAGS,
+    ACTIONS,
+)
+TABLES = (PROJECT, QUESTIONS, ANNOTATORS, *CONTENT, QUEUE)
