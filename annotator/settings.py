@@ -1,6 +1,8 @@
 """Every setting, read once from the environment. `docs/deploying.md` describes the variables."""
 
+import re
 import secrets
+import ssl
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -65,7 +67,8 @@ SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = f"{FORCE_SCRIPT_NAME or ''}/"
 if PUBLIC_URL.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_REDIRECT_EXEMPT = [r"^health/$"]  # a probe on the same machine speaks plain HTTP
+    # A probe on the same machine speaks plain HTTP.
+    SECURE_REDIRECT_EXEMPT = [f"^{re.escape(SESSION_COOKIE_PATH[1:])}health/$"]
     SECURE_HSTS_SECONDS = _number("STANCELOOP_HSTS_SECONDS", 365 * 24 * 3600, least=0)
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 # How many proxies add to X-Forwarded-For. We speak no HTTPS ourselves, so that implies one.
@@ -100,7 +103,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "annotator.server.request_log.RequestLogMiddleware",
+    "annotator.server.logs.RequestLogMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -186,6 +189,8 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0} | (
     if REDIS_URL
     else {"connect_args": {"timeout": 30}}
 )
+# Left to itself, kombu accepts any certificate.
+CELERY_BROKER_USE_SSL = REDIS_URL.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
@@ -268,7 +273,12 @@ if LOG_LEVEL not in ("INFO", "WARNING", "ERROR"):
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "annotator.server.logs.SecretlessFormatter",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

@@ -33,6 +33,7 @@ of_project = [
     path("runs/<int:id>/", runs.RunDetail.as_view(), name="run"),
     path("runs/<int:id>/restore/", runs.RestoreRun.as_view(), name="restore_run"),
     path("rules/", runs.Rules.as_view(), name="rules"),
+    path("shares/", figures.ShareFigures.as_view(), name="shares"),
     path("predictions/", predictions.PredictionList.as_view(), name="predictions"),
     path("predict/", predictions.Predict.as_view(), name="predict"),
     path("predict/<int:id>/", predictions.Predicted.as_view(), name="predicted"),

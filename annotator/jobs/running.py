@@ -10,6 +10,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import (
+    Error,
     IntegrityError,
     InterfaceError,
     OperationalError,
@@ -135,7 +136,7 @@ def every_few_seconds(heartbeat: Callable[[], object]) -> Iterator[None]:
 
     def keep_beating() -> None:
         while not ended.wait(settings.JOB_LOST_AFTER.total_seconds() / 6):
-            with suppress(OperationalError, InterfaceError):
+            with suppress(Error):  # the database is away, or not migrated yet
                 heartbeat()
             connection.close()
 

@@ -1,14 +1,15 @@
 """Who is calling, when a proxy stands between."""
 
+from contextlib import suppress
 from ipaddress import ip_address
-from typing import Any
 
-from rest_framework.throttling import BaseThrottle
+from django.conf import settings
+from django.http import HttpRequest
 
 
-def client_address(request: Any) -> str | None:
+def client_address(request: HttpRequest) -> str | None:
     """The address that the outermost trusted proxy saw. What the client claims is never read."""
-    try:
-        return str(ip_address(BaseThrottle().get_ident(request) or ""))
-    except ValueError:
-        return request.META.get("REMOTE_ADDR")
+    hops = [*request.headers.get("X-Forwarded-For", "").split(","), request.META["REMOTE_ADDR"]]
+    with suppress(IndexError, ValueError):
+        return str(ip_address(hops[-1 - settings.PROXIES].strip()))
+    return request.META["REMOTE_ADDR"]

@@ -1,11 +1,13 @@
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field, RootModel
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.agreement.document import agreement_document
 from annotator.api.views.base import Route
 from annotator.projects.models import Role
+from annotator.training.results.shares import shares_document
 
 # These shapes only describe the documents, which the commands print too.
 
@@ -55,3 +57,30 @@ class AgreementFigures(Route):
     def get(self, request: Request, slug: str) -> Response:
         """Cohen's kappa, Fleiss' kappa and Krippendorff's alpha, as `agreement --json` prints."""
         return Response(agreement_document(self.project))
+
+
+class Share(BaseModel):
+    share: float | None = Field(description="A fraction; null with no label and no model.")
+    low: float | None = Field(description="Of the 95% interval; null with no random sample.")
+    high: float | None
+    n: int = Field(description="Labelled posts in the random sample.")
+    posts: int
+    basis: str = Field(description="`assisted`, `sample`, `thin` or `unbacked`.")
+
+
+class Shares(RootModel[dict[str, dict[str, Share]]]):
+    """By question, then by value."""
+
+
+class SharesQuery(serializers.Serializer):
+    topics = serializers.BooleanField(default=False, help_text="With the key topics.")
+
+
+class ShareFigures(Route):
+    roles = {"GET": Role.ADMIN}
+    query_class = SharesQuery
+
+    @extend_schema(operation_id="get_shares", responses=Shares)
+    def get(self, request: Request, slug: str) -> Response:
+        """Each answer's share of the whole corpus, as `shares --json` prints."""
+        return Response(shares_document(self.project, with_topics=self.query["topics"]))

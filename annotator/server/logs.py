@@ -1,16 +1,27 @@
-"""One line in the log for each request."""
+"""One line in the log for each request, and no secret in any line."""
 
 import logging
+import re
 import time
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
+from django.utils.encoding import escape_uri_path
 
 from annotator.server.proxy import client_address
 
 logger = logging.getLogger(__name__)
 
 SLOW_SECONDS = 5
+# The paths of invite and reset links, and API tokens.
+SECRET = re.compile(r"((?<!/projects)/(?:invite|reset)/|\bstl_)[\w/-]{20,}")
+
+
+class SecretlessFormatter(logging.Formatter):
+    """Hiding secrets here covers the lines of Django and of every other library too."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return SECRET.sub(r"\1[hidden]", super().format(record))
 
 
 class RequestLogMiddleware:
@@ -23,15 +34,8 @@ class RequestLogMiddleware:
         seconds = time.monotonic() - started
         level = logging.WARNING if seconds > SLOW_SECONDS else logging.INFO
         if logger.isEnabledFor(level):
-            summary = f"{request.method} {_route(request)} {response.status_code}"
+            summary = f"{request.method} {escape_uri_path(request.path)} {response.status_code}"
             logger.log(
                 level, "%s in %d ms from %s", summary, 1000 * seconds, client_address(request)
             )
         return response
-
-
-def _route(request: HttpRequest) -> str:
-    """The route's pattern and not its path, since an invite's path is a secret."""
-    if match := request.resolver_match:
-        return "/" + match.route.replace("<slug:slug>", match.kwargs.get("slug", ""))
-    return "(no route)"
