@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from annotator.batches import batches
 from annotator.corpus.models import Frequency, Post, PostTopics
 from annotator.projects.models import NAME_LENGTH, Project
+from annotator.rows import query
 from ml.parses import Parse
 from ml.topics import find_topics, key_topics
 
@@ -42,8 +43,8 @@ def store_candidates(project: Project, candidates: Mapping[int, dict[str, list[S
 def load_frequencies(project: Project, phrases: Iterable[str]) -> dict[str, int]:
     frequencies: dict[str, int] = {}
     for batch in batches({Frequency.ANY, *phrases}, 5000):
-        rows = project.frequencies.filter(phrase__in=batch)
-        frequencies.update(rows.values_list("phrase", "posts"))
+        sql = "SELECT phrase, posts FROM corpus_frequency WHERE project_id = ? AND phrase IN (?)"
+        frequencies.update(query(sql, project.pk, batch))
     return frequencies
 
 

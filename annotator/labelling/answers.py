@@ -3,8 +3,12 @@
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from annotator.labelling.models import Annotation, Answer, Queue
+from annotator.corpus.models import Import
+from annotator.labelling.models import Annotation, Origin, Queue
 from annotator.projects.models import Annotator, Project
+from annotator.rows import query, save
+
+ORIGINS = Origin.values
 
 
 class GivenAnswer(NamedTuple):
@@ -23,27 +27,36 @@ def given_answers(
     project: Project, post_ids: Collection[int] | None = None, roles: Collection[str] = ()
 ) -> list[GivenAnswer]:
     """Every visible answer of every revision, oldest first."""
-    annotations = Annotation.objects.visible(project)
-    if post_ids is not None:
-        annotations = annotations.filter(post__in=post_ids)
-    if roles:
-        annotations = annotations.filter(role__in=roles)
-    columns = ["id", "post", "annotator", "role", "reason", "suggested", "advised"]
-    rows = annotations.values_list(*columns, "answers__question", "answers__value").order_by("id")
-    return [GivenAnswer._make(row) for row in rows if row[-1] is not None]
+    # The plus sign has SQLite take the posts' index and not the project's.
+    scope = "a.project_id = ?" if post_ids is None else "a.post_id IN (?) AND +a.project_id = ?"
+    rows = query(
+        "SELECT a.id, a.post_id, a.annotator_id, a.role, a.reason, a.suggested, a.advised, "
+        "b.question_id, b.value "
+        "FROM labelling_annotation a JOIN labelling_answer b ON b.annotation_id = a.id "
+        f"WHERE {scope} AND a.role IN (?) AND NOT EXISTS "
+        "(SELECT 1 FROM corpus_import i WHERE i.id = a.source_id AND i.status != ?) ORDER BY a.id",
+        *([] if post_ids is None else [post_ids]),
+        project.pk,
+        roles or ORIGINS,
+        Import.Status.READY,
+    )
+    return list(map(GivenAnswer._make, rows))
 
 
 def add_annotation(
     annotator: Annotator, post_id: int, values: Mapping[int, str], **fields: Any
 ) -> Annotation:
     """Store a revision with these values by question id. The caller holds the queue's lock."""
-    annotation = Annotation.objects.create(
+    annotation = Annotation(
         project_id=annotator.project_id, post_id=post_id, annotator=annotator, **fields
     )
-    Answer.objects.bulk_create(
-        Answer(annotation=annotation, question_id=question_id, value=value)
-        for question_id, value in values.items()
-    )
+    save(annotation)
+    if values:
+        query(
+            "INSERT INTO labelling_answer (annotation_id, question_id, value) VALUES "
+            + ", ".join(["(?)"] * len(values)),
+            *((annotation.pk, *answer) for answer in values.items()),
+        )
     return annotation
 
 

@@ -4,16 +4,17 @@ import random
 from collections.abc import Collection, Iterator
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.errors import Refusal
 from annotator.labelling.models import DRAWN, Assignment, Lane, Queue, QueueRow
 from annotator.labelling.questions import post_questions
 from annotator.labelling.queue import FRESH, locked_queue, save_state, start_post
-from annotator.labelling.state import PostState, load_states, queue_rows
+from annotator.labelling.state import PostState, load_states, queue_rows, select_rows
 from annotator.labelling.suggestions import attach_suggestion
 from annotator.projects.models import Annotator, Project
+from annotator.rows import save, select
 
 Status = Assignment.Status
 # With fewer posts left to start, nobody fetches ahead one that another could be working on.
@@ -38,15 +39,15 @@ def next_posts(
         again = [find_state(project, pk) for pk in held[:count]]
         states = [state for state in again if _hold(queue, state, annotator)]
         while len(states) < count and (row := next(_candidates(queue, annotator), None)):
-            [state] = load_states(project, [row])
+            [state] = load_states(project, [row], freeze=[row.post_id])
             if _hold(queue, state, annotator):
                 states.append(state)
         return states
 
 
 def find_state(project: Project, post_id: int) -> PostState:
-    rows = list(queue_rows(project).filter(post=post_id))
-    if not rows:
+    rows = select_rows("WHERE corpus_post.id = ?", post_id)
+    if not rows or rows[0].project_id != project.pk:
         raise Refusal(f"There is no post {post_id} to label in this project.")
     return load_states(project, rows)[0]
 
@@ -103,29 +104,41 @@ def revisit_skipped(annotator: Annotator) -> None:
 def _renew_holds(annotator: Annotator) -> list[int]:
     """End the project's expired holds, and extend the annotator's live ones, oldest first."""
     now = timezone.now()
-    holds = annotator.project.assignments.filter(status=Status.HELD)
-    relevant = holds.filter(Q(annotator=annotator) | Q(expires_at__lte=now)).order_by("held_at")
-    found = list(relevant.values_list("post", "expires_at"))
-    if expired := {post_id for post_id, end in found if end is None or end <= now}:
-        holds.filter(expires_at__lte=now).update(status=Status.OPEN)
+    found = select(
+        Assignment,
+        "WHERE project_id = ? AND status = ? AND (annotator_id = ? OR expires_at <= ?) "
+        "ORDER BY held_at",
+        *(annotator.project_id, Status.HELD, annotator.pk, now),
+    )
+    live = {hold.post_id: end for hold in found if (end := hold.expires_at) and end > now}
+    if expired := {hold.post_id for hold in found if not hold.expires_at or hold.expires_at <= now}:
+        _holds(annotator.project).filter(expires_at__lte=now).update(status=Status.OPEN)
         rows = list(queue_rows(annotator.project).filter(post__in=expired))
         for state in load_states(annotator.project, rows):
             save_state(state)
-    live = {post_id: end for post_id, end in found if end is not None and end > now}
     if any(end < now + 0.9 * settings.HOLD_TIME for end in live.values()):
-        holds.filter(annotator=annotator).update(expires_at=now + settings.HOLD_TIME)
+        own = _holds(annotator.project).filter(annotator=annotator)
+        own.update(expires_at=now + settings.HOLD_TIME)
     return list(live)
+
+
+def _holds(project: Project) -> QuerySet[Assignment]:
+    return project.assignments.filter(status=Status.HELD)
 
 
 def _candidates(queue: Queue, annotator: Annotator) -> Iterator[QueueRow]:
     """The head of each lane in turn: one indexed read apiece."""
-    seen = annotator.assignments.filter(post=OuterRef("post")).exclude(status=Status.OPEN)
-    rows = queue_rows(annotator.project).filter(~Exists(seen), slots__gt=0)
+    head = (
+        "WHERE corpus_post.id = (SELECT post_id FROM labelling_queuerow r "
+        "WHERE project_id = ? AND lane = ? AND slots > 0 AND NOT EXISTS "
+        "(SELECT 1 FROM labelling_assignment WHERE post_id = r.post_id AND annotator_id = ? "
+        "AND status != ?) ORDER BY priority, post_id LIMIT 1)"
+    )
     # Test posts keep to their share over time, but no annotator can count to the next one.
     started = queue.started_test + queue.started_training + 1
     is_due = random.random() < annotator.project.test_share * started - queue.started_test
     for lane in (Lane.STARTED, *(FRESH if is_due else reversed(FRESH)), Lane.DUPLICATE):
-        yield from rows.filter(lane=lane).order_by("priority", "post")[:1]
+        yield from select_rows(head, annotator.project_id, lane, annotator.pk, Status.OPEN)
 
 
 def _hold(queue: Queue, state: PostState, annotator: Annotator) -> bool:
@@ -144,7 +157,7 @@ def _hold(queue: Queue, state: PostState, annotator: Annotator) -> bool:
             attach_suggestion(state, assignment, asked)
         else:
             assignment.status = Status.DONE
-        assignment.save()
+        save(assignment)
     if asked and state.row.lane != Lane.STARTED:
         _draw(queue, state.row)
     save_state(state)

@@ -3,8 +3,6 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q
-
 from annotator.corpus.models import Post
 from annotator.corpus.topics import Span, key_phrases, phrase_spans
 from annotator.labelling.answers import GivenAnswer, given_answers
@@ -12,11 +10,11 @@ from annotator.projects.models import Project, Question
 from annotator.projects.questions import (
     ASKING_ORDER,
     ensure_topics,
-    load_questions,
     new_topic,
     topics_by_phrase,
 )
-from ml.questions import STANCE, TAG, TARGET, TOPIC
+from annotator.rows import save, select
+from ml.questions import TOPIC
 
 
 @dataclass(slots=True)
@@ -59,14 +57,7 @@ def post_questions(
         answered.setdefault(answer.post_id, set()).add(answer.question_id)
     phrases = key_phrases(project, [post.topics for post in posts])
     wanted = set().union(*phrases)
-    questions = load_questions(
-        project,
-        Q(kind__in=[STANCE, TARGET, TAG])
-        | Q(is_pinned=True)
-        | Q(phrase__in=wanted)
-        | Q(kind=TOPIC, name__in=wanted)
-        | Q(pk__in=set().union(*answered.values())),
-    )
+    questions = _load(project, wanted, set().union(*answered.values()))
     topics = topics_by_phrase(questions.values())
     for post, own in zip(posts, phrases, strict=True):
         if post.pk in freeze and project.has_topics:
@@ -79,12 +70,27 @@ def post_questions(
     ]
 
 
+def _load(project: Project, phrases: Collection[str], ids: Collection[int]) -> dict[int, Question]:
+    """The questions that any post has, and those with these phrases or ids, with `root` ready."""
+    found = select(
+        Question,
+        "WHERE project_id = ? AND (kind != ? OR is_pinned OR phrase IN (?) OR name IN (?) "
+        "OR id IN (?)) ORDER BY position, id",
+        *(project.pk, TOPIC, phrases, phrases, ids),
+    )
+    if merged := [question for question in found if question.merged_into_id]:
+        roots = project.questions.in_bulk([question.merged_into_id for question in merged])
+        for question in merged:
+            question.merged_into = roots[question.merged_into_id]
+    return {question.pk: question for question in found}
+
+
 def _freeze(project: Project, post: Post, phrases: list[str], topics: dict[str, Question]) -> None:
     if missing := set(phrases) - topics.keys():
         topics.update(ensure_topics(project, missing))
     if post.topics.frozen is None:
         post.topics.frozen = phrases
-        post.topics.save(update_fields=["frozen"])
+        save(post.topics, "frozen")
 
 
 def _parts(

@@ -19,6 +19,7 @@ from annotator.labelling.models import (
 )
 from annotator.labelling.state import PostState, load_states, queue_rows
 from annotator.projects.models import Project
+from annotator.rows import query, save, select
 
 # Posts that no model has ranked wait behind those that one has, in the random order.
 UNRANKED = 1000.0
@@ -32,11 +33,14 @@ def locked_queue(project: Project) -> Iterator[Queue]:
     PostgreSQL locks the row. SQLite has one writer at a time, from the transaction's start.
     """
     with transaction.atomic():
-        queue, _ = Queue.objects.select_for_update(no_key=True).get_or_create(project=project)
+        lock = "FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
+        while not (found := select(Queue, f"WHERE project_id = ? {lock}", project.pk)):
+            Queue.objects.get_or_create(project=project)
+        [queue] = found
         before = dict(vars(queue))
         yield queue
         if changed := [name for name, value in vars(queue).items() if value != before[name]]:
-            queue.save(update_fields=changed)
+            save(queue, *changed)
 
 
 def admit_posts(project: Project, posts: Collection[Post]) -> None:
@@ -81,19 +85,21 @@ def refresh_posts(project: Project, post_ids: Collection[int]) -> None:
 def start_post(row: QueueRow, reason: str, chance: float | None = None) -> None:
     """Record why a post is labelled, and send its duplicates to the back of the queue."""
     row.lane, row.reason, row.chance = Lane.STARTED, reason, chance
-    row.save(update_fields=["lane", "reason", "chance"])
-    same_text = QueueRow.objects.filter(project_id=row.project_id, group=row.group)
-    same_text.exclude(lane=Lane.STARTED).update(lane=Lane.DUPLICATE)
+    save(row, "lane", "reason", "chance")
+    query(
+        'UPDATE labelling_queuerow SET lane = ? WHERE project_id = ? AND "group" = ? AND lane != ?',
+        *(Lane.DUPLICATE, row.project_id, row.group, Lane.STARTED),
+    )
 
 
 def save_state(state: PostState) -> None:
     before = (state.row.missing, state.row.slots)
     state.count_slots()
     if (state.row.missing, state.row.slots) != before:
-        state.row.save(update_fields=["missing", "slots"])
+        save(state.row, "missing", "slots")
     for assignment in state.reopened():
         assignment.status = Assignment.Status.OPEN
-        assignment.save(update_fields=["status"])
+        save(assignment, "status")
 
 
 def count_fresh(project: Project) -> None:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotator.corpus.models import Post, PostTopics
 from annotator.labelling.answers import GivenAnswer, given_answers
 from annotator.labelling.models import Assignment, Origin, QueueRow
 from annotator.labelling.questions import PostQuestion, post_questions
 from annotator.projects.models import Project
+from annotator.rows import select, select_joined
 
 
 @dataclass
@@ -94,6 +96,18 @@ def queue_rows(project: Project) -> QuerySet[QueueRow]:
     return QueueRow.objects.filter(project=project).select_related("post__topics")
 
 
+def select_rows(rest: str, *parameters: object) -> list[QueueRow]:
+    """The same rows as `queue_rows` gives, by plain SQL from WHERE on."""
+    joins = (
+        "JOIN corpus_post ON corpus_post.id = labelling_queuerow.post_id "
+        "JOIN corpus_posttopics ON corpus_posttopics.post_id = corpus_post.id"
+    )
+    found = select_joined([QueueRow, Post, PostTopics], f"{joins} {rest}", *parameters)
+    for row, post, topics in found:
+        row.post, post.topics = post, topics
+    return [row for row, _, _ in found]
+
+
 def load_states(
     project: Project, rows: Sequence[QueueRow], *, freeze: Collection[int] = ()
 ) -> list[PostState]:
@@ -102,7 +116,7 @@ def load_states(
     answers = given_answers(project, states.keys())
     for answer in answers:
         states[answer.post_id].answers.append(answer)
-    for assignment in Assignment.objects.filter(post__in=states):
+    for assignment in select(Assignment, "WHERE post_id IN (?)", states):
         states[assignment.post_id].assignments[assignment.annotator_id] = assignment
     questions = post_questions(project, [row.post for row in rows], answers, freeze=freeze)
     for state, own in zip(states.values(), questions, strict=True):

@@ -14,6 +14,7 @@ from annotator.labelling.state import PostState, is_held
 from annotator.projects.log import log_action
 from annotator.projects.models import NAME_LENGTH, Annotator, Project
 from annotator.projects.questions import ensure_topics, topic_phrase
+from annotator.rows import save
 from ml.questions import TOPIC, kind_of, question_key
 
 
@@ -38,7 +39,7 @@ def submit(
             queue.version += 1
         assignment.status = Assignment.Status.DONE
         assignment.left_at = assignment.left_at or timezone.now()
-        assignment.save()
+        save(assignment)
         save_state(state)
         return annotation
 

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, TypeVar
 
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
@@ -96,8 +97,12 @@ def next_posts(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_POST
 def save(request: HttpRequest, member: Annotator) -> HttpResponse:
     body = _read(request, Submission)
-    submit(member, body.post, body.answers, seconds=body.seconds, added_topics=body.added_topics)
-    return _with_posts(member, body)
+    # One transaction, so that the disk is waited for once.
+    with transaction.atomic():
+        submit(
+            member, body.post, body.answers, seconds=body.seconds, added_topics=body.added_topics
+        )
+        return _with_posts(member, body)
 
 
 @requires(Role.ANNOTATOR)
