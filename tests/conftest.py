@@ -73,8 +73,9 @@ def client_of():
 
 @pytest.fixture(scope="session")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=30_000)
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
     assert path, "The browser tests need Chromium: install it, or name it in CHROMIUM."
     with sync_playwright() as playwright:
@@ -82,22 +83,37 @@ def browser():
 
 
 @pytest.fixture
-def page_of(browser, live_server, client_of):
-    """Gives a browser tab on the test server, signed in. A script error fails the test."""
+def new_page(browser):
+    """Gives a tab in a browser of its own. A script error or a breach of the CSP fails the test."""
     contexts, errors = [], []
 
-    def open_tab(person, **options):
-        context = browser.new_context(base_url=live_server.url, **options)
-        contexts.append(context)
-        cookies = client_of(person).cookies.items()
-        context.add_cookies(
-            [{"name": name, "value": each.value, "url": live_server.url} for name, each in cookies]
-        )
-        page = context.new_page()
+    def note_breach(message):
+        if "Content Security Policy" in message.text:
+            errors.append(message.text)
+
+    def open_tab(base_url, **options):
+        contexts.append(browser.new_context(base_url=base_url, **options))
+        page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", note_breach)
         return page
 
     yield open_tab
     for context in contexts:
         context.close()
     assert errors == []
+
+
+@pytest.fixture
+def page_of(live_server, client_of, new_page):
+    """Gives a browser tab on the test server, signed in."""
+
+    def open_tab(person, **options):
+        page = new_page(live_server.url, **options)
+        cookies = client_of(person).cookies.items()
+        page.context.add_cookies(
+            [{"name": name, "value": each.value, "url": live_server.url} for name, each in cookies]
+        )
+        return page
+
+    return open_tab

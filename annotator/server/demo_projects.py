@@ -1,2 +1,46 @@
+"""Loading the demo projects, whose posts are model-written and whose labels are model-labelled."""
+
+from contextlib import redirect_stderr
+from io import StringIO
+from pathlib import Path
+
+from django.db import transaction
+
+from annotator.corpus.models import Import
+from annotator.exchange.importing import import_file
+from annotator.jobs.inline import finish_jobs
+from annotator.labelling.tasks import preparing_jobs
+from annotator.projects.models import Project
+from annotator.projects.scheme import create_project, read_scheme
+from annotator.training.runs import request_run
+from ml.candidates import CRDD_BOTH
+
+FOLDER = Path(__file__).parent / "demo"
+NOTICE = "This is a demo. Its posts are model-written, and its first labels are model-labelled."
+# Each project, with the system of its first run: one that needs no download.
+FIRST_RUNS = {"car-free": CRDD_BOTH, "library": "ft-lp"}
+
+
 def load_demo() -> None:
-    pass
+    """Make the demo projects, or finish those that an interrupted start left half made."""
+    for slug, system in FIRST_RUNS.items():
+        project = Project.objects.filter(slug=slug).first() or _create(slug)
+        if project.notice != NOTICE or project.runs.exists():
+            continue
+        files = {Import.Kind.POSTS: f"{slug}.csv", Import.Kind.LABELS: f"{slug}.labels.csv"}
+        for kind, name in files.items():
+            # The pages show the progress. Here it would bury the sign-in advice.
+            with redirect_stderr(StringIO()):
+                if not project.imports.filter(kind=kind, status=Import.Status.READY).exists():
+                    import_file(project, kind, FOLDER / name)
+                finish_jobs(preparing_jobs(project))
+        request_run(project, forced=system)
+
+
+@transaction.atomic
+def _create(slug: str) -> Project:
+    project = create_project(slug, read_scheme((FOLDER / f"{slug}.toml").read_bytes()))
+    project.notice = NOTICE
+    project.guidelines = (FOLDER / f"{slug}.md").read_text(encoding="utf-8")
+    project.save(update_fields=["notice", "guidelines"])
+    return project

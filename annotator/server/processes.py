@@ -2,8 +2,10 @@
 
 import os
 import socket
+import warnings
 from typing import Any
 
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import connections
 from django.urls import get_resolver
@@ -56,6 +58,8 @@ def run_worker(queue: str) -> None:
     os.nice(WORKER_NICENESS)
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))
     os.environ["CELERY_SKIP_CHECKS"] = "true"
+    # Celery's seven lines about running as root would push the sign-in advice off the screen.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     name = f"{queue}@{socket.gethostname()}"
     app.worker_main(["--quiet", "worker", f"--queues={queue}", f"--hostname={name}", *options])
