@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ml import ilp
-from ml.candidates import CRDD_BOTH, PAPER, model_class
+from ml.candidates import model_class, name_with_ilp
 from ml.data import Answer, Post, Prediction, Probabilities
 from ml.models import Context, Model, State
 from ml.questions import STANCE, TAG, TARGET, TOPIC
@@ -115,10 +115,6 @@ def reconcile(predictions: Sequence[Prediction], rules: Sequence[Rule]) -> list[
         else prediction
         for index, prediction in enumerate(predictions)
     ]
-
-
-def name_with_ilp(classifier: str) -> str:
-    return CRDD_BOTH if classifier == PAPER[STANCE] else f"{classifier}+ilp"
 
 
 def _settled(stance: Answer, side: str | None) -> Answer:

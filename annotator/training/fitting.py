@@ -104,8 +104,11 @@ def _store_held_out(
     run: Run, examples: Sequence[Example], predictions: Sequence[Prediction], *, is_test: bool
 ) -> None:
     rows = (
-        [run.pk, example.post.id, run.question_ids[key], is_test, example.consensus.get(key, "")]
-        + answer_cells(answer, run.scheme.values(kind_of(key)))
+        [
+            *(run.pk, example.post.id, run.question_ids[key], is_test),
+            example.consensus.get(key, ""),
+            *answer_cells(answer, run.scheme.values(kind_of(key))),
+        ]
         for example, prediction in zip(examples, predictions, strict=True)
         for key, answer in prediction.items()
     )
