@@ -1,4 +1,18 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from annotator.agreement.views import annotators, dashboard, disputes
 
 app_name = "agreement"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("agreement/", dashboard.dashboard, name="dashboard"),
+    path("agreement/questions/", dashboard.questions, name="questions"),
+    path("agreement/pairs/", dashboard.pairs, name="pairs"),
+    path("agreement/annotators/", annotators.annotators, name="annotators"),
+    path(
+        "agreement/annotators/<int:annotator_id>/exclusion/", annotators.exclusion, name="exclusion"
+    ),
+    path("disputes/", disputes.disputes, name="disputes"),
+    path("disputes/next/", disputes.next_dispute, name="next_dispute"),
+    path("disputes/<int:post_id>/", disputes.adjudicate, name="adjudicate"),
+    path("disputes/<int:post_id>/one-more/", disputes.one_more, name="one_more"),
+]

@@ -41,7 +41,9 @@ def visible_projects(user: User) -> QuerySet[Project]:
 
 
 def may_create_projects(user: User) -> bool:
-    return user.is_superuser or user.annotators.filter(role=Role.ADMIN, is_removed=False).exists()
+    """Admins may. `is_staff` keeps the right for one who has deleted their own project."""
+    administers = user.annotators.filter(role=Role.ADMIN, is_removed=False)
+    return user.is_superuser or user.is_staff or administers.exists()
 
 
 def find_member(user: User, slug: str, role: str) -> Annotator:

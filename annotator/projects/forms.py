@@ -21,9 +21,26 @@ def refusals_on(form: forms.BaseForm) -> Iterator[None]:
         form.add_error(None, str(refusal))
 
 
+def cleaned(form: forms.BaseForm) -> dict[str, Any]:
+    """The data of a form that has no page of its own to show its errors on."""
+    for name, errors in form.errors.items():
+        raise Refusal(f"{form[name].label}: {errors[0]}")
+    return form.cleaned_data
+
+
+class Line(forms.CharField):
+    """Words on one line, with single spaces."""
+
+    def to_python(self, value: Any) -> str:
+        text = " ".join((super().to_python(value) or "").split())
+        if any(character < " " for character in text):
+            raise forms.ValidationError("It holds a control character.")
+        return text
+
+
 def _sentence(label: str, example: str, help_text: str = "") -> forms.CharField:
     widget = forms.TextInput({"placeholder": example})
-    return forms.CharField(
+    return Line(
         label=label, required=False, max_length=SENTENCE_LENGTH, widget=widget, help_text=help_text
     )
 
@@ -31,7 +48,7 @@ def _sentence(label: str, example: str, help_text: str = "") -> forms.CharField:
 class SchemeForm(forms.Form):
     """The parts of a scheme that both a new project and the settings page edit."""
 
-    title = forms.CharField(max_length=NAME_LENGTH)
+    title = Line(max_length=NAME_LENGTH)
     side_for = _sentence("For", "The author wants a car-free town centre.")
     side_against = _sentence("Against", "The author wants to keep cars in the town centre.")
     side_none = _sentence(

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.db.models import Q, QuerySet
+
 from annotator.projects.models import Action, Annotator, Project
 
 
@@ -16,3 +18,9 @@ def log_action(
         summary=summary,
         details=details,
     )
+
+
+def search_log(project: Project, words: str = "") -> QuerySet[Action]:
+    """The actions that hold these words, or whose actor does, newest first."""
+    found = Q(actor__icontains=words) | Q(summary__icontains=words)
+    return project.actions.filter(found).order_by("-id")

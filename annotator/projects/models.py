@@ -1,3 +1,5 @@
+from typing import ClassVar
+
 from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
@@ -13,6 +15,11 @@ IMPORTED = "imported"
 class Selection(models.TextChoices):
     RANDOM = "random", "At random"
     UNCERTAIN = "uncertain", "Where the model is least sure"
+
+
+class LiveProjects(models.Manager["Project"]):
+    def get_queryset(self) -> models.QuerySet["Project"]:
+        return super().get_queryset().filter(is_deleted=False)
 
 
 class Project(models.Model):
@@ -34,6 +41,10 @@ class Project(models.Model):
     seed = models.PositiveIntegerField(default=0)
     revision = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
+    is_deleted = models.BooleanField(default=False)  # gone for its users; a job erases its rows
+
+    objects: ClassVar = LiveProjects()
+    with_deleted: ClassVar = models.Manager()
 
     def values(self, kind: str) -> tuple[str, ...]:
         return Scheme(sides=self.sides).values(kind)
@@ -118,6 +129,21 @@ class Annotator(models.Model):
     @property
     def is_admin(self) -> bool:
         return self.has_role(Role.ADMIN)
+
+
+class Invite(models.Model):
+    """A link that lets one person in. Only its hash is kept, and the row goes when it is used."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invites")
+    digest = models.CharField(max_length=64, unique=True)
+    role = models.CharField(max_length=10, choices=Role)
+    note = models.CharField(max_length=150, blank=True)  # whom it is meant for
+    issuer = models.ForeignKey(Annotator, models.CASCADE, related_name="issued_invites")
+    # Someone who came with a file, whose work the account will carry on.
+    annotator = models.ForeignKey(
+        Annotator, models.CASCADE, null=True, blank=True, related_name="invites"
+    )
+    expires_at = models.DateTimeField()
 
 
 class Action(models.Model):

@@ -10,4 +10,6 @@ urlpatterns = [
     path("account/", accounts.Account.as_view(), name="account"),
     path("sign-in/", accounts.SignIn.as_view(), name="sign_in"),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
+    path("invite/<str:token>/", accounts.invite, name="invite"),
+    path("reset/<str:uidb64>/<str:token>/", accounts.Reset.as_view(), name="reset"),
 ]

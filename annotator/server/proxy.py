@@ -9,7 +9,10 @@ from django.http import HttpRequest
 
 def client_address(request: HttpRequest) -> str | None:
     """The address that the outermost trusted proxy saw. What the client claims is never read."""
-    hops = [*request.headers.get("X-Forwarded-For", "").split(","), request.META["REMOTE_ADDR"]]
+    hops = [
+        *request.headers.get("X-Forwarded-For", "").split(","),
+        request.META.get("REMOTE_ADDR", ""),
+    ]
     with suppress(IndexError, ValueError):
         return str(ip_address(hops[-1 - settings.PROXIES].strip()))
-    return request.META["REMOTE_ADDR"]
+    return request.META.get("REMOTE_ADDR", "")

@@ -1,10 +1,26 @@
 from django.urls import path
 
-from annotator.study.views import overview
+from annotator.study.views import notes, overview, scheme, settings, team
 
 app_name = "study"
 urlpatterns = [
     path("", overview.overview, name="overview"),
     path("preparing/", overview.preparing, name="preparing"),
     path("prepare/", overview.prepare, name="prepare"),
+    path("notes/", notes.notes, name="notes"),
+    path("notes/<int:flag_id>/reply/", notes.reply, name="reply"),
+    path("team/", team.team, name="team"),
+    path("team/invites/", team.invite, name="invite"),
+    path("team/invites/<int:invite_id>/withdraw/", team.withdraw, name="withdraw_invite"),
+    path("team/<int:annotator_id>/invite/", team.invite, name="invite_annotator"),
+    path("team/<int:annotator_id>/role/", team.role, name="role"),
+    path("team/<int:annotator_id>/remove/", team.remove, name="remove"),
+    path("team/<int:annotator_id>/reset/", team.reset, name="reset_link"),
+    path("settings/", settings.settings, name="settings"),
+    path("settings/min-posts/", settings.min_posts, name="min_posts"),
+    path("settings/questions/", scheme.questions, name="questions"),
+    path("settings/questions/<int:question_id>/", scheme.question, name="question"),
+    path("settings/guidelines/", settings.guidelines, name="guidelines"),
+    path("settings/log/", settings.log, name="log"),
+    path("settings/delete/", settings.delete, name="delete"),
 ]

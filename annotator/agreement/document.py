@@ -1,0 +1,58 @@
+"""Agreement as JSON. These names are public."""
+
+from typing import Any
+
+from annotator.agreement.summary import MEASURES, KindAgreement, Subset, project_agreement
+from annotator.projects.models import Project
+from ml.agreement import Agreement
+from ml.figures import Figure
+from ml.questions import question_key
+
+
+def annotator_names(project: Project) -> dict[int, str]:
+    return dict(project.annotators.values_list("id", "name"))
+
+
+def agreement_document(project: Project) -> dict[str, Any]:
+    names = annotator_names(project)
+    return {kind: _kind(found, names) for kind, found in project_agreement(project).items()}
+
+
+def _kind(found: KindAgreement, names: dict[int, str]) -> dict[str, Any]:
+    headline, *apart = found.subsets
+    return _subset(headline) | {
+        "values": list(found.values),
+        "apart": {subset.name: _subset(subset) for subset in apart},
+        "questions": {
+            question_key(found.kind, question.name): _agreement(question.figures)
+            for question in found.questions
+        },
+        "pairs": [
+            {"annotators": [names[pair.first], names[pair.second]], "n": pair.cohen.n}
+            | {"observed": pair.observed, "confusion": pair.confusion}
+            | _figures({"cohen": pair.cohen})
+            for pair in found.pairs
+        ],
+    }
+
+
+def _subset(subset: Subset) -> dict[str, Any]:
+    return _agreement(subset.figures, **{"masi": subset.masi} if subset.masi else {})
+
+
+def _agreement(agreement: Agreement, **more: Figure) -> dict[str, Any]:
+    figures = {name: getattr(agreement, name) for name in MEASURES} | more
+    return {"n": agreement.n} | _figures(figures) | {"confusion": agreement.confusion}
+
+
+def _figures(figures: dict[str, Figure]) -> dict[str, Any]:
+    details = {
+        name: {
+            "n": figure.n,
+            "low": figure.low,
+            "high": figure.high,
+            "reason": figure.reason or None,
+        }
+        for name, figure in figures.items()
+    }
+    return {**{name: figure.value for name, figure in figures.items()}, "details": details}

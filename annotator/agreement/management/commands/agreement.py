@@ -1,0 +1,46 @@
+import json
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from typing import Any
+
+from annotator.agreement.document import agreement_document
+from annotator.agreement.summary import MEASURES, KindAgreement, project_agreement
+from annotator.projects.commands import StanceloopCommand, find_project
+from ml.figures import Figure
+
+
+class Command(StanceloopCommand):
+    help = "Print how far a project's annotators agree."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug", help="the project's short name")
+        parser.add_argument(
+            "--json", action="store_true", help="as JSON, with every question and pair"
+        )
+
+    def handle(self, slug: str, **options: Any) -> str:
+        project = find_project(slug)
+        if options["json"]:
+            return json.dumps(agreement_document(project), indent=2, allow_nan=False)
+        return "\n\n".join(
+            "\n".join(_lines(found)) for found in project_agreement(project).values()
+        )
+
+
+def _lines(found: KindAgreement) -> Iterator[str]:
+    yield found.sentence
+    for subset in found.subsets:
+        if subset.figures.n:
+            yield f"  {subset.title}"
+            for name, title in MEASURES.items():
+                yield _line(title, getattr(subset.figures, name))
+            if subset.masi:
+                yield _line("α over sets", subset.masi)
+        elif found.overall.n:
+            yield f"  {subset.title}: {subset.figures.alpha.reason}"
+
+
+def _line(title: str, figure: Figure) -> str:
+    value = "undefined" if figure.value is None else f"{figure.value:.4f}"
+    note = figure.reason or f"95% interval {figure.low:.4f} to {figure.high:.4f}"
+    return f"    {title:<17}{value:>9}   n = {figure.n:<8,} {note}"

@@ -1,0 +1,131 @@
+"""A project's agreement, as the page, the command, the API and the report all give it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator.agreement.caching import until_labels_change
+from annotator.agreement.tally import KindAnswers, Tally, load_tally
+from annotator.projects.models import Project
+from ml.agreement import Agreement, Overlap, Pair, strength
+from ml.figures import Figure
+from ml.masi import alpha_over_sets
+from ml.questions import TAG
+from ml.ratings import Ratings
+
+MEASURES = {
+    "observed": "Observed",
+    "cohen": "Cohen's κ",
+    "fleiss": "Fleiss' κ",
+    "alpha": "Krippendorff's α",
+}
+SUBSETS = {
+    "independent": "Independent answers",
+    "drawn": "Only posts drawn at random",
+    "without_excluded": "Without excluded annotators",
+    "assisted": "After a suggestion or a note",
+}
+
+
+@dataclass(frozen=True)
+class Subset:
+    """The figures over some of the answers. `masi` is alpha over sets, for tags alone."""
+
+    name: str
+    figures: Agreement
+    masi: Figure | None
+
+    @property
+    def title(self) -> str:
+        return SUBSETS[self.name]
+
+
+@dataclass(frozen=True)
+class QuestionAgreement:
+    id: int
+    name: str
+    figures: Agreement
+
+
+@dataclass(frozen=True)
+class KindAgreement:
+    """`subsets` starts with the headline, on which `questions` and `pairs` rest as well.
+
+    Both of those come in falling order of n. Pairs name their annotators by id.
+    """
+
+    kind: str
+    values: tuple[str, ...]
+    subsets: list[Subset]
+    questions: list[QuestionAgreement]
+    pairs: list[Pair]
+
+    @property
+    def overall(self) -> Agreement:
+        return self.subsets[0].figures
+
+    @property
+    def has_figures(self) -> bool:
+        return any(subset.figures.n for subset in self.subsets)
+
+    @property
+    def measure(self) -> str:
+        """The figure to lead with. The mean kappa of many small pairs leans towards zero."""
+        return "cohen" if len(self.pairs) == 1 else "alpha"
+
+    @property
+    def sentence(self) -> str:
+        figure: Figure = getattr(self.overall, self.measure)
+        answers = f"{figure.n:,} {self.kind} question{'' if figure.n == 1 else 's'}"
+        if not figure.n:
+            return f"No shared posts: no {self.kind} question has two independent answers yet."
+        if figure.value is None:
+            return f"100% observed agreement on {answers}. Kappa is undefined. {figure.reason}."
+        symbol = MEASURES[self.measure][-1]
+        opening = f"{strength(figure.value).capitalize()} agreement on {answers}"
+        interval = "" if figure.low is None else f" ({figure.low:.2f} to {figure.high:.2f})"
+        return f"{opening}: {symbol} = {figure.value:.2f}{interval}."
+
+
+@until_labels_change
+def project_agreement(project: Project) -> dict[str, KindAgreement]:
+    """The figures of every kind of question that the project asks."""
+    tally = load_tally(project)
+    return {kind: _measure(kind, tally) for kind in tally.answers}
+
+
+def _measure(kind: str, tally: Tally) -> KindAgreement:
+    def subset(name: str, overlap: Overlap) -> Subset:
+        masi = alpha_over_sets(overlap.ratings) if kind == TAG else None
+        return Subset(name, overlap.overall, masi)
+
+    answers = tally.answers[kind]
+    overlap = Overlap(answers.independent_ratings())
+    apart = {
+        "drawn": answers.independent_ratings(answers.drawn),
+        "assisted": _assisted(answers),
+    }
+    if (is_excluded := np.isin(answers.standing.annotator, tally.excluded)).any():
+        apart["without_excluded"] = answers.independent_ratings(~is_excluded)
+    subsets = [subset("independent", overlap)] + [
+        subset(name, Overlap(apart[name]))
+        for name in SUBSETS
+        if name in apart and (len(apart[name]) or name == "without_excluded")
+    ]
+    questions = [
+        QuestionAgreement(pk, tally.names[pk], figures)
+        for pk, figures in overlap.by_question().items()
+    ]
+    return KindAgreement(
+        kind,
+        answers.values,
+        subsets,
+        sorted(questions, key=lambda question: (-question.figures.n, question.name)),
+        sorted(overlap.by_pair(), key=lambda pair: -pair.cohen.n),
+    )
+
+
+def _assisted(answers: KindAnswers) -> Ratings:
+    """The standing answers of the units where one of them followed a suggestion or a note."""
+    unit = answers.standing.unit
+    return answers.standing.take(np.isin(unit, unit[answers.independent != answers.standing.value]))

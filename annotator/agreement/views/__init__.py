@@ -1,0 +1,1 @@
+"""The pages of agreement, of the annotators and of disputes."""

@@ -1,0 +1,42 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from annotator.agreement.effort import project_pace
+from annotator.agreement.exclusion import set_excluded
+from annotator.agreement.quality import annotator_quality
+from annotator.agreement.views.options import kind_context, lowest_first, sorted_page
+from annotator.projects.access import requires
+from annotator.projects.models import IMPORTED, Annotator, Role
+
+ORDERS = {
+    "most posts": lambda row: -row.effort.posts,
+    "lowest agreement": lambda row: lowest_first(row.with_others),
+    "most rushed": lambda row: -row.effort.rushed / max(row.effort.timed, 1),
+    "excluded first": lambda row: not row.annotator.is_excluded,
+    "name": None,
+}
+
+
+@requires(Role.REVIEWER)
+@require_safe
+def annotators(request: HttpRequest, member: Annotator) -> HttpResponse:
+    context = kind_context(request, member.project)
+    rows = annotator_quality(member.project, context["kind"]) if context["kind"] else []
+    context |= sorted_page(request, rows, ORDERS) | {"pace": project_pace(member.project)}
+    return render(request, "agreement/annotators.html", context)
+
+
+@requires(Role.ADMIN)
+@require_POST
+def exclusion(request: HttpRequest, member: Annotator, annotator_id: int) -> HttpResponse:
+    person = get_object_or_404(member.project.annotators.exclude(name=IMPORTED), pk=annotator_id)
+    is_excluded = "exclude" in request.POST
+    set_excluded(member, person, is_excluded)
+    change = "is left out of" if is_excluded else "counts again in"
+    messages.success(
+        request, f"The work of {person.name} {change} the consensus, and the next run's training."
+    )
+    return redirect(reverse("agreement:annotators", args=[member.project.slug], query=request.GET))

@@ -1,0 +1,113 @@
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from annotator.agreement.charts import figures_chart, questions_chart
+from annotator.agreement.disputes import open_disputes
+from annotator.agreement.document import annotator_names
+from annotator.agreement.summary import (
+    MEASURES,
+    KindAgreement,
+    QuestionAgreement,
+    project_agreement,
+)
+from annotator.agreement.views.disputes import dispute_rows
+from annotator.agreement.views.options import chosen_id, kind_context, lowest_first, sorted_page
+from annotator.projects.access import requires
+from annotator.projects.models import Annotator, Role
+from ml.agreement import Matrix, Pair
+from ml.questions import STANCE
+
+PREVIEW = 10
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """A matrix with its headings. Without names, it is over all pairs."""
+
+    values: tuple[str, ...]
+    counts: Matrix
+    down: str = ""
+    across: str = ""
+
+    @property
+    def rows(self) -> list[tuple[str, list[int]]]:
+        return list(zip(self.values, self.counts, strict=True))
+
+
+@requires(Role.REVIEWER)
+@require_safe
+def dashboard(request: HttpRequest, member: Annotator) -> HttpResponse:
+    context, found = _agreement_context(request, member)
+    if found:
+        names = annotator_names(member.project)
+        pair_rows = _pair_rows(found, found.pairs[:PREVIEW], names)
+        top_questions = [] if found.kind == STANCE else found.questions[:PREVIEW]
+        disputes = open_disputes(member.project)
+        context |= {
+            "chart": figures_chart(found),
+            "questions": _question_rows(found, top_questions),
+            "questions_chart": questions_chart(found, top_questions),
+            "pairs": pair_rows,
+            "confusion": pair_rows[0][1]
+            if len(pair_rows) == 1
+            else Confusion(found.values, found.overall.confusion),
+            "dispute_count": len(disputes),
+            "disputes": dispute_rows(member.project, disputes[: PREVIEW // 2]),
+        }
+    return render(request, "agreement/dashboard.html", context)
+
+
+@requires(Role.REVIEWER)
+@require_safe
+def questions(request: HttpRequest, member: Annotator) -> HttpResponse:
+    context, found = _agreement_context(request, member)
+    if found:
+        orders = {
+            "most answered": None,
+            "lowest agreement": lambda row: lowest_first(getattr(row.figures, found.measure)),
+            "name": lambda row: row.name,
+        }
+        context |= sorted_page(request, found.questions, orders)
+        context["questions"] = _question_rows(found, context["page"])
+    return render(request, "agreement/questions.html", context)
+
+
+@requires(Role.REVIEWER)
+@require_safe
+def pairs(request: HttpRequest, member: Annotator) -> HttpResponse:
+    context, found = _agreement_context(request, member)
+    if found:
+        names, who = annotator_names(member.project), chosen_id(request, "annotator")
+        rows = [p for p in found.pairs if who not in names or who in (p.first, p.second)]
+        orders = {"most shared": None, "lowest agreement": lambda row: lowest_first(row.cohen)}
+        context |= sorted_page(request, rows, orders)
+        context |= {"pairs": _pair_rows(found, context["page"], names), "who": names.get(who or 0)}
+    return render(request, "agreement/pairs.html", context)
+
+
+def _agreement_context(
+    request: HttpRequest, member: Annotator
+) -> tuple[dict[str, Any], KindAgreement | None]:
+    context = kind_context(request, member.project)
+    found = project_agreement(member.project).get(context["kind"])
+    return context | {"found": found, "measure": found and MEASURES[found.measure]}, found
+
+
+def _question_rows(
+    found: KindAgreement, shown: Iterable[QuestionAgreement]
+) -> list[tuple[QuestionAgreement, Confusion]]:
+    return [(each, Confusion(found.values, each.figures.confusion)) for each in shown]
+
+
+def _pair_rows(
+    found: KindAgreement, shown: Iterable[Pair], names: dict[int, str]
+) -> list[tuple[Pair, Confusion]]:
+    return [
+        (pair, Confusion(found.values, pair.confusion, names[pair.first], names[pair.second]))
+        for pair in shown
+    ]

@@ -1,0 +1,132 @@
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from django.contrib import messages
+from django.db.models.functions import Left
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from annotator.agreement.disputes import Dispute, State, find_disputes, open_disputes
+from annotator.agreement.sheet import load_sheet
+from annotator.agreement.views.options import chosen_id
+from annotator.corpus.models import Post
+from annotator.labelling.adjudication import decide, send_to_one_more
+from annotator.labelling.consensus import Unit, read_units
+from annotator.pages.paging import page_of
+from annotator.projects.access import requires
+from annotator.projects.models import Annotator, Project, Role
+
+FIELD = "answer:"  # before a question's key, in the name of a form's field
+
+
+@dataclass(frozen=True)
+class Split:
+    """A disputed question, and how many people gave each value."""
+
+    unit: Unit
+    counts: list[tuple[str, int]]
+
+
+@dataclass(frozen=True)
+class DisputeRow:
+    post_id: int
+    key: str
+    excerpt: str
+    splits: list[Split]
+
+
+def dispute_rows(project: Project, shown: Sequence[Dispute]) -> list[DisputeRow]:
+    ids = [dispute.post_id for dispute in shown]
+    posts = project.posts.filter(pk__in=ids).values_list("id", "key", Left("text", 200))
+    rows = {pk: DisputeRow(pk, key, excerpt, []) for pk, key, excerpt in posts}
+    for unit in read_units(project, ids, with_imported=False):
+        if unit.is_disputed:
+            given = list(unit.answers.values())
+            values = [value for value in project.values(unit.question.kind) if value in given]
+            rows[unit.post_id].splits.append(Split(unit, [(v, given.count(v)) for v in values]))
+    return [rows[pk] for pk in ids]
+
+
+@requires(Role.REVIEWER)
+@require_safe
+def disputes(request: HttpRequest, member: Annotator) -> HttpResponse:
+    project = member.project
+    question = project.questions.filter(pk=chosen_id(request, "question") or 0).first()
+    found = find_disputes(project, question.pk if question else None)
+    by_state = {state: [each for each in found if each.state == state] for state in State}
+    state = next((each for each in State if each == request.GET.get("state")), State.OPEN)
+    page = page_of(request, by_state[state])
+    context = {
+        "project": project,
+        "question": question,
+        "state": state,
+        "counts": {state: len(own) for state, own in by_state.items()},
+        "deadlocked": sum(dispute.deadlocks > 0 for dispute in by_state[state]),
+        "page": page,
+        "disputes": dispute_rows(project, list(page)),
+    }
+    return render(request, "agreement/disputes.html", context)
+
+
+@requires(Role.REVIEWER)
+@require_safe
+def next_dispute(request: HttpRequest, member: Annotator) -> HttpResponse:
+    return _go_on(member.project, None)
+
+
+@requires(Role.REVIEWER)
+@require_http_methods(["GET", "HEAD", "POST"])
+def adjudicate(request: HttpRequest, member: Annotator, post_id: int) -> HttpResponse:
+    project, post = member.project, _find_post(member, post_id)
+    if request.method == "POST":
+        count = decide(member, post, dict(_posted_answers(request)))
+        saved = f"Saved {count} decision{pluralize(count)}" if count else "Nothing changed"
+        messages.success(request, f"{saved} on the post {post.key}.")
+        return _go_on(project, chosen_id(request, "next"))
+    queue = [dispute.post_id for dispute in open_disputes(project)]
+    place = queue.index(post.pk) + 1 if post.pk in queue else 0
+    context = {
+        "project": project,
+        "post": post,
+        "sheet": load_sheet(project, post),
+        "field": FIELD,
+        "place": place,
+        "open_count": len(queue),
+        "following": next(iter(queue[place:]), None),
+    }
+    return render(request, "agreement/adjudicate.html", context)
+
+
+@requires(Role.REVIEWER)
+@require_POST
+def one_more(request: HttpRequest, member: Annotator, post_id: int) -> HttpResponse:
+    post = _find_post(member, post_id)
+    if send_to_one_more(member, post):
+        messages.success(request, f"The post {post.key} goes to one more annotator.")
+    else:
+        waits = f"The post {post.key} waits for one more annotator, but nobody is left to ask."
+        messages.warning(request, f"{waits} Add someone to the team, or decide it yourself.")
+    return _go_on(member.project, chosen_id(request, "next"))
+
+
+def _find_post(member: Annotator, post_id: int) -> Post:
+    posts = Post.objects.visible(member.project).filter(topics__isnull=False)
+    return get_object_or_404(posts.select_related("topics"), pk=post_id)
+
+
+def _posted_answers(request: HttpRequest) -> Iterator[tuple[str, str]]:
+    for name in request.POST:
+        if name.startswith(FIELD) and (value := request.POST.get(name)):
+            yield name.removeprefix(FIELD), value
+
+
+def _go_on(project: Project, following: int | None) -> HttpResponse:
+    """To the post that followed, so that skipped ones wait; or, if it is settled, to the worst."""
+    queue = [dispute.post_id for dispute in open_disputes(project)]
+    if not queue:
+        return redirect("agreement:disputes", project.slug)
+    post_id = following if following in queue else queue[0]
+    return redirect(reverse("agreement:adjudicate", args=[project.slug, post_id]))

@@ -1,0 +1,43 @@
+"""What the agreement pages read from their address: the kind of question, and an order."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from django.http import HttpRequest
+
+from annotator.agreement.tally import load_tally
+from annotator.pages.paging import page_of
+from annotator.projects.models import Project
+from ml.figures import Figure
+
+T = TypeVar("T")
+
+
+def kind_context(request: HttpRequest, project: Project) -> dict[str, Any]:
+    """The kind in `?kind=`, or else the first with answers. None if the scheme asks nothing."""
+    answers = load_tally(project).answers
+    usual = max(answers, key=lambda kind: len(answers[kind].standing) > 0, default=None)
+    kind = request.GET["kind"] if request.GET.get("kind") in answers else usual
+    values = answers[kind].values if isinstance(kind, str) else ()
+    return {"project": project, "kinds": list(answers), "kind": kind, "values": values}
+
+
+def sorted_page(
+    request: HttpRequest, rows: Sequence[T], orders: Mapping[str, Callable[[T], Any] | None]
+) -> dict[str, Any]:
+    """A page of rows in the order that `?order=` names. Ties keep the order that they came in."""
+    order = request.GET.get("order", "")
+    if order not in orders:
+        order = next(iter(orders))
+    key = orders[order]
+    page = page_of(request, sorted(rows, key=key) if key else rows)
+    return {"page": page, "orders": list(orders), "order": order}
+
+
+def lowest_first(figure: Figure) -> tuple[bool, float]:
+    return figure.value is None, figure.value or 0
+
+
+def chosen_id(request: HttpRequest, name: str) -> int | None:
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 19 else None

@@ -1,0 +1,52 @@
+"""Settling a post's disputes. The annotators' answers, and so kappa, stay as they were."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+
+from annotator.corpus.models import Post
+from annotator.labelling.consensus import read_units
+from annotator.labelling.models import Assignment, Origin
+from annotator.labelling.submitting import adjudicate, ask_one_more
+from annotator.projects.log import log_action
+from annotator.projects.models import Annotator
+
+
+@transaction.atomic
+def decide(
+    reviewer: Annotator, post: Post, answers: Mapping[str, str], *, confirm: bool = False
+) -> int:
+    """Make these values, by question key, the consensus. Returns how many were new decisions.
+
+    An agreed answer that was left as it stood is no decision, unless `confirm` is set: it goes on
+    following the annotators.
+    """
+    standing = {
+        unit.question.key: unit.adjudicated if confirm or unit.is_disputed else unit.consensus
+        for unit in read_units(reviewer.project, [post.pk])
+    }
+    decisions = {key: value for key, value in answers.items() if value != standing.get(key)}
+    if decisions:
+        adjudicate(reviewer, post.pk, decisions)
+        _record(reviewer, post, "adjudicate", f"Adjudicated the post {post.key}")
+    return len(decisions)
+
+
+@transaction.atomic
+def send_to_one_more(reviewer: Annotator, post: Post) -> bool:
+    """Ask one more annotator instead of deciding. Returns whether anyone is left to ask."""
+    ask_one_more(reviewer.project, post.pk)
+    _record(reviewer, post, "ask_one_more", f"Sent the post {post.key} to one more annotator")
+    answered = post.annotations.filter(role=Origin.ANNOTATOR).values("annotator")
+    team = reviewer.project.annotators.filter(
+        user__isnull=False, is_removed=False, is_excluded=False
+    )
+    return team.exclude(pk__in=answered).exclude(pk=reviewer.pk).exists()
+
+
+def _record(reviewer: Annotator, post: Post, kind: str, summary: str) -> None:
+    # They have read the others' answers, so any that they give from now on are not independent.
+    Assignment.objects.update_or_create(
+        project=reviewer.project, post=post, annotator=reviewer, defaults={"advised": True}
+    )
+    log_action(reviewer.project, reviewer, kind, summary, post=post.key)

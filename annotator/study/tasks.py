@@ -1,0 +1,12 @@
+"""The study's background work."""
+
+from annotator.jobs.kinds import periodic
+from annotator.projects.models import Project
+from annotator.study.deletion import request_erasure
+
+
+@periodic(3600)
+def finish_deletions() -> None:
+    """Nobody can see a deleted project's failed job, so nobody else would try it again."""
+    for project in Project.with_deleted.filter(is_deleted=True):
+        request_erasure(project)

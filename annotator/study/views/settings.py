@@ -1,0 +1,75 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from annotator.errors import Refusal
+from annotator.pages.paging import page_of, search_words
+from annotator.projects.access import requires
+from annotator.projects.forms import cleaned, refusals_on
+from annotator.projects.log import search_log
+from annotator.projects.models import Annotator, Role
+from annotator.study.configuration import change_settings, set_guidelines
+from annotator.study.deletion import count_contents, delete_project
+from annotator.study.forms import GuidelinesForm, MinPostsForm, SettingsForm
+
+
+@requires(Role.ADMIN)
+@require_http_methods(["GET", "POST"])
+def settings(request: HttpRequest, member: Annotator) -> HttpResponse:
+    form = SettingsForm(member.project, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with refusals_on(form):
+            change_settings(member, **form.settings())
+            messages.success(request, "The settings are saved.")
+            return redirect("study:settings", member.project.slug)
+    return render(request, "study/settings.html", {"project": member.project, "form": form})
+
+
+@requires(Role.ADMIN)
+@require_POST
+def min_posts(request: HttpRequest, member: Annotator) -> HttpResponse:
+    change_settings(member, **cleaned(MinPostsForm(request.POST)))
+    messages.success(request, f"The fewest posts for a topic is now {member.project.min_posts:,}.")
+    return redirect("study:overview", member.project.slug)
+
+
+@requires(Role.ADMIN)
+@require_http_methods(["GET", "POST"])
+def guidelines(request: HttpRequest, member: Annotator) -> HttpResponse:
+    text = member.project.guidelines
+    data = request.POST if request.method == "POST" else None
+    form = GuidelinesForm(data, initial={"guidelines": text})
+    if form.is_valid():
+        text = form.cleaned_data["guidelines"]
+        if "preview" not in request.POST:
+            set_guidelines(member, text)
+            messages.success(request, "The guidelines are saved.")
+            return redirect("study:guidelines", member.project.slug)
+    context = {"project": member.project, "form": form, "text": text}
+    return render(request, "study/guidelines.html", context)
+
+
+@requires(Role.ADMIN)
+@require_GET
+def log(request: HttpRequest, member: Annotator) -> HttpResponse:
+    words = search_words(request)
+    page = page_of(request, search_log(member.project, words), 50)
+    context = {"project": member.project, "page": page, "words": words}
+    return render(request, "study/log.html", context)
+
+
+@requires(Role.ADMIN)
+@require_http_methods(["GET", "POST"])
+def delete(request: HttpRequest, member: Annotator) -> HttpResponse:
+    project = member.project
+    if request.method == "POST":
+        try:
+            delete_project(member, request.POST.get("name", ""))
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        else:
+            messages.success(request, f"“{project.title}” is deleted.")
+            return redirect("projects:list")
+    context = {"project": project, "contents": count_contents(project)}
+    return render(request, "study/delete.html", context)

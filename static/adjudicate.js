@@ -1,0 +1,68 @@
+// Adjudicating by keyboard: a digit decides the current question and moves to the next dispute.
+
+const form = document.getElementById("decisions");
+const questions = [...form.querySelectorAll(".question")];
+let current = null;
+
+const field = (question) => question.querySelector("input");
+const undecided = () => questions.filter((each) => "disputed" in each.dataset && !field(each).value);
+
+function highlight(question) {
+  current = question;
+  for (const each of questions) each.classList.toggle("current", each === question);
+  for (const mark of document.querySelectorAll("mark")) {
+    mark.classList.toggle("current", mark.dataset.question === question?.dataset.question);
+  }
+}
+
+function advance(focusOptions) {
+  const left = undecided();
+  const next = left.find((each) => questions.indexOf(each) > questions.indexOf(current)) ?? left[0];
+  document.getElementById("undecided").textContent = left.length ? `${left.length} to decide` : "";
+  // With nothing left the question stays current, so that another digit corrects a slip.
+  highlight(next ?? current ?? questions[0]);
+  current?.focus(focusOptions);
+}
+
+function choose(button) {
+  const question = button.closest(".question");
+  field(question).value = button.value;
+  for (const each of question.querySelectorAll(".choice")) {
+    each.setAttribute("aria-pressed", each === button);
+  }
+  current = question;
+  advance();
+}
+
+function actionFor({ key, target }) {
+  // Enter on a link or a button that was reached with Tab keeps its usual meaning.
+  if (key === "Enter" && target.closest("a, button")) return null;
+  if (key === "ArrowDown" || key === "ArrowUp") {
+    const next = questions[questions.indexOf(current) + (key === "ArrowDown" ? 1 : -1)];
+    return next && !target.closest(".reading") ? () => next.focus() : null;
+  }
+  const control = /^[1-9]$/.test(key)
+    ? current?.querySelectorAll(".choice")[key - 1]
+    : [...document.querySelectorAll("[data-key]")].find(
+        (each) => each.dataset.key.toLowerCase() === key.toLowerCase(),
+      );
+  return control ? () => control.click() : null;
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const action = actionFor(event);
+  if (!action) return;
+  event.preventDefault();
+  // A key that is held down must not decide or save one post after another.
+  if (!event.repeat || ["ArrowUp", "ArrowDown"].includes(event.key)) action();
+});
+form.addEventListener("click", ({ target }) => {
+  if (target.closest(".choice")) choose(target.closest(".choice"));
+});
+form.addEventListener("focusin", ({ target }) => {
+  if (target.closest(".question")) highlight(target.closest(".question"));
+});
+
+// On a phone the questions are below the post, which is read first.
+advance({ preventScroll: true });
