@@ -9,10 +9,10 @@ from typing import Any
 
 from annotator.corpus.topics import lacks_key_topics
 from annotator.errors import Refusal
+from annotator.exchange.exporting import download, faults_table
 from annotator.exchange.faults import FaultyFile
 from annotator.exchange.importing import import_file
 from annotator.exchange.mapping import FileMapping
-from annotator.exchange.writers import write_csv
 from annotator.jobs.inline import finish_jobs
 from annotator.labelling.tasks import preparing_jobs
 from annotator.projects.commands import StanceloopCommand, existing_file, find_project
@@ -41,8 +41,7 @@ class ImportCommand(StanceloopCommand):
             source = import_file(project, self.kind, existing_file(file), mapping)
         except FaultyFile as refusal:
             if options["faults"]:
-                rows = (fault[:3] for fault in refusal.faults)
-                save(write_csv(("row", "column", "cause"), rows), options["faults"])
+                save(download("", faults_table(refusal.faults), "csv").chunks, options["faults"])
             raise
         self.stdout.write(source.message)
         if options["no_wait"]:

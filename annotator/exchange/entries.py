@@ -107,8 +107,8 @@ class Entries:
             naming = next(naming for naming, answering in self.pairs if answering == column)
             if naming not in row.cells:
                 raise RowFault(f"there is a value, but “{naming}” is empty")
-            bare = naming.lower() != m.QUESTION
-            self._answer(entry, self.vocabulary.question(row.cells[naming], bare), cell)
+            if key := self.vocabulary.read_question(row.cells[naming], naming):
+                self._answer(entry, key, cell)
         elif use not in (m.QUESTION, m.IGNORE):
             self._answer(entry, use, cell)
 

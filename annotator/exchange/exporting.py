@@ -1,12 +1,13 @@
 """One export for the page, the command and the API."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from annotator.errors import Refusal
+from annotator.exchange.faults import Fault
 from annotator.exchange.predicted import predictions_table, wide_table
 from annotator.exchange.tables import Export, consensus_table, labels_table, posts_table
 from annotator.exchange.writers import FORMATS
@@ -40,6 +41,10 @@ def export(project: Project, table: str, format: str = "csv", pseudonyms: bool =
         if asked not in known:
             raise Refusal(f"There is no export called “{asked}”. Use {', '.join(known)}.")
     return download(f"{project.slug}-{table}", TABLES[table](project, pseudonyms), format)
+
+
+def faults_table(faults: Iterable[Fault]) -> Export:
+    return Export(("row", "column", "cause"), (fault[:3] for fault in faults))
 
 
 def download(stem: str, table: Export, format: str) -> Download:

@@ -85,16 +85,22 @@ def restore_file(path: Path, slug: str, accounts: bool = False) -> Import:
 
 
 def _begin(source: Import, mapping: FileMapping) -> None:
-    fields = {"mapping": asdict(mapping), "faults": [], "message": "", "kind": source.kind}
+    fields = {"mapping": asdict(mapping), "faults": [], "message": ""}
     unstarted = Import.objects.filter(pk=source.pk, status__in=OPEN)
     if not unstarted.update(status=Import.Status.STORING, **fields):
         raise Conflict("This import has already been started.")
     source.refresh_from_db()
 
 
+def stop_import(source: Import) -> None:
+    """The worker stops at its next batch, and the sweep deletes what it had written."""
+    cancel(import_jobs(source))
+
+
 def discard(source: Import) -> None:
-    """Forget an upload that was not imported."""
-    Import.objects.filter(pk=source.pk, status__in=OPEN).delete()
+    """Forget an upload that was not imported. A failed restore stays, as a warning."""
+    unimported = Import.objects.filter(pk=source.pk, status__in=OPEN)
+    unimported.exclude(kind=Import.Kind.ARCHIVE).delete()
 
 
 def faults_of(source: Import) -> list[Fault]:

@@ -18,7 +18,7 @@ from annotator.exchange.archive.reading import open_archive
 from annotator.exchange.archive.restoring import Restorer, clear_restored
 from annotator.exchange.entries import Entries
 from annotator.exchange.faults import FaultyFile
-from annotator.exchange.mapping import FileMapping
+from annotator.exchange.mapping import KEEP, FileMapping
 from annotator.exchange.reading.files import open_file, open_table
 from annotator.exchange.staging import Stage
 from annotator.exchange.storing import Storer, clear
@@ -100,15 +100,14 @@ def _explaining_faults() -> Iterator[None]:
 
 def _store(source: Import, progress: Progress, path: Path) -> LastStep:
     project, mapping = source.project, FileMapping(**source.mapping)
-    done = project.imports.filter(status=Import.Status.READY, digest=source.digest)
-    # doccano's annotators differ only by their files' names.
-    if twin := done.filter(mapping=source.mapping, file_name=source.file_name).first():
-        when = f"{twin.created_at:%Y-%m-%d}"
-        source.message = f"This file was already imported on {when}. Nothing was added."
-        return None
     with closing(Stage(project)) as stage:
         with open_table(path, source.file_name, mapping.options()) as table:
             entries = Entries(table, source.kind, load_scheme(project), mapping)
+            if twin := _twin(source, entries):
+                when = f"{twin.created_at:%Y-%m-%d}"
+                source.message = f"This file was already imported on {when}. Nothing was added."
+                source.columns = twin.columns
+                return None
             stage.fill(entries, lambda row: progress.report("Checking the file", row))
         storer = Storer(source, progress)
         storer.store_posts(stage)
@@ -117,6 +116,16 @@ def _store(source: Import, progress: Progress, path: Path) -> LastStep:
     source.columns = [name for name in table.columns if name in stage.columns]
     source.message = summarise(entries, stage, storer.counts)
     return partial(refresh_queue, project) if storer.counts["settled"] else None
+
+
+def _twin(source: Import, entries: Entries) -> Import | None:
+    """The same import, done before. Doing it again would undo answers that were changed since."""
+    done = source.project.imports.filter(status=Import.Status.READY, digest=source.digest)
+    # doccano's annotators differ only by their files' names.
+    same = done.filter(kind=source.kind, mapping=source.mapping, file_name=source.file_name)
+    twin = same.order_by("id").last()
+    # A column that was only kept then may answer a question that the scheme has gained.
+    return twin if twin and all(entries.columns[name] == KEEP for name in twin.columns) else None
 
 
 def _restore(source: Import, progress: Progress, path: Path) -> LastStep:

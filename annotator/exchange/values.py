@@ -97,6 +97,15 @@ class Vocabulary:
         }
         return near.pop() if len(near) == 1 else None
 
+    def read_question(self, word: str, column: str) -> str:
+        """The key of the question that a cell names; empty if its answers are left out."""
+        key = self.read_so_far.get((QUESTION, word))
+        if key is None:
+            is_ignored = self.mapped(QUESTION, word) == IGNORE
+            key = "" if is_ignored else self.question(word, fold(column) != QUESTION)
+            self.read_so_far[QUESTION, word] = key
+        return key
+
     def question(self, word: str, bare_topics: bool = False) -> str:
         """A question's key. A target's or a tag's name is enough, and may be for a topic."""
         word = self.mapped(QUESTION, word)

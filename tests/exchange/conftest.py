@@ -5,6 +5,7 @@ import pytest
 import xlsxwriter
 
 from annotator.exchange.entries import Entries
+from annotator.exchange.importing import import_file
 from annotator.exchange.mapping import FileMapping
 from annotator.exchange.reading.files import open_table
 from ml.questions import Scheme
@@ -72,3 +73,13 @@ def workbook():
         return file.getvalue()
 
     return workbook
+
+
+@pytest.fixture
+def store(save):
+    """Import a file as the commands do. Its posts are left unparsed."""
+
+    def store(project, content, kind="posts", name="posts.csv", **choices):
+        return import_file(project, kind, save(content, name), FileMapping(**choices))
+
+    return store

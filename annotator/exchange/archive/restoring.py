@@ -21,7 +21,7 @@ from annotator.jobs.running import Progress
 from annotator.labelling.models import Queue
 from annotator.projects.access import join
 from annotator.projects.models import Annotator, Project, Question, Role
-from annotator.projects.scheme import check_scheme, check_slug
+from annotator.projects.scheme import check_scheme, check_slug, free_slug
 from ml.questions import SIDES, STANCE, TAG, TARGET, Scheme
 
 # A side may have left the scheme after it was answered.
@@ -32,7 +32,7 @@ EVERY_SIDE = Scheme(sides=dict.fromkeys(SIDES, ""))
 def open_project(archive: Archive, slug: str, owner: User | None, accounts: bool) -> Project:
     """Only the owner gets their own work back, unless `accounts` says that names can be trusted."""
     fields = _only(archive, format.PROJECT)
-    fields["slug"] = slug or fields["slug"]
+    fields["slug"] = slug or free_slug(fields["slug"])
     check_slug(fields["slug"])
     if Project.objects.filter(slug=fields["slug"]).exists():
         raise Refusal(f"There is already a project called “{fields['slug']}”. Give another name.")

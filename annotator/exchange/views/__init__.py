@@ -1,0 +1,1 @@
+"""The Files page, and the pages of one import."""

@@ -1,0 +1,163 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from annotator.corpus.models import Post, Upload
+from annotator.exchange import limits
+from annotator.exchange.tasks import sweep_imports
+from annotator.jobs.models import UNFINISHED, Job
+from annotator.jobs.running import run_job
+from annotator.projects.models import Project
+from tests.factories import debate_texts, make_project
+
+FILES = "/projects/town/files/"
+POSTS = "id,text\n" + "".join(f'{n},"{text}"\n' for n, text in enumerate(debate_texts(4)))
+
+
+@pytest.fixture
+def admin(owner, client_of):
+    return client_of(owner)
+
+
+def upload(client, content, name="posts.csv"):
+    return client.post(FILES, {"file": SimpleUploadedFile(name, content.encode())})["Location"]
+
+
+def choose(client, address, **choices):
+    return client.post(address, {"kind": "posts"} | choices, follow=True)
+
+
+def work():
+    while job := Job.objects.filter(status__in=UNFINISHED).order_by("id").first():
+        run_job(job.pk)
+
+
+def test_an_upload_leads_through_its_preview_to_labelling(admin, project):
+    address = upload(admin, POSTS)
+    assert "I love the bus" in admin.get(address).text
+    assert not project.posts.exists()
+    assert "No worker is running" in choose(admin, address, start="").text
+    work()
+    outcome = admin.get(address).text
+    assert "Imported 4 posts." in outcome
+    assert "Start labelling" in outcome
+    assert "posts.csv" in admin.get(FILES).text
+    assert not Upload.objects.exists()
+
+
+def test_a_second_click_on_import_is_no_error_and_no_second_job(admin, project):
+    address = upload(admin, POSTS)
+    choose(admin, address, start="")
+    assert choose(admin, address, start="").status_code == 200
+    assert project.jobs.count() == 1
+
+
+def test_columns_and_values_are_mapped_in_the_preview(admin, project):
+    address = upload(admin, "said,side\nShut the road,<b>1</b>\nKeep it open,FAVOR\n")
+    assert "no text column" in admin.get(address).text
+    columns = {"column:said": "text", "column:side": "stance"}
+    page = choose(admin, address, **columns)
+    words = [(word.spelling, word.meaning) for word in page.context["preview"].words]
+    assert words == [("<b>1</b>", None), ("FAVOR", "for")]
+    assert "<b>1" not in page.text
+    faults = b"".join(admin.get(f"{address}faults/").streaming_content).decode()
+    assert faults.splitlines()[1].startswith("2,side,")
+    page = choose(admin, address, **columns, **{"value:stance:<b>1</b>": "against"})
+    assert not page.context["preview"].faults
+    choose(admin, address, **columns, start="")
+    run_job(project.jobs.get().pk)
+    answers = project.annotations.order_by("post").values_list("answers__value", flat=True)
+    assert list(answers) == ["against", "for"]
+
+
+def test_a_fault_past_the_preview_comes_back_to_be_mapped(admin, project, monkeypatch):
+    monkeypatch.setattr("annotator.exchange.columns.SAMPLE_ROWS", 1)
+    address = upload(admin, "text,stance\nOne,for\nTwo,nay\n")
+    choose(admin, address, start="")
+    work()
+    page = admin.get(address)
+    assert "“nay” is not a value of stance" in page.text
+    assert 'name="value:stance:nay"' in page.text
+    assert not project.posts.exists()
+    choose(admin, address, start="", **{"value:stance:nay": "against"})
+    run_job(project.jobs.last().pk)
+    assert Post.objects.visible(project).count() == 2
+
+
+def test_reading_a_file_in_another_way_forgets_its_columns(admin):
+    address = upload(admin, "text;a,b\nOne;2,3\n")
+    page = choose(admin, address, separator=";", **{"column:text;a": "text"})
+    assert [column.name for column in page.context["preview"].columns] == ["text", "a,b"]
+
+
+def test_a_labels_file_is_known_and_its_annotators_can_be_renamed(admin, project, alice, store):
+    store(project, POSTS)
+    address = upload(admin, "id,annotator,question,value\n1,7,stance,for\n1,7,mood,calm\n")
+    assert admin.get(address).context["source"].kind == "labels"
+    choices = {"value:annotator:7": "Alice", "value:question:mood": "ignore"}
+    choose(admin, address, kind="labels", start="", **choices)
+    run_job(project.jobs.last().pk)
+    assert list(alice.annotations.values_list("answers__value", flat=True)) == ["for"]
+
+
+def test_a_file_that_cannot_be_read_says_why_and_can_be_discarded(admin, project):
+    address = upload(admin, "%PDF-1.7")
+    assert "a document, not a table" in admin.get(address).text
+    admin.post(f"{address}discard/")
+    assert not project.imports.exists()
+
+
+def test_a_file_past_the_size_limit_is_not_kept(admin, project, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 10)
+    page = admin.post(FILES, {"file": SimpleUploadedFile("a.csv", POSTS.encode())})
+    assert "Split it into several files" in page.text
+    assert not project.imports.exists()
+
+
+def test_a_stopped_import_can_be_started_again(admin, project):
+    address = upload(admin, POSTS)
+    choose(admin, address, start="")
+    assert "The import has stopped" in admin.post(f"{address}stop/", follow=True).text
+    sweep_imports()
+    assert "was interrupted" in admin.get(address).text
+    choose(admin, address, start="")
+    run_job(project.jobs.last().pk)
+    assert Post.objects.visible(project).count() == 4
+
+
+def test_an_export_is_a_streamed_download(admin, project, store):
+    store(project, POSTS)
+    response = admin.get(f"{FILES}export/", {"table": "posts", "format": "jsonl"})
+    assert response["Content-Disposition"] == 'attachment; filename="town-posts.jsonl"'
+    assert b"".join(response.streaming_content).count(b"\n") == 4
+    refused = admin.get(f"{FILES}export/", {"table": "predictions", "format": "csv"})
+    assert (refused.status_code, "Train a model first" in refused.text) == (400, True)
+
+
+def test_a_downloaded_archive_is_restored_as_a_new_project(admin, project, store):
+    store(project, POSTS)
+    Job.objects.all().delete()
+    content = b"".join(admin.get(f"{FILES}archive/").streaming_content)
+    response = admin.post("/projects/restore/", {"file": SimpleUploadedFile("a.zip", content)})
+    work()
+    assert "Restored “Town centre” with 4 posts" in admin.get(response["Location"]).text
+    assert Project.objects.get(slug="town-2").annotators.get().user.username == "owner"
+
+
+def test_a_file_that_is_no_archive_makes_no_project(admin):
+    page = admin.post("/projects/restore/", {"file": SimpleUploadedFile("a.zip", POSTS.encode())})
+    assert "not a Stanceloop archive" in page.text
+    assert Project.objects.count() == 1
+
+
+def test_only_a_projects_admins_reach_its_files(admin, project, reviewer, outsider, client_of):
+    address = upload(admin, POSTS)
+    pages = [FILES, f"{FILES}export/", f"{FILES}archive/", address, f"{address}faults/"]
+    for person, status in ((reviewer, 403), (outsider, 404)):
+        client = client_of(person)
+        assert {client.get(page).status_code for page in pages} == {status}
+        forms = [FILES, address, f"{address}stop/", f"{address}discard/"]
+        assert {client.post(form).status_code for form in forms} == {status}
+        assert client.get("/projects/restore/").status_code == 403
+    others = make_project("other").imports.create(kind="posts", file_name="a.csv")
+    assert admin.get(reverse("exchange:import", args=["town", others.pk])).status_code == 404
