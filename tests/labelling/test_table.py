@@ -1,0 +1,71 @@
+"""The table of answers says what `read_units` says."""
+
+import random
+
+import pytest
+
+from annotator.corpus.models import PostTopics
+from annotator.labelling.answers import add_annotation
+from annotator.labelling.consensus import read_units
+from annotator.labelling.models import DRAWN, Origin, Reason
+from annotator.labelling.table import NO_VALUE, read_table
+from annotator.projects.questions import ensure_topics
+from tests.factories import SIDES, make_project
+
+pytestmark = [pytest.mark.django_db, pytest.mark.races]
+
+
+def tangled_project(seed):
+    """Revisions, adjudications, merges, hidden topics, withdrawals and an excluded annotator."""
+    chance = random.Random(seed)
+    project = make_project(stance=SIDES | {"none": "Neither."}, tags={"sure": "It is sure."})
+    bus, coach, tax, levy = ensure_topics(project, ["bus", "coach", "tax", "levy"]).values()
+    project.questions.filter(pk=coach.pk).update(merged_into=bus)
+    project.questions.filter(pk=levy.pk).update(is_retired=True)
+    people = [project.annotators.create(name=name, is_excluded=name == "d") for name in "abcd"]
+    source, hidden = (project.imports.create(status=it) for it in ("ready", "storing"))
+    posts = [
+        project.posts.create(source=source, key=key, draw=0, is_test=False) for key in range(12)
+    ]
+    PostTopics.objects.create(post=posts[0], candidates={}, withdrawn=[tax.pk])
+    questions = list(project.questions.order_by("id"))
+    reasons = {post: chance.choice(Reason.values) for post in posts}
+    for post in chance.choices(posts, k=70):
+        add_annotation(
+            chance.choice(people),
+            post.pk,
+            {it.pk: chance.choice(project.values(it.kind)) for it in chance.sample(questions, 3)},
+            role=chance.choices(Origin.values, [8, 1, 1])[0],
+            reason=reasons[post],
+            suggested=chance.random() < 0.2,
+            advised=chance.random() < 0.1,
+            source=chance.choice([None, source, source, hidden]),
+        )
+    return project
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_it_equals_the_units(seed):
+    project, with_excluded = tangled_project(seed), bool(seed % 2)
+    table = read_table(project, with_excluded=with_excluded)
+    units = read_units(project, with_excluded=with_excluded)
+    assert len(table.units) == len(units) > 30
+    for number, (row, unit) in enumerate(zip(table.units, units, strict=True)):
+        values = dict(enumerate(project.values(unit.question.kind))) | {NO_VALUE: None}
+        assert (row["post"], row["question"]) == (unit.post_id, unit.question.pk)
+        for name in ("adjudicated", "imported", "majority", "consensus"):
+            assert values[row[name]] == getattr(unit, name)
+        assert (row["is_disputed"], row["conflicts"]) == (unit.is_disputed, len(unit.conflicts))
+        assert row["is_drawn"] == (unit.reason in DRAWN)
+        assert row["from_file"] == (unit.reason == Reason.FILE or unit.imported is not None)
+        own = table.standing[table.standing["unit"] == number]
+        assert {
+            it["annotator"]: (values[it["value"]], values[it["independent"]]) for it in own
+        } == {who: (value, unit.independent.get(who)) for who, value in unit.answers.items()}
+
+
+def test_it_reads_some_questions_with_their_synonyms():
+    project = tangled_project(0)
+    bus, whole = project.questions.get(name="bus"), read_table(project).units
+    assert (read_table(project, [bus.pk]).units == whole[whole["question"] == bus.pk]).all()
+    assert len(read_table(project, []).units) == 0
