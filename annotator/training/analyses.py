@@ -46,7 +46,7 @@ def request_analysis(project: Project, analysis: str, kind: str) -> Job:
     job = _newest_job(project, analysis, kind)
     if job and not job.is_finished:
         return job
-    return enqueue(analyse, project, key=_key(analysis, kind), analysis=analysis, kind=kind)
+    return enqueue(analyse, project, key=_key(analysis, kind), analysis=analysis, subject=kind)
 
 
 def latest_analysis(project: Project, analysis: str, kind: str) -> Analysis:
@@ -57,21 +57,21 @@ def latest_analysis(project: Project, analysis: str, kind: str) -> Analysis:
 
 
 @job_kind("analyse", BULK)
-def analyse(progress: Progress, analysis: str, kind: str) -> None:
+def analyse(progress: Progress, analysis: str, subject: str) -> None:
     from annotator.training.context import build_context
     from annotator.training.examples import load_examples
     from ml.multilabel.topic_tags import tag_study
     from ml.trials import Study
 
     project = progress.project
-    tuned = {it.name: it.settings for it in _live_choice(project, kind).candidates}
+    tuned = {it.name: it.settings for it in _live_choice(project, subject).candidates}
     progress.report("Reading the labels")
     context = build_context(load_scheme(project), project.seed)
     study = Study(context, load_examples(project).training, stage=progress.report)
     try:
         comparison = ANALYSES[analysis](
-            tag_study(study) if kind == TOPIC else study,
-            TAG if kind == TOPIC else kind,
+            tag_study(study) if subject == TOPIC else study,
+            TAG if subject == TOPIC else subject,
             {name: tuned.get(name, {}) for name in COMPARED},
             partial(progress.report, "Fitting the models"),
         )
@@ -81,7 +81,7 @@ def analyse(progress: Progress, analysis: str, kind: str) -> None:
     with transaction.atomic():
         progress.confirm()
         StoredAnalysis.objects.update_or_create(
-            project=project, name=analysis, kind=kind, defaults=result
+            project=project, name=analysis, kind=subject, defaults=result
         )
 
 

@@ -1,4 +1,4 @@
-"""From probabilities to the answers with the best expected score, which are seldom the likeliest."""
+"""From probabilities to the answers with the best expected score: often not the likeliest."""
 
 import numpy as np
 
