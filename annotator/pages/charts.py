@@ -10,9 +10,13 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from pygal.style import Style
 
+from ml.questions import OPINIONS, PRESENCE, SIDES
+
 WIDTH = 640
 _FONTS = ("label", "major_label", "legend", "title", "value")
 _STYLE = Style(**{f"{name}_font_size": 13 for name in _FONTS})
+# A series with one of these titles takes that answer's colour. No other title reaches a class.
+_ANSWERS = (*SIDES, *OPINIONS, *PRESENCE)
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Point:
     high: float | None = None
     x: float = 0
     link: str = ""
+    link_name: str = ""  # for screen readers
 
 
 def bar_chart(
@@ -33,19 +38,17 @@ def bar_chart(
     *,
     limits: tuple[float, float] | None = (0, 1),
     spec: str = ".0%",
-    stacked: bool = False,
+    x_title: str = "",
 ) -> SafeString:
     """Horizontal bars, top to bottom, with a point for each name in each series."""
-    bars = len(names) * (1 if stacked else len(series))
-    height = 50 + 12 * len(names) + 18 * bars + (30 if len(series) > 1 else 0)
-    kind = pygal.HorizontalStackedBar if stacked else pygal.HorizontalBar
-    chart = kind(**_options(series, height, limits, spec), truncate_label=28)
+    rows = len(names) * (8 + 18 * len(series))
+    height = 56 + rows + 30 * (len(series) > 1) + 24 * bool(x_title)
+    options = _options(series, height, limits, spec)
+    chart = pygal.HorizontalBar(**options, truncate_label=28, x_title=x_title or None)
     chart.x_labels = list(reversed(names))
     for title, points in series.items():
         chart.add(title, [_datum(point, point.value) for point in reversed(points)])
-    return _render(
-        chart, description, list(series), any(p.link for s in series.values() for p in s)
-    )
+    return _render(chart, description, series)
 
 
 def line_chart(
@@ -53,26 +56,32 @@ def line_chart(
     series: Mapping[str, Sequence[Point]],
     *,
     x_title: str,
+    y_title: str = "",
     x_names: Mapping[float, str] | None = None,
     limits: tuple[float, float] | None = None,
     spec: str = ".0%",
     x_spec: str = ",.0f",
+    guide: tuple[str, Point, Point] | None = None,
 ) -> SafeString:
-    """Lines through each series' points. `x_names` labels chosen places on the axis."""
+    """Lines through each series' points.
+
+    `x_names` labels chosen places on the axis. `guide` is a dashed line: its title and its ends.
+    """
+    lines = {**series, guide[0]: guide[1:]} if guide else series
     chart = pygal.XY(
-        **_options(series, 320, limits, spec),
-        x_title=x_title,
+        **_options(lines, 330, limits, spec),
+        x_title=x_title or None,
+        y_title=y_title or None,
         x_value_formatter=lambda x: format(x, x_spec),
         dots_size=3.5,
         truncate_label=-1,
     )
     if x_names:
         chart.x_labels = [{"value": x, "label": name} for x, name in x_names.items()]
-    for title, points in series.items():
-        chart.add(title, [_datum(p, (p.x, p.value)) for p in points if p.value is not None])
-    return _render(
-        chart, description, list(series), any(p.link for s in series.values() for p in s)
-    )
+    for title, points in lines.items():
+        known = [_datum(it, (it.x, it.value)) for it in points if it.value is not None]
+        chart.add(title, known, show_dots=title in series)
+    return _render(chart, description, series)
 
 
 def _options(
@@ -81,12 +90,13 @@ def _options(
     return {
         "width": WIDTH,
         "height": height,
-        "margin": 14,
+        "margin": 12,
+        "margin_right": 28,
         "style": _STYLE,
         "css": [],
         "js": [],
         "range": limits,
-        "max_scale": 6,
+        "max_scale": 8,
         "value_formatter": lambda value: format(value, spec),
         "show_legend": len(series) > 1,
         "legend_at_bottom": True,
@@ -102,18 +112,18 @@ def _datum(point: Point, value: object) -> dict[str, Any]:
     if point.value is not None and point.low is not None and point.high is not None:
         datum["ci"] = {"low": point.low, "high": point.high}
     if point.link:
-        datum["xlink"] = {"href": point.link, "target": "_self"}
+        datum["xlink"] = {"href": point.link, "aria-label": point.link_name}
     return datum
 
 
-def _render(chart: Any, description: str, titles: list[str], has_links: bool) -> SafeString:
+def _render(chart: Any, description: str, series: Mapping[str, Sequence[Point]]) -> SafeString:
+    has_links = any(point.link for points in series.values() for point in points)
+    tones = {f"color-{n}": f"is-{title}" for n, title in enumerate(series) if title in _ANSWERS}
+    tones[f"color-{len(series)}"] = "guide-line"
+
     def tidy(root: Element) -> Element:
-        for parent in list(root.iter()):
-            for child in list(parent):
-                if child.tag in ("defs", "title") or not isinstance(child.tag, str):
-                    parent.remove(child)
-        for node in root.iter():
-            _tidy_node(node, titles)
+        for node in list(root.iter()):
+            _tidy_node(node, tones)
         root.set("role", "group" if has_links else "img")
         root.set("aria-label", description)
         return root
@@ -124,14 +134,13 @@ def _render(chart: Any, description: str, titles: list[str], has_links: bool) ->
     return format_html('<figure class="chart">{}</figure>', svg)
 
 
-def _tidy_node(node: Element, titles: list[str]) -> None:
+def _tidy_node(node: Element, tones: Mapping[str, str]) -> None:
+    """Drop what only pygal's own script and styles would use."""
+    for child in list(node):
+        if child.tag in ("defs", "desc", "title") or not isinstance(child.tag, str):
+            node.remove(child)
     node.attrib.pop("style", None)
     node.attrib.pop("id", None)
     classes = node.get("class", "").split()
-    for number, title in enumerate(titles):
-        # A series that is named after an answer takes that answer's colour.
-        if f"color-{number}" in classes and title.isalpha():
-            node.set("class", " ".join([*classes, f"is-{title}"]))
-    if node.tag == "a":
-        shown = next((d.text for d in node.iter("desc") if d.get("class") == "value"), "")
-        node.set("aria-label", f"The posts behind {shown}")
+    if own := [tones[name] for name in classes if name in tones]:
+        node.set("class", " ".join(classes + own))

@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotator.batches import batches
 from annotator.errors import Refusal
 from annotator.jobs.kinds import job_kind
 from annotator.jobs.models import QUICK, Job, Status
@@ -26,6 +27,13 @@ def run_jobs(project: Project) -> QuerySet[Job]:
     return project.jobs.filter(kind=train.name)
 
 
+def usable_systems(project: Project) -> list[str]:
+    """Those that a run may be forced to use."""
+    scheme = load_scheme(project)
+    kinds = [kind for kind in KINDS if scheme.asks(kind)] + [TAG] * scheme.asks(TOPIC)
+    return [name for name in SYSTEMS if any(serves(name, kind) for kind in kinds)]
+
+
 @transaction.atomic
 def request_run(
     project: Project,
@@ -40,9 +48,7 @@ def request_run(
     `requested_by` is a person's name, or empty when the app itself asks.
     """
     scheme = load_scheme(project)
-    kinds = [kind for kind in KINDS if scheme.asks(kind)] + [TAG] * scheme.asks(TOPIC)
-    usable = [name for name in SYSTEMS if any(serves(name, kind) for kind in kinds)]
-    if forced and forced not in usable:
+    if forced and forced not in (usable := usable_systems(project)):
         fault = "serves no question of this project" if forced in SYSTEMS else "is not a model"
         raise Refusal(f"“{forced}” {fault}. Choose from: {', '.join(usable)}.")
     arguments = {
@@ -89,7 +95,11 @@ def prune_runs(project: Project) -> None:
         old = project.runs.filter(is_live=False, system__isnull=False)
         ids = list(old.exclude(pk__in=list(kept[:KEPT_RUNS])).values_list("id", flat=True))
         StoredSystem.objects.filter(run__in=ids).delete()
-        HeldOutAnswer.objects.filter(run__in=ids).delete()
+    # In batches, because annotators wait for each write to SQLite.
+    pruned = list(kept.filter(system=None, held_out__isnull=False).distinct())
+    answers = HeldOutAnswer.objects.filter(run__in=pruned).values_list("id", flat=True)
+    for batch in batches(list(answers)):
+        HeldOutAnswer.objects.filter(pk__in=batch).delete()
 
 
 @job_kind("train", QUICK)

@@ -1,0 +1,78 @@
+"""Table cells that keep a figure together with its interval, or with why it has none."""
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from annotator.training.sections.glossary import describe_system
+from ml.questions import STANCE, name_of
+from ml.scores import Score
+from ml.shares import Basis, Share
+
+register = template.Library()
+
+_CELL = '<td class="number figure">{}</td>'
+_FIGURE = "{}<small>{}</small>"
+_UNDEFINED = '<span class="muted">undefined</span><small class="reason">{}</small>'
+
+
+@register.filter
+def score_figure(score: Score, sign: str = "") -> SafeString:
+    """In points, as the papers print them. With the sign `+`, the score is a difference."""
+    if score.value is None:
+        return format_html(_UNDEFINED, score.reason.rstrip("."))
+    return format_html(_FIGURE, _points(score.value, sign), _bounds(score, sign))
+
+
+@register.simple_tag
+def score_cell(score: Score | None, sign: str = "") -> SafeString:
+    return format_html(_CELL, score_figure(score, sign) if score else "")
+
+
+@register.filter
+def interval(score: Score, sign: str = "") -> str:
+    return "no interval" if score.low is None else f"95% interval {_bounds(score, sign)}"
+
+
+@register.filter
+def with_interval(score: Score, sign: str = "") -> str:
+    """A score in a sentence."""
+    if score.value is None:
+        return f"an undefined amount ({score.reason.rstrip('.').lower()})"
+    return f"{_points(score.value, sign)} ({interval(score, sign)})"
+
+
+@register.simple_tag
+def share_cell(share: Share, link: str = "", link_name: str = "") -> SafeString:
+    if share.share is None:
+        reason = "no label or prediction" if share.posts else "no posts"
+        return format_html(_CELL, format_html(_UNDEFINED, reason))
+    figure = f"{share.share:.1%}"
+    note = "too thin" if share.basis == Basis.THIN else "no interval"
+    if share.low is not None:
+        note = f"{share.low:.1%} to {share.high:.1%}"
+    if link:
+        figure = format_html('<a href="{}" aria-label="{}">{}</a>', link, link_name, figure)
+    return format_html(_CELL, format_html(_FIGURE, figure, note))
+
+
+@register.filter
+def question_name(key: str) -> str:
+    return "Stance" if key == STANCE else name_of(key) or key
+
+
+@register.simple_tag
+def system_cell(name: str, badge: str = "") -> SafeString:
+    shown = format_html(' <span class="badge good">{}</span>', badge) if badge else ""
+    cell = '<th scope="row" class="described"><code>{}</code>{}<small>{}</small></th>'
+    return format_html(cell, name, shown, describe_system(name))
+
+
+def _bounds(score: Score, sign: str) -> str:
+    if score.low is None or score.high is None:
+        return "no interval"
+    return f"{_points(score.low, sign)} to {_points(score.high, sign)}"
+
+
+def _points(fraction: float, sign: str) -> str:
+    return f"{100 * fraction:{sign}z.1f}".replace("-", "−")
