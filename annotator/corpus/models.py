@@ -67,7 +67,16 @@ class Post(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="post_key")]
-        indexes = [models.Index(fields=["project", "draw", "source", "is_test"])]
+        indexes = [
+            models.Index(fields=["project", "draw", "source", "is_test"]),
+            # These tell whether any post has the field, without reading every post.
+            *(
+                models.Index(
+                    fields=["project"], condition=Q((f"{name}__gt", "")), name=f"post_{name}"
+                )
+                for name in ("split", "subject", "author")
+            ),
+        ]
 
 
 class StoredParse(models.Model):

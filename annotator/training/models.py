@@ -1,6 +1,7 @@
 from functools import cached_property
 from typing import ClassVar
 
+import numpy as np
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -14,6 +15,11 @@ from ml.report import Report
 # The columns that hold a probability for each value, in the order of `Project.values`.
 PROBABILITIES = ("p0", "p1", "p2")
 FAST_PROBABILITIES = ("fast_p0", "fast_p1", "fast_p2")
+# A post's answer in `PackedAnswers`. `value` is a place in `Project.values`. The last two are out
+# of fold on training posts, and a third value has the probability that they leave.
+PACKED = np.dtype(
+    [("post", "<i8"), ("value", "i1"), ("probability", "<f4"), ("p0", "<f4"), ("p1", "<f4")]
+)
 
 _REPORT = TypeAdapter(Report)
 
@@ -90,6 +96,8 @@ class Schedule(models.Model):
     scheme_json = models.JSONField(null=True, blank=True)
     predicted = models.CharField(max_length=100, blank=True)
     wants_encoding = models.BooleanField(default=False)  # a model sat the last run out for it
+    needs_packing = models.BooleanField(default=False)  # `PackedAnswers` lags behind
+    packed_at = models.DateTimeField(null=True, blank=True)
 
 
 class Prediction(models.Model):
@@ -137,6 +145,24 @@ class PredictedAnswer(ModelAnswer):
             models.UniqueConstraint(fields=["post", "question"], name="predicted_question")
         ]
         indexes = [models.Index(fields=["question", "value", "probability"])]
+
+
+class PackedAnswers(models.Model):
+    """A copy of one question's `PredictedAnswer`s, from which pages sum up the corpus."""
+
+    question = models.OneToOneField(
+        Question, models.CASCADE, primary_key=True, related_name="packed"
+    )
+    posts = models.PositiveIntegerField()
+    answered_by = models.JSONField()  # posts by model
+    is_whole = models.BooleanField()  # one run had predicted every post of the corpus
+    is_fast = models.BooleanField()  # a fast model stands in for a slow one on some posts
+    content = models.BinaryField()
+
+    @cached_property
+    def answers(self) -> np.ndarray:
+        """`PACKED` records, by post."""
+        return np.frombuffer(self.content, PACKED)
 
 
 class HeldOutAnswer(ModelAnswer):

@@ -15,7 +15,14 @@ from annotator.projects.models import Project, Selection
 from annotator.training.answers import answer_cells, insert_answers, save_new_topics
 from annotator.training.context import build_context
 from annotator.training.examples import AskedPost, ask_posts, model_posts
-from annotator.training.models import PredictedAnswer, Prediction, Run, StoredSystem
+from annotator.training.models import (
+    HeldOutAnswer,
+    PredictedAnswer,
+    Prediction,
+    Run,
+    Schedule,
+    StoredSystem,
+)
 from ml import data
 from ml.encoders.outputs import EncoderUnavailable
 from ml.models import CannotTrain
@@ -86,6 +93,14 @@ def _signature(project: Project, post: AskedPost) -> str:
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
+def _out_of_fold(run: Run, post_ids: Sequence[int]) -> dict[tuple[int, int], str]:
+    """What to suggest on a training post, where the model would repeat the first annotator."""
+    rows = HeldOutAnswer.objects.filter(run=run, post__in=post_ids, is_test=False)
+    return {
+        (pk, asked): value for pk, asked, value in rows.values_list("post", "question", "value")
+    }
+
+
 def _write(
     project: Project,
     run: Run,
@@ -93,15 +108,21 @@ def _write(
     rows: Sequence[Prediction],
 ) -> None:
     cells, suggestions, probabilities = [], {}, []
+    out_of_fold = _out_of_fold(run, [each.post.pk for each, _ in predicted])
     for each, prediction in predicted:
         # The run may know a tag that is retired by now, and not know one that is new.
         answers = [(it, prediction[key]) for key, it in each.questions.items() if key in prediction]
         for asked, answer in answers:
             values = run.scheme.values(asked.question.kind)
             cells.append([each.post.pk, asked.question.pk, *answer_cells(answer, values)])
-        suggestions[each.post.pk] = {asked.key: answer.value for asked, answer in answers}
+        suggestions[each.post.pk] = {
+            asked.key: out_of_fold.get((each.post.pk, asked.question.pk), answer.value)
+            for asked, answer in answers
+        }
         probabilities.append({asked.key: answer.probabilities for asked, answer in answers})
-    ranks = dict(zip(suggestions, priorities(probabilities), strict=True))
+    # A later run's ranks go before an earlier one's. So the order is the new run's as soon as it
+    # has ranked the head of the queue, and the other posts join in as they are predicted.
+    ranks = dict(zip(suggestions, priorities(probabilities) - run.pk, strict=True))
     with locked_queue(project):
         # Another run may have gone live, or the admin chosen the random order, in the meantime.
         live = Run.objects.filter(pk=run.pk, is_live=True)
@@ -115,6 +136,7 @@ def _write(
             unique_fields=["post"],
             update_fields=["run", "signature", "revision", "checked_at"],
         )
+        Schedule.objects.filter(project=project).update(needs_packing=True)
         set_suggestions(project, suggestions)
         if selection == Selection.UNCERTAIN:
             set_priorities(project, ranks, Reason.UNCERTAIN)

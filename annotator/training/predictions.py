@@ -17,6 +17,7 @@ from annotator.labelling.queue import queue_head, reset_priorities
 from annotator.labelling.tasks import preparing_jobs
 from annotator.projects.models import Project, Selection
 from annotator.training.models import Prediction, Run, Schedule
+from annotator.training.packing import finish_packing
 
 HEAD = 300  # posts at the head of the queue, which are predicted first and on the quick queue
 CHUNK = 500  # posts in one job
@@ -58,6 +59,7 @@ def finish_predictions(project: Project, *, encode: bool = False) -> Run | None:
     if (run := live_run(project)) and (encode or stale_rows(project, run).exists()):
         request_predictions(project, encode=encode)
         finish_jobs(prediction_jobs(project))
+        finish_packing(project)
     return run
 
 
@@ -95,7 +97,9 @@ def plan_predictions(progress: Progress, encode: bool = False) -> None:
         for number, chunk in enumerate(batches(ids, CHUNK))
     ]
     with transaction.atomic():
-        waiting = project.jobs.filter(kind=predict_posts.name, status=Status.WAITING)
+        earlier = project.jobs.filter(kind=predict_posts.name)
+        earlier.filter(status=Status.DONE).delete()  # each run would leave a list of every post
+        waiting = earlier.filter(status=Status.WAITING)
         (waiting if encode else waiting.filter(arguments__encode=False)).delete()
         enqueue_many(predict_posts, project, chunks)
 

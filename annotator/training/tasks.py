@@ -6,7 +6,8 @@ from annotator.projects.models import Project
 from annotator.projects.questions import load_scheme
 from annotator.training import analyses, texts  # noqa: F401
 from annotator.training.models import Schedule, scheme_json
-from annotator.training.predictions import request_predictions, stamp
+from annotator.training.packing import pack_when_due
+from annotator.training.predictions import prediction_jobs, request_predictions, stamp
 from annotator.training.runs import request_run
 
 
@@ -21,6 +22,7 @@ def keep_learning() -> None:
             request_run(project)
         elif project.pk in trained and schedule.predicted != stamp(project):
             request_predictions(project)
+        pack_when_due(project, schedule, prediction_jobs(project))
 
 
 def _run_is_due(project: Project, schedule: Schedule, is_trained: bool) -> bool:

@@ -196,4 +196,22 @@ class Migration(migrations.Migration):
             model_name="post",
             constraint=models.UniqueConstraint(fields=("project", "key"), name="post_key"),
         ),
+        migrations.AddIndex(
+            model_name="post",
+            index=models.Index(
+                condition=models.Q(("split__gt", "")), fields=["project"], name="post_split"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="post",
+            index=models.Index(
+                condition=models.Q(("subject__gt", "")), fields=["project"], name="post_subject"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="post",
+            index=models.Index(
+                condition=models.Q(("author__gt", "")), fields=["project"], name="post_author"
+            ),
+        ),
     ]
