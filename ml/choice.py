@@ -57,6 +57,9 @@ class Chooser:
             and not any(self._enters(study, kind, n) for n in names if n not in previous.entrants)
         )
 
+    def left_out(self) -> list[str]:
+        return [f"Left out: {', '.join(names)}. {cause}" for cause, names in self.notes.items()]
+
     def _forces(self, kind: str) -> bool:
         return bool(self.forced) and serves(self.forced, kind)
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ml.candidates import CRDD_BOTH, PAPER_CLASSIFIERS, PAPER_SYSTEMS, name_with_ilp, serves
+from ml.candidates import CRDD_BOTH, PAPER_CLASSIFIERS, PAPER_SYSTEMS, name_with_ilp
 from ml.choice import Chooser, Chosen
 from ml.data import Example, Post, Prediction
 from ml.evaluation import Judge
@@ -11,9 +11,7 @@ from ml.folds import fold_numbers
 from ml.joint import Joint, ablation, together
 from ml.majority import Majority
 from ml.models import CannotTrain, Model
-from ml.multilabel.labels import count_posts
-from ml.multilabel.topic_tags import tag_study
-from ml.questions import KINDS, STANCE, TAG, TOPIC
+from ml.questions import KINDS, STANCE, TOPIC
 from ml.report import CROSS_VALIDATION, TEST, CurvePoint, KindReport, Report
 from ml.rules import learn_rules
 from ml.system import ORDER, System, with_opinions
@@ -35,7 +33,7 @@ def run(study: Study, chooser: Chooser, previous: Report | None = None) -> Outco
     """Train what the labels allow. If that is nothing, `CannotTrain` says what is missing."""
     chosen, missing = _choose(study, chooser, previous)
     if not chosen:
-        raise CannotTrain(" ".join([*missing, *_notes(chooser)]))
+        raise CannotTrain(" ".join([*missing, *chooser.left_out()]))
     report = Report({}, rules=learn_rules(study.training))
     joint = Joint(study, lambda basis: together([it.predictions(basis) for it in chosen.values()]))
     if STANCE in chosen and study.labelled(STANCE):
@@ -48,16 +46,13 @@ def run(study: Study, chooser: Chooser, previous: Report | None = None) -> Outco
     rules = report.rules if report.ilp and report.ilp.live else []
     held_out = {basis: (joint.after if rules else joint.predict)(basis) for basis in BASES}
     for kind in filter(chosen.__contains__, KINDS):
-        report.kinds[kind] = _kind_report(chosen[kind], held_out)
+        report.kinds[kind] = kind_report(chosen[kind], held_out)
     if rules:
         stance = report.kinds[STANCE]
         report.kinds[STANCE] = replace(stance, model=name_with_ilp(stance.model))
-    if TOPIC in chosen and chooser.forced not in PAPER_SYSTEMS:
-        try:
-            report = replace(report, key_topic_tags=_key_topic_tags(study, chooser, previous))
-        except CannotTrain as cause:
-            missing.append(f"The multilabel models have nothing to learn. {cause}")
-    report.notes.extend([*missing, *_notes(chooser)])
+    if TOPIC in chosen and previous:
+        report = replace(report, key_topic_tags=previous.key_topic_tags)
+    report.notes.extend([*missing, *chooser.left_out()])
     system = System(_models(chosen), rules)
     return Outcome(system, report, held_out[CROSS_VALIDATION], held_out[TEST])
 
@@ -120,11 +115,7 @@ def _what_is_missing(study: Study, kind: str) -> str:
     return f"{start} no candidate could train on the {len(labelled)} labelled training posts."
 
 
-def _notes(chooser: Chooser) -> list[str]:
-    return [f"Left out: {', '.join(models)}. {cause}" for cause, models in chooser.notes.items()]
-
-
-def _kind_report(chosen: Chosen, held_out: Mapping[str, Sequence[Prediction]]) -> KindReport:
+def kind_report(chosen: Chosen, held_out: Mapping[str, Sequence[Prediction]]) -> KindReport:
     study, kind = chosen.trials[0].study, chosen.trials[0].kind
     study.stage(f"Scoring {kind} questions")
     judge = Judge(study, kind)
@@ -175,24 +166,3 @@ def _curve(trial: Trial, judge: Judge) -> list[CurvePoint]:
             points.append(CurvePoint(posts, judge.score(predictions), gain))
             before = predictions
     return points
-
-
-def _key_topic_tags(study: Study, chooser: Chooser, previous: Report | None) -> KindReport | None:
-    """Score the multilabel models on the key topics, once for each doubling of labels.
-
-    They answer no question, so the runs in between keep their scores and save the time.
-    """
-    before = previous.key_topic_tags if previous else None
-    if chooser.forced and not serves(chooser.forced, TAG):
-        return before
-    study = tag_study(study)
-    tags = study.context.scheme.questions(TAG)
-    if before and chooser.stands(study, TAG, replace(before.choice, questions=tags)):
-        return before
-    if not (chosen := chooser.choose(study, TAG, None)):
-        return None
-    basis = study.basis(TAG)
-    report = _kind_report(chosen, {basis: chosen.predictions(basis)})
-    return replace(
-        report, training_posts=count_posts(study.training), test_posts=count_posts(study.test)
-    )

@@ -17,6 +17,7 @@ from annotator.projects.models import Annotator, Project
 from annotator.projects.questions import load_scheme
 from annotator.training.models import HeldOutAnswer, Run, Schedule, StoredSystem, scheme_json
 from annotator.training.predictions import request_predictions
+from annotator.training.topic_tags import request_topic_tags
 from ml.candidates import SYSTEMS, serves
 from ml.questions import KINDS, TAG, TOPIC
 
@@ -113,5 +114,6 @@ def train(
     with transaction.atomic():
         progress.confirm()
         go_live(run)
+        request_topic_tags(progress.project, forced)
     prune_runs(progress.project)
     return {"run": run.pk}

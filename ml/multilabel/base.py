@@ -14,6 +14,7 @@ from ml.multilabel.labels import Labels, marginals
 from ml.scores import main_metric
 from ml.sentence_encoder import SentenceEncoder
 
+MIN_TUNING_POSTS = 50  # with fewer, the folds would choose by chance
 TUNING_POSTS = 1000  # a sample this large settles one setting, and bounds the time
 
 
@@ -34,20 +35,25 @@ class MultilabelModel(Model):
 
     def tune(self, examples: Sequence[Example]) -> Settings:
         grid = self.grid()
-        if len(grid) == 1:
+        if len(grid) == 1 or len(examples) < MIN_TUNING_POSTS:
             return grid[0]
         sample = np.random.default_rng(self.context.seed).permutation(len(examples))[:TUNING_POSTS]
         folds = split_folds([examples[index] for index in sample], seed=self.context.seed)
+        keys = self.tuning_keys(Labels.of(examples, self.keys, self.values))
 
         def score(settings: Settings) -> float:
             total = 0.0
             for training, held_out in folds:
                 model = type(self)(self.kind, self.context, settings)
+                model.keys = keys
                 model.fit(training)
                 total += held_out_score(model, held_out) or 0.0
             return total
 
         return max(grid, key=score)
+
+    def tuning_keys(self, labels: Labels) -> list[str]:
+        return self.keys
 
     def fit(self, examples: Sequence[Example]) -> None:
         self.learn(Labels.of(examples, self.keys, self.values))
@@ -123,4 +129,8 @@ def held_out_score(model: Model, held_out: Sequence[Example]) -> float | None:
     posts = [example.post for example in held_out]
     answers = model.decide(posts, model.predict(posts))
     metric = main_metric(model.context.scheme, model.kind)
-    return metric.value([example.consensus for example in held_out], answers)
+    truths = [
+        {key: value for key, value in example.consensus.items() if key in given}
+        for example, given in zip(held_out, answers, strict=True)
+    ]
+    return metric.value(truths, answers)

@@ -23,6 +23,7 @@ EPOCHS = 25
 RATE = 0.5
 # fastText has no weights, but draws one of a line's labels at random: so labels are repeated.
 REPEATS = 12
+TUNED_QUESTIONS = 3
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ class Classifier:
                 thread=1,  # more threads race, and no two fits would be alike
                 verbose=0,
             )
-        return cls(model)
+        # Training leaves a word table of 120 MB in the model. Loading builds one that fits.
+        return cls.from_array(cls(model).to_array())
 
     def probabilities(self, lines: Sequence[str], classes: int) -> np.ndarray:
         rows = np.zeros((len(lines), classes), np.float32)
@@ -105,6 +107,11 @@ class FastTextBR(FastTextModel):
     """Binary relevance: a classifier for each question."""
 
     name = "ft-br"
+
+    def tuning_keys(self, labels: Labels) -> list[str]:
+        """Only the commonest: a classifier takes a sixth of a second, however few the posts."""
+        given = labels.shares[..., :-1].sum(axis=(0, 2))
+        return [self.keys[index] for index in np.argsort(-given, kind="stable")[:TUNED_QUESTIONS]]
 
     def learn(self, labels: Labels) -> None:
         tasks = labels.shares.swapaxes(0, 1).copy()

@@ -4,13 +4,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from ml.choice import Chooser
 from ml.data import Example, Post
 from ml.models import CannotTrain
+from ml.multilabel.labels import count_posts
+from ml.pipeline import kind_report
 from ml.questions import TAG, TOPIC, Scheme, kind_of, name_of, question_key
+from ml.report import KindReport
 from ml.trials import MIN_TEST_POSTS, Study
 
 MIN_POSITIVES = 5
 MAX_TAGS = 40  # the commonest; `ft-br` trains a model for each
+MAX_ROWS = 2000  # posts come in random order
 VERBS = {"support": "supports", "oppose": "opposes"}
 
 Row = tuple[Post, list[str]]  # one annotation, as its tags
@@ -21,7 +26,7 @@ def tag_study(study: Study) -> Study:
 
     A topic that was not asked is `no`. The rows of one post share its fold, as duplicates do.
     """
-    training, test = _rows(study.training), _rows(study.test)
+    training, test = _rows(study.training)[:MAX_ROWS], _rows(study.test)[: MAX_ROWS // 4]
     positives = Counter(tag for _, tags in training for tag in tags)
     common = [tag for tag, count in positives.most_common(MAX_TAGS) if count >= MIN_POSITIVES]
     if not common:
@@ -35,6 +40,23 @@ def tag_study(study: Study) -> Study:
         test = []
     context = replace(study.context, scheme=scheme)
     return Study(context, _examples(training, scheme), _examples(test, scheme), stage=study.stage)
+
+
+def tag_report(study: Study, chooser: Chooser) -> KindReport | None:
+    """Choose among the models on a `tag_study`. None if the forced one cannot train."""
+    if not (chosen := chooser.choose(study, TAG, None)):
+        return None
+    basis = study.basis(TAG)
+    report = kind_report(chosen, {basis: chosen.predictions(basis)})
+    return replace(
+        report, training_posts=count_posts(study.training), test_posts=count_posts(study.test)
+    )
+
+
+def scores_stand(study: Study, forced: str, before: KindReport) -> bool:
+    """As a choice of model does, except that a new tag is no reason to start again."""
+    choice = replace(before.choice, questions=study.context.scheme.questions(TAG))
+    return Chooser(forced, wait_for_encoders=False).stands(study, TAG, choice)
 
 
 def _rows(examples: Sequence[Example]) -> list[Row]:

@@ -8,6 +8,7 @@ from annotator.projects.commands import StanceloopCommand, find_project
 from annotator.training.predictions import finish_predictions
 from annotator.training.printing import report_lines
 from annotator.training.runs import request_run, run_jobs
+from annotator.training.topic_tags import topic_tag_jobs
 from ml.candidates import SYSTEMS
 
 
@@ -42,5 +43,6 @@ class Command(StanceloopCommand):
             # Or a worker would take it up later, with nobody waiting for it.
             cancel(run_jobs(project).filter(pk=job.pk))
             raise
+        finish_jobs(topic_tag_jobs(project).filter(pk__gt=job.pk))
         if run := finish_predictions(project, encode=encode_all):
             self.stdout.write("\n".join(report_lines(run.report)))

@@ -1,0 +1,46 @@
+"""Posts whose words give their labels away. No scheme here is in alphabetical order."""
+
+from itertools import cycle, islice
+
+from benchmarks.store import FileStore
+from ml.data import Example, Post
+from ml.encoders import Encoders
+from ml.lexicon import load_lexicon
+from ml.models import Context
+from ml.parses import Parse
+from ml.questions import Scheme
+
+SIX = {"ft-br", "ft-lp", "mtl", "mtl-lp", "mtl-xld", "powerset"}
+TAGS = ("sure", "maybe", "unused")
+SCHEME = Scheme(targets=("tax", "bus"), tags={tag: f"The author says {tag}." for tag in TAGS})
+TAG_TEXTS = ("sure", "maybe", "sure maybe", "plain")
+OPINIONS = {
+    "love tax": ("support", "neutral"),
+    "hate tax like bus": ("oppose", "support"),
+    "fear bus": ("neutral", "oppose"),
+}
+
+
+def post(number, text):
+    return Post(number, text, str(number), Parse(()))
+
+
+def truth(kind, text):
+    if kind == "target":
+        return dict(zip(("target:tax", "target:bus"), OPINIONS[text], strict=True))
+    return {f"tag:{tag}": "yes" if tag in text.split() else "no" for tag in TAGS}
+
+
+def texts(kind):
+    return TAG_TEXTS if kind == "tag" else tuple(OPINIONS)
+
+
+def examples(kind, count):
+    return [
+        Example(post(number, f"{text} {number % 7}"), truth(kind, text))
+        for number, text in enumerate(islice(cycle(texts(kind)), count))
+    ]
+
+
+def context(folder, encoder, scheme=SCHEME):
+    return Context(scheme, load_lexicon(), Encoders(FileStore(folder / "outputs"), encoder))
