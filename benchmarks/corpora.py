@@ -1,0 +1,138 @@
+"""The evaluation corpora as the models read them, with no database.
+
+A folder holds `NAME.csv`, its scheme `NAME.toml` (or `FAMILY.toml` for `FAMILY-PART.csv`) and
+perhaps `NAME.labels.csv`, all in the product's own formats.
+"""
+
+import csv
+import hashlib
+import os
+import tomllib
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from annotator.corpus.split import text_group
+from benchmarks.store import FileStore
+from ml.data import Example, Post, Topic
+from ml.encoders import ENTAILMENT_MODEL, SENTENCE_MODEL, Encoders
+from ml.lexicon import load_lexicon
+from ml.models import Context
+from ml.parses import Parse
+from ml.questions import STANCE, TAG, TARGET, TOPIC, Scheme, kind_of, name_of, question_key
+from ml.topics import find_topics, key_topics
+
+PARSES = Path(".bench/parses")
+VARIABLES = {
+    "STANCELOOP_SENTENCE_ENCODER": SENTENCE_MODEL,
+    "STANCELOOP_ENTAILMENT_MODEL": ENTAILMENT_MODEL,
+    "STANCELOOP_MPQA_LEXICON": "",
+}
+Row = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    scheme: Scheme
+    examples: list[Example]  # in the file's order; a post's id is its position
+    splits: list[str]  # each post's `split` cell, or ""
+
+    def part(self, *splits: str) -> list[Example]:
+        return [it for it, split in zip(self.examples, self.splits, strict=True) if split in splits]
+
+    def context(self, seed: int = 0) -> Context:
+        """The product's defaults, unless the product's own variables name other models."""
+        sentence, entailment, lexicon = (os.environ.get(*pair) for pair in VARIABLES.items())
+        encoders = Encoders(FileStore(), sentence, entailment)
+        return Context(self.scheme, load_lexicon(lexicon), encoders, seed)
+
+
+def variant() -> str:
+    """What sets a measurement's key apart when the variables are not at their defaults."""
+    return "".join(f" {os.environ[name]}" for name in VARIABLES if name in os.environ)
+
+
+def load_corpus(folder: Path, name: str, parsed: bool = True) -> Corpus:
+    """Without `parsed`, posts have no tokens and no key topics: the multilabel models need none."""
+    path = folder / f"{name}.toml"
+    path = path if path.exists() else folder / f"{name.partition('-')[0]}.toml"
+    table = tomllib.loads(path.read_text(encoding="utf-8"))
+    targets = tuple(table.get("targets", ()))
+    scheme = Scheme(table.get("stance", {}), targets, table.get("tags", {}), "topics" in table)
+    rows = _rows(folder / f"{name}.csv")
+    texts = [row["text"] for row in rows]
+    parses = _parses(texts) if parsed else [Parse(())] * len(rows)
+    topics = _key_topics(parses, table["topics"]) if scheme.has_topics else [[]] * len(rows)
+    labels = _labels(folder / f"{name}.labels.csv")
+    examples = [
+        _example(number, row, parses[number], topics[number], scheme, labels.get(row["id"], {}))
+        for number, row in enumerate(rows)
+    ]
+    return Corpus(name, scheme, examples, [row.get("split", "") for row in rows])
+
+
+def _example(
+    number: int, row: Row, parse: Parse, topics: list[str], scheme: Scheme, people: dict[str, Row]
+) -> Example:
+    imported = _imported(row, scheme)
+    votes = Counter(answer for answers in people.values() for answer in answers.items())
+    voters = Counter(key for answers in people.values() for key in answers)
+    majority = {key: value for (key, value), count in votes.items() if 2 * count > voters[key]}
+    names = dict.fromkeys([*topics, *(name_of(key) for key in voters if kind_of(key) == TOPIC)])
+    post = Post(
+        number,
+        row["text"],
+        text_group(row["text"]),
+        parse,
+        tuple(Topic(name, (name,)) for name in names),
+        row.get("subject", ""),
+        row.get("author", ""),
+    )
+    return Example(post, imported | majority, tuple(people.values()) or (imported,))
+
+
+def _imported(row: Row, scheme: Scheme) -> dict[str, str]:
+    answers = {question_key(TARGET, name): row[name] for name in scheme.targets if row.get(name)}
+    if row.get(STANCE):
+        answers[STANCE] = row[STANCE]
+    if row.get("tags"):
+        listed = row["tags"].split("|")
+        answers |= {question_key(TAG, tag): "yes" if tag in listed else "no" for tag in scheme.tags}
+    return answers
+
+
+def _labels(path: Path) -> Mapping[str, dict[str, Any]]:
+    """Each annotator's answers, by post id."""
+    labels: dict[str, dict[str, Any]] = defaultdict(dict)
+    for row in _rows(path) if path.exists() else []:
+        labels[row["id"]].setdefault(row["annotator"], {})[row["question"]] = row["value"]
+    return labels
+
+
+def _rows(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def _key_topics(parses: Sequence[Parse], settings: Mapping[str, int]) -> list[list[str]]:
+    counts = [{name: len(spans) for name, spans in find_topics(it).items()} for it in parses]
+    frequencies = Counter(name for post in counts for name in post)
+    top, min_posts = settings.get("top", 10), settings.get("min_posts", 10)
+    return [key_topics(post, frequencies, len(parses), top, min_posts) for post in counts]
+
+
+def _parses(texts: Sequence[str]) -> list[Parse]:
+    path = PARSES / hashlib.sha256("\0".join(texts).encode()).hexdigest()
+    if not path.exists():
+        from ml.parsing import Parser
+
+        parser = Parser("", Path.home() / ".cache" / "stanceloop")
+        lines = [parse.to_bytes().hex() for parse in parser.parse(texts)]
+        PARSES.mkdir(parents=True, exist_ok=True)
+        unfinished = path.with_suffix(f".{os.getpid()}")
+        unfinished.write_text("\n".join(lines))
+        unfinished.replace(path)
+    return [Parse.from_bytes(bytes.fromhex(line)) for line in path.read_text().split()]

@@ -1,0 +1,1 @@
+"""Does choosing posts beat drawing them? True labels, replayed through selection and training."""
