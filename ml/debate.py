@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ml.data import Example, Post, Probabilities
-from ml.features import Features, hashed_features, topic_features
+from ml.features import Features, post_features, topic_features
 from ml.maxent import MaxEnt
 from ml.models import CannotTrain, Model, State
 from ml.questions import TARGET, name_of
@@ -68,7 +68,7 @@ class Unigram(_Classifiers):
     name = "unigram"
 
     def features(self, post: Post, question: str) -> Features:
-        return hashed_features(post.parse, self.context.lexicon, self.name)
+        return post_features(post.parse, self.context.lexicon, self.name)
 
 
 class Crdd(Unigram):
@@ -83,9 +83,6 @@ class TopicClassifier(_Classifiers):
     name = "crdd-topic"
 
     def features(self, post: Post, question: str) -> Features:
-        name, lexicon = name_of(question), self.context.lexicon
+        name, whole = name_of(question), self.kind == TARGET
         phrases = next((topic.phrases for topic in post.topics if topic.name == name), (name,))
-        if (key := (lexicon, question, phrases)) not in post.parse.memo:
-            named = topic_features(post.parse, lexicon, name, phrases, whole=self.kind == TARGET)
-            post.parse.memo[key] = Features.of(named)
-        return post.parse.memo[key]
+        return topic_features(post.parse, self.context.lexicon, name, phrases, whole)

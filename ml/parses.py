@@ -3,6 +3,8 @@
 import json
 import zlib
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
 from typing import Any, NamedTuple, Self
 
 
@@ -22,6 +24,14 @@ class Parse:
     tokens: tuple[Token, ...]
     # Features of this parse, which every fold and system of a run would otherwise compute again.
     memo: dict[Any, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    @cached_property
+    def sentences(self) -> list[range]:
+        """The indexes of each sentence's tokens."""
+        found, start = [], 0
+        for _, tokens in groupby(token.sentence for token in self.tokens):
+            found.append(range(start, start := start + len(list(tokens))))
+        return found
 
     def to_bytes(self) -> bytes:
         return zlib.compress(json.dumps(self.tokens, separators=(",", ":")).encode())

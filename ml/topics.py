@@ -8,6 +8,8 @@ from ml.parses import Parse, Token
 
 LONGEST_NAME = 100  # characters; anything longer is a pasted list or address, not a topic
 WORD = re.compile(r"[#@]?\w[\w'’.-]*")
+LETTERS = {"ADJ": "a", "NOUN": "n", "PROPN": "n"}
+RUN = re.compile("a+n*|n+")
 
 
 def find_topics(parse: Parse) -> dict[str, list[tuple[int, int]]]:
@@ -38,17 +40,17 @@ def key_topics(
 
 def topic_runs(parse: Parse) -> Iterator[range]:
     """Yield the token indexes of each longest run of adjectives, if any, and then nouns."""
-    shape = "".join(map(_letter, parse.tokens))
-    # Capitals start a sentence, so that no run crosses into the next one.
+    # The tagger calls emoji, percent signs and web addresses nouns.
     shape = "".join(
-        letter.upper() if token.sentence != before.sentence else letter
-        for letter, token, before in zip(
-            shape, parse.tokens, parse.tokens[:1] + parse.tokens, strict=False
-        )
+        [
+            LETTERS[t.pos] if t.pos in LETTERS and WORD.fullmatch(t.text) else "-"
+            for t in parse.tokens
+        ]
     )
-    for match in re.finditer("[aA]a*n*|[nN]n*", shape):
-        if match[0][-1] in "nN":
-            yield range(*match.span())
+    for sentence in parse.sentences:
+        for match in RUN.finditer(shape, sentence.start, sentence.stop):
+            if match[0].endswith("n"):
+                yield range(*match.span())
 
 
 def topic_name(words: Sequence[Token]) -> str:
@@ -62,7 +64,9 @@ def find_phrase(parse: Parse, phrase: str) -> list[range]:
     """
     wanted = "".join(phrase.lower().split())
     found = []
-    for start in range(len(parse.tokens)):
+    for start, first in enumerate(parse.tokens):
+        if not wanted.startswith(first.text.lower()) and first.lemma.lower() != wanted:
+            continue
         spelt = ""
         for stop in range(start, len(parse.tokens)):
             token = parse.tokens[stop]
@@ -72,18 +76,6 @@ def find_phrase(parse: Parse, phrase: str) -> list[range]:
             if not wanted.startswith(spelt):
                 break
     return found
-
-
-def phrase_spans(parse: Parse, phrase: str) -> list[tuple[int, int]]:
-    """The code-point spans of `find_phrase`."""
-    return [_span(parse.tokens[run.start : run.stop]) for run in find_phrase(parse, phrase)]
-
-
-def _letter(token: Token) -> str:
-    # The tagger calls emoji, percent signs and web addresses nouns.
-    if not WORD.fullmatch(token.text):
-        return "-"
-    return {"ADJ": "a", "NOUN": "n", "PROPN": "n"}.get(token.pos, "-")
 
 
 def _span(words: Sequence[Token]) -> tuple[int, int]:

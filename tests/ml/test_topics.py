@@ -1,0 +1,44 @@
+import pytest
+
+from ml.parses import Parse
+from ml.parsing import Parser, PipelineUnavailable
+from ml.topics import find_phrase, find_topics, key_topics
+from tests.ml.parsed import parse
+
+
+def test_a_topic_is_the_longest_run_with_its_last_word_lemmatised():
+    assert find_topics(parse("We want strict gun control laws.")) == {
+        "strict gun control law": [(8, 31)]
+    }
+
+
+def test_spans_count_code_points():
+    assert find_topics(parse("🚀 tax")) == {"tax": [(2, 5)]}
+
+
+def test_an_adjective_alone_is_no_topic():
+    assert find_topics(parse("That is unfair.")) == {}
+
+
+def test_a_phrase_is_found_inside_a_longer_topic():
+    assert find_phrase(parse("We want strict Gun Control laws."), "gun control") == [range(3, 5)]
+
+
+def test_key_topics_are_ranked_before_they_are_filtered():
+    counts, frequencies = {"rare": 1, "tax": 1, "bus": 1}, {"rare": 1, "tax": 10, "bus": 20}
+    assert key_topics(counts, frequencies, posts=100, top=2, min_posts=10) == ["tax"]
+
+
+def test_ties_between_key_topics_go_by_name():
+    counts = {"tax": 1, "bus": 1}
+    assert key_topics(counts, dict.fromkeys(counts, 10), posts=100, top=1, min_posts=10) == ["bus"]
+
+
+def test_a_parse_survives_storage():
+    parsed = parse("Cafés sell 🚀.\nI don't.")
+    assert Parse.from_bytes(parsed.to_bytes()) == parsed
+
+
+def test_an_unknown_pipeline_is_named(tmp_path):
+    with pytest.raises(PipelineUnavailable, match="no_such_pipeline"):
+        Parser("no_such_pipeline", tmp_path)
