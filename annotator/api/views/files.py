@@ -31,6 +31,8 @@ class Mapping(Body):
     encoding: Text = ""
     separator: Text = ""
     sheet: Text = ""
+    no_header: bool = False
+    skip_empty: bool = False
 
 
 class NewRows(Body):
