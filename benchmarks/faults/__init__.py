@@ -1,0 +1,1 @@
+"""Annotators keep working while each part of a server is killed. Then everything is counted."""

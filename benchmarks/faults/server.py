@@ -1,0 +1,78 @@
+"""A running stack, as the faults see it: through its API, its database and its process ids."""
+
+import json
+import os
+import signal
+import sqlite3
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import psycopg
+
+from benchmarks.client import HttpError, Session
+from benchmarks.stack import Stack, wait_for
+
+
+@dataclass
+class Server:
+    stack: Stack
+    token: str
+
+    def __post_init__(self) -> None:
+        self._connection: Any = None
+
+    @property
+    def is_team(self) -> bool:
+        return "postgres" in self.stack.processes
+
+    def api(self, path: str, body: object = None) -> Any:
+        """A GET, or a POST of `body`, under the API's projects."""
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        method, content = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
+        session = Session(self.stack.url, "", keep_alive=False)
+        return json.loads(session.request(method, f"/api/v1/projects/{path}", content, headers))
+
+    def rows(self, query: str) -> list[Any]:
+        """Plain SQL, so that the count does not rest on the code that is being checked."""
+        if not self.is_team:
+            with closing(
+                sqlite3.connect(self.stack.folder / "data/stanceloop.sqlite3", 60)
+            ) as file:
+                return file.execute(query).fetchall()
+        self._connection = self._connection or psycopg.connect(
+            self.stack.database_url, autocommit=True
+        )
+        return self._connection.execute(query).fetchall()
+
+    def is_healthy(self) -> bool:
+        with suppress(HttpError, OSError):
+            return bool(Session(self.stack.url, "", keep_alive=False).get("/health/"))
+        return False
+
+    def kill_worker(self, queue: str) -> None:
+        """Under `serve`, which starts the worker again by itself, its row gives its process id."""
+        if self.is_team:
+            return self.crash(queue)
+        for (name,) in self.rows(f"SELECT name FROM jobs_worker WHERE queue = '{queue}'"):
+            pid = int(name.rpartition(":")[2])
+            with suppress(ProcessLookupError):
+                if os.getpgid(pid) == self.stack.processes["serve"].pid:
+                    os.kill(pid, signal.SIGKILL)
+        return None
+
+    def crash(self, name: str, down_for: float = 0) -> None:
+        """Kill a process with all its children, and start it again."""
+        # Each child of PostgreSQL has a process group of its own.
+        children = self.rows("SELECT pid FROM pg_stat_activity") if name == "postgres" else []
+        self.stack.stop(name, signal.SIGKILL)
+        for (pid,) in children:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        if children:
+            self._connection = self._connection.close()
+        time.sleep(down_for)
+        self.stack.start(name)
+        if name in ("serve", "web"):
+            wait_for(lambda: self.api("?limit=1"), "the web server")
