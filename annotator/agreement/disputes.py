@@ -1,12 +1,13 @@
 """The posts on which people differ, worst first."""
 
-from dataclasses import dataclass
-from itertools import groupby
+from typing import NamedTuple
 
+import numpy as np
 from django.db.models import TextChoices
 
 from annotator.agreement.tally import load_tally
 from annotator.labelling.models import Lane
+from annotator.labelling.table import NO_VALUE
 from annotator.projects.models import Project
 
 
@@ -16,42 +17,40 @@ class State(TextChoices):
     SETTLED = "settled", "Settled"
 
 
-@dataclass(frozen=True, slots=True)
-class Dispute:
-    """A post's undecided questions, or all its disputed ones once they are settled."""
-
+class Dispute(NamedTuple):
     post_id: int
     state: State
     deadlocks: int  # questions with no majority, or with one person's conflicting answers
-    dissent: float
-
-    @property
-    def rank(self) -> tuple[int, float, int]:
-        return -self.deadlocks, -round(self.dissent, 6), self.post_id
 
 
 def find_disputes(project: Project, question_id: int | None = None) -> list[Dispute]:
-    """Every disputed post. An excluded annotator's answers start no dispute."""
-    disagreements = load_tally(project).disagreements
+    """Every disputed post. An excluded annotator's answers start no dispute.
+
+    A post ranks by its deadlocks, then by the summed share of people who dissent: on its
+    undecided questions, or on all its disputed ones once they are settled.
+    """
+    units = load_tally(project).disputed
     if question_id is not None:
-        disagreements = [each for each in disagreements if each.question_id == question_id]
+        units = units[units["question"] == question_id]
+    posts, row = np.unique(units["post"], return_inverse=True)
+
+    def by_post(values: np.ndarray) -> np.ndarray:
+        return np.bincount(row, values, len(posts))
+
     sent = project.queue_rows.filter(lane=Lane.STARTED, missing__gt=0, wanted__gt=0)
     wanted = dict(sent.values_list("post", "wanted"))
-    disputes = []
-    for post_id, group in groupby(disagreements, lambda each: each.post_id):
-        own = list(group)
-        undecided = [each for each in own if not each.is_settled]
-        is_waiting = any(each.people < wanted.get(post_id, 0) for each in undecided)
-        state = State.WAITING if is_waiting else State.OPEN
-        disputes.append(
-            Dispute(
-                post_id,
-                state if undecided else State.SETTLED,
-                sum(not each.has_majority for each in undecided or own),
-                sum(each.dissent for each in undecided or own),
-            )
-        )
-    return sorted(disputes, key=lambda dispute: dispute.rank)
+    people = units["counts"].sum(axis=1) + units["conflicts"]
+    is_short = people < np.array([wanted.get(pk, 0) for pk in posts.tolist()])[row]
+    undecided = units["adjudicated"] == NO_VALUE
+    is_settled = by_post(undecided) == 0
+    ranked = undecided | is_settled[row]
+    deadlocks = by_post(ranked & ((units["majority"] == NO_VALUE) | (units["conflicts"] > 0)))
+    dissent = by_post(ranked * (1 - units["counts"].max(axis=1) / people))
+    order = np.lexsort((posts, -dissent.round(6), -deadlocks))
+    places = np.where(is_settled, 2, by_post(undecided & is_short) > 0)
+    states = np.array(list(State), object)[places]
+    columns = posts[order].tolist(), states[order], deadlocks[order].astype(int).tolist()
+    return list(map(Dispute, *columns))
 
 
 def open_disputes(project: Project) -> list[Dispute]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator.agreement.effort import Effort, annotator_efforts
-from annotator.agreement.tally import MISSING, KindAnswers, load_tally
+from annotator.agreement.tally import KindAnswers, load_tally
+from annotator.labelling.table import NO_VALUE
 from annotator.projects.models import Annotator, Project
 from ml.agreement import Overlap
 from ml.figures import NO_OVERLAP, Figure, sum_by
@@ -52,7 +53,7 @@ def _counts(answers: KindAnswers) -> dict[int, list[int]]:
     """Each annotator's answers that were adjudicated, those that were upheld, then each value's."""
     value, decided = answers.standing.value, answers.adjudicated
     one_hot = np.eye(len(answers.values))[value]
-    features = np.column_stack([decided != MISSING, decided == value, one_hot])
+    features = np.column_stack([decided != NO_VALUE, decided == value, one_hot])
     people, row = np.unique(answers.standing.annotator, return_inverse=True)
     sums = sum_by(row, features, len(people)).astype(int)
     return dict(zip(people.tolist(), sums.tolist(), strict=True))

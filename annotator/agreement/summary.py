@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator.agreement.caching import until_labels_change
-from annotator.agreement.tally import KindAnswers, Tally, load_tally
+from annotator.agreement.tally import KindAnswers, load_tally
 from annotator.projects.models import Project
 from ml.agreement import Agreement, Overlap, Pair, strength
 from ml.figures import Figure
@@ -87,18 +87,18 @@ class KindAgreement:
         return f"{opening}: {symbol} = {figure.value:.2f}{interval}."
 
 
-@until_labels_change
 def project_agreement(project: Project) -> dict[str, KindAgreement]:
     """The figures of every kind of question that the project asks."""
-    tally = load_tally(project)
-    return {kind: _measure(kind, tally) for kind in tally.answers}
+    return {kind: kind_agreement(project, kind) for kind in load_tally(project).answers}
 
 
-def _measure(kind: str, tally: Tally) -> KindAgreement:
+@until_labels_change
+def kind_agreement(project: Project, kind: str) -> KindAgreement:
     def subset(name: str, overlap: Overlap) -> Subset:
         masi = alpha_over_sets(overlap.ratings) if kind == TAG else None
         return Subset(name, overlap.overall, masi)
 
+    tally = load_tally(project)
     answers = tally.answers[kind]
     overlap = Overlap(answers.independent_ratings())
     apart = {

@@ -1,19 +1,16 @@
 """One reading of a project's answers, compact enough to cache, that all figures here start from."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from annotator.agreement.caching import until_labels_change
-from annotator.labelling.consensus import Unit, read_units
-from annotator.labelling.models import DRAWN
+from annotator.labelling.table import NO_VALUE, Table, read_table
 from annotator.projects.models import Project
 from annotator.projects.questions import load_scheme
-from ml.questions import KINDS, TOPIC
+from ml.questions import KINDS
 from ml.ratings import Ratings
-
-MISSING = -1
 
 
 @dataclass(frozen=True)
@@ -22,24 +19,13 @@ class KindAnswers:
 
     values: tuple[str, ...]
     standing: Ratings
-    independent: np.ndarray  # the value from before any suggestion or note, or MISSING
-    adjudicated: np.ndarray  # the value that was decided, or MISSING
+    independent: np.ndarray  # the value from before any suggestion or note, or NO_VALUE
+    adjudicated: np.ndarray  # the value that was decided, or NO_VALUE
     drawn: np.ndarray
 
     def independent_ratings(self, among: np.ndarray | bool = True) -> Ratings:
         ratings = replace(self.standing, value=self.independent)
-        return ratings.take(among & (self.independent != MISSING))
-
-
-class Disagreement(NamedTuple):
-    """A question of a post on which people differ."""
-
-    post_id: int
-    question_id: int
-    people: int
-    dissent: float
-    has_majority: bool
-    is_settled: bool
+        return ratings.take(among & (self.independent != NO_VALUE))
 
 
 @dataclass(frozen=True)
@@ -49,53 +35,41 @@ class Tally:
     answers: dict[str, KindAnswers]
     names: dict[int, str]  # of the answered questions
     excluded: list[int]
-    disagreements: list[Disagreement]
+    disputed: np.ndarray  # the table's units on which people who are not excluded differ
+
+    @property
+    def conflicts(self) -> Counter[int]:
+        """By question id, the undecided posts where a merge joined someone's differing answers."""
+        units = self.disputed[self.disputed["adjudicated"] == NO_VALUE]
+        return Counter(units["question"][units["conflicts"] > 0].tolist())
 
 
 @until_labels_change
 def load_tally(project: Project) -> Tally:
     scheme = load_scheme(project)
-    units = read_units(project, with_imported=False, with_excluded=True)
+    table = read_table(project, with_excluded=True)
     excluded = list(project.annotators.filter(is_excluded=True).values_list("id", flat=True))
-    counted = read_units(project, with_imported=False) if excluded else units
+    counted = (read_table(project) if excluded else table).units
+    answered = set(np.unique(table.units["question"]).tolist())
+    rows = [
+        row for row in project.questions.values_list("id", "kind", "name") if row[0] in answered
+    ]
     return Tally(
         answers={
-            kind: _arrange([u for u in units if u.question.kind == kind], scheme.values(kind))
+            kind: _arrange(table, [pk for pk, own, _ in rows if own == kind], scheme.values(kind))
             for kind in KINDS
-            if (scheme.has_topics if kind == TOPIC else scheme.questions(kind))
+            if scheme.asks(kind)
         },
-        names={unit.question.id: unit.question.name for unit in units},
+        names={pk: name for pk, _, name in rows},
         excluded=excluded,
-        disagreements=[_disagreement(unit) for unit in counted if unit.is_disputed],
+        disputed=counted[counted["is_disputed"]],
     )
 
 
-def _arrange(units: list[Unit], values: tuple[str, ...]) -> KindAnswers:
-    def numbered(given: list) -> np.ndarray:
-        numbers = {value: number for number, value in enumerate(values)}
-        return np.array([numbers.get(value, MISSING) for value in given], int)
-
-    sizes = np.array([len(unit.answers) for unit in units], int)
-    value = numbered([value for unit in units for value in unit.answers.values()])
-    independent = numbered([unit.independent.get(who) for unit in units for who in unit.answers])
-    standing = Ratings(
-        np.array([unit.post_id for unit in units], int).repeat(sizes),
-        np.array([unit.question.id for unit in units], int).repeat(sizes),
-        np.array([who for unit in units for who in unit.answers], int),
-        value,
-        len(values),
+def _arrange(table: Table, question_ids: list[int], values: tuple[str, ...]) -> KindAnswers:
+    own = table.standing[np.isin(table.units["question"], question_ids)[table.standing["unit"]]]
+    post, question, adjudicated, drawn = (
+        table.units[name][own["unit"]] for name in ("post", "question", "adjudicated", "is_drawn")
     )
-    adjudicated = numbered([unit.adjudicated for unit in units]).repeat(sizes)
-    drawn = np.array([unit.reason in DRAWN for unit in units], bool).repeat(sizes)
-    known = value != MISSING  # a side may have left the scheme since it was given
-    return KindAnswers(
-        values, standing.take(known), independent[known], adjudicated[known], drawn[known]
-    )
-
-
-def _disagreement(unit: Unit) -> Disagreement:
-    has_majority = unit.majority is not None and not unit.conflicts
-    people, is_settled = len(unit.answers) + len(unit.conflicts), unit.adjudicated is not None
-    return Disagreement(
-        unit.post_id, unit.question.id, people, unit.dissent, has_majority, is_settled
-    )
+    standing = Ratings(post, question, own["annotator"], own["value"].astype(int), len(values))
+    return KindAnswers(values, standing, own["independent"].astype(int), adjudicated, drawn)

@@ -117,3 +117,4 @@ class Frequency(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["project", "phrase"], name="frequency_phrase")
         ]
+        indexes = [models.Index(fields=["project", "posts"], name="frequency_posts")]

@@ -53,10 +53,6 @@ class NewQuestionForm(QuestionForm):
     kind = forms.ChoiceField(choices=[(TAG, TAG), (TARGET, TARGET)])
 
 
-class PhraseForm(forms.Form):
-    phrase = Line(max_length=NAME_LENGTH)
-
-
 class MinPostsForm(forms.Form):
     min_posts = SchemeForm.base_fields["min_posts"]
 

@@ -2,6 +2,7 @@
 
 from annotator.jobs.kinds import periodic
 from annotator.projects.models import Project
+from annotator.study import hints  # noqa: F401  (declares its job)
 from annotator.study.deletion import request_erasure
 
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotator.study.views import notes, overview, scheme, settings, team
+from annotator.study.views import notes, overview, scheme, settings, team, topics
 
 app_name = "study"
 urlpatterns = [
@@ -9,6 +9,13 @@ urlpatterns = [
     path("prepare/", overview.prepare, name="prepare"),
     path("notes/", notes.notes, name="notes"),
     path("notes/<int:flag_id>/reply/", notes.reply, name="reply"),
+    path("topics/", topics.topics, name="topics"),
+    path("topics/hidden/", topics.topics, {"hidden": True}, name="hidden_topics"),
+    path("topics/topic/", topics.topic, name="topic"),
+    path("topics/suggestions/", topics.suggestions, name="topic_suggestions"),
+    path("topics/curate/", topics.curate, name="curate"),
+    path("topics/changes/", topics.changes, name="topic_changes"),
+    path("topics/changes/<int:action_id>/undo/", topics.undo, name="undo"),
     path("team/", team.team, name="team"),
     path("team/invites/", team.invite, name="invite"),
     path("team/invites/<int:invite_id>/withdraw/", team.withdraw, name="withdraw_invite"),

@@ -6,7 +6,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from annotator.agreement.document import agreement_document
 from annotator.agreement.exclusion import set_excluded
-from annotator.agreement.summary import project_agreement
+from annotator.agreement.summary import kind_agreement, project_agreement
 from annotator.labelling.models import Reason
 from ml.figures import NO_OVERLAP, ONE_VALUE
 from tests.factories import add_labels, add_posts, debate_texts, label_next, make_project
@@ -126,7 +126,7 @@ def test_figures_are_cached_until_someone_answers(
     label_next(alice)
     assert stance(project)["n"] == 0
     with django_assert_num_queries(1):
-        project_agreement(project)
+        kind_agreement(project, "stance")
     label_next(bob)
     assert stance(project)["n"] == 1
 

@@ -14,10 +14,7 @@ from annotator.projects.invites import accept_invite, create_invite, find_invite
 from annotator.projects.models import Role
 from annotator.study.team import remove_member, set_role
 from tests.factories import PASSWORD, add_posts, debate_texts, label_next, make_member, make_project
-
-
-def address(name, *arguments):
-    return reverse(f"study:{name}", args=["town", *arguments])
+from tests.study.pages import address
 
 
 def link_in(page):

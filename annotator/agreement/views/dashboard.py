@@ -13,7 +13,7 @@ from annotator.agreement.summary import (
     MEASURES,
     KindAgreement,
     QuestionAgreement,
-    project_agreement,
+    kind_agreement,
 )
 from annotator.agreement.views.disputes import dispute_rows
 from annotator.agreement.views.options import chosen_id, kind_context, lowest_first, sorted_page
@@ -94,7 +94,7 @@ def _agreement_context(
     request: HttpRequest, member: Annotator
 ) -> tuple[dict[str, Any], KindAgreement | None]:
     context = kind_context(request, member.project)
-    found = project_agreement(member.project).get(context["kind"])
+    found = kind_agreement(member.project, context["kind"]) if context["kind"] else None
     return context | {"found": found, "measure": found and MEASURES[found.measure]}, found
 
 

@@ -153,6 +153,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "indexes": [models.Index(fields=["project", "posts"], name="frequency_posts")],
                 "constraints": [
                     models.UniqueConstraint(fields=("project", "phrase"), name="frequency_phrase")
                 ],

@@ -9,6 +9,7 @@ from annotator.labelling.tasks import prepare_posts
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
 from annotator.projects.questions import load_scheme
+from annotator.study.steps import next_steps
 
 
 @requires(Role.ANNOTATOR)
@@ -24,7 +25,7 @@ def overview(request: HttpRequest, member: Annotator) -> HttpResponse:
         "job": job,
         "own_posts": own_count(member),
         "lacks_topics": job is None and lacks_key_topics(project),
-        "steps": [],
+        "steps": list(next_steps(member, progress)),
     }
     return render(request, "study/overview.html", context)
 

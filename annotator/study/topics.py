@@ -1,0 +1,96 @@
+"""A project's topics as an admin curates them: each with its counts and its agreement."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from annotator.agreement.summary import kind_agreement
+from annotator.agreement.tally import Tally, load_tally
+from annotator.projects.models import Project
+from annotator.study.examples import EXAMPLES, survey_phrases
+from ml.figures import Figure
+from ml.questions import OPINIONS, TOPIC
+
+
+@dataclass(slots=True)
+class Topic:
+    """A merged topic is only among its root's `synonyms`, and its answers count as the root's."""
+
+    phrase: str
+    name: str
+    posts: int
+    example_ids: list[int]
+    id: int | None = None  # of its question, once it has been asked or curated
+    is_hidden: bool = False
+    is_pinned: bool = False
+    is_estimated: bool = False
+    synonyms: list["Topic"] = field(default_factory=list)
+    answers: int = 0
+    neutral: int = 0
+    conflicts: int = 0  # undecided posts where a merge joined one person's differing answers
+    kappa: Figure | None = None
+
+    @property
+    def group(self) -> list["Topic"]:
+        return [self, *self.synonyms]
+
+    @property
+    def reach(self) -> int:
+        return self.posts + sum(synonym.posts for synonym in self.synonyms)
+
+    @property
+    def neutral_share(self) -> float | None:
+        return self.neutral / self.answers if self.answers else None
+
+    def matches(self, words: str) -> bool:
+        return any(words in each.name or words in each.phrase for each in self.group)
+
+
+def list_topics(project: Project, *, with_kappa: bool = False) -> list[Topic]:
+    """The common phrases and every topic that was asked or curated, the commonest first."""
+    # Before the rows, so that every topic that these name is among them.
+    survey, tally = survey_phrases(project), load_tally(project)
+    measured = kind_agreement(project, TOPIC).questions if with_kappa else []
+    questions = project.questions.filter(kind=TOPIC)
+    rare = project.frequencies.filter(phrase__in=questions.values("phrase"))
+    counts = dict(rare.values_list("phrase", "posts")) | survey.posts
+    topics, roots = {}, {}
+    columns = "id", "phrase", "name", "is_retired", "is_pinned", "merged_into"
+    for pk, phrase, name, is_hidden, is_pinned, root in questions.values_list(*columns):
+        own = counts.get(phrase, 0), survey.examples.get(phrase, [])
+        topics[pk] = Topic(phrase, name, *own, pk, is_hidden, is_pinned, phrase in survey.estimated)
+        if root:
+            roots[pk] = root
+    named = {words for topic in topics.values() for words in (topic.phrase, topic.name)}
+    _count_answers(tally, topics)
+    for question in measured:
+        topics[question.id].kappa = question.figures.cohen
+    for pk, root in roots.items():
+        topics[root].synonyms.append(topics.pop(pk))
+    listed = [
+        *(t for t in topics.values() if t.posts or t.is_hidden or t.is_pinned or t.synonyms),
+        *(
+            Topic(phrase, phrase, posts, survey.examples.get(phrase, []))
+            for phrase, posts in survey.posts.items()
+            if phrase not in named
+        ),
+    ]
+    return sorted(listed, key=lambda topic: (-topic.reach, topic.name))
+
+
+def _count_answers(tally: Tally, topics: dict[int, Topic]) -> None:
+    given = tally.answers[TOPIC].standing
+    ids, row = np.unique(given.question, return_inverse=True)
+    neutral = np.bincount(row, given.value == OPINIONS.index("neutral")).astype(int)
+    for pk, answers, own in zip(ids.tolist(), np.bincount(row).tolist(), neutral, strict=True):
+        topics[pk].answers, topics[pk].neutral = answers, int(own)
+    # A topic from a file or an annotator may be a phrase that the extractor never found.
+    units = given.units
+    order = np.argsort(units.question, kind="stable")
+    ends = np.cumsum(np.bincount(np.searchsorted(ids, units.question)))
+    for pk, posts in zip(ids.tolist(), np.split(units.post[order], ends), strict=False):
+        topic = topics[pk]
+        topic.example_ids = topic.example_ids or posts[:EXAMPLES].tolist()
+        topic.posts = topic.posts or len(posts)
+    for pk, conflicts in tally.conflicts.items():
+        topics[pk].conflicts = conflicts
