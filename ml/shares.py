@@ -18,6 +18,7 @@ MIN_GROUP_SAMPLE = 10
 class Basis(StrEnum):
     """What a share rests on. Each value is a phrase for the reader."""
 
+    COUNTED = "every post is labelled"
     ASSISTED = "the model, corrected by the random sample"
     SAMPLE = "the random sample alone"
     THIN = "too thin for an interval"
@@ -26,7 +27,7 @@ class Basis(StrEnum):
 
 @dataclass(frozen=True)
 class Share:
-    """Without an interval, `share` is the model's uncorrected mean, or None if there is no model.
+    """Without an interval, `share` may be an uncorrected guess. It is None if nothing is known.
 
     `n` counts the sampled posts, and `worth` the sample that alone would be as precise.
     """
@@ -49,22 +50,16 @@ def wilson(share: float, n: float) -> tuple[float, float]:
 
 
 def estimate_shares(
-    probabilities: np.ndarray, sample: np.ndarray, answers: np.ndarray, min_sample: int = 1
+    probabilities: np.ndarray, sample: np.ndarray, answers: np.ndarray
 ) -> list[Share]:
     """One share for each value of a question.
 
     `probabilities` has a row for each post and a column for each value: out of fold for training
     posts, and NaN where there is no prediction. `sample` lists the rows that were drawn at random
-    and answered, and `answers` has their mean answers, a row each.
+    and answered, one at least, and `answers` has their mean answers, a row each.
     """
     n, posts = len(sample), len(probabilities)
-    has_model = posts > 0 and not np.isnan(probabilities).any()
-    if n < min_sample:
-        basis = Basis.THIN if n else Basis.UNBACKED
-        return [
-            Share(float(column.mean()) if has_model else None, None, None, n, posts, basis)
-            for column in probabilities.T
-        ]
+    has_model = not np.isnan(probabilities).any()
     shares = []
     for column, given in zip(probabilities.T, answers.T, strict=True):
         share = float(given.mean())
@@ -72,22 +67,6 @@ def estimate_shares(
         enough = min(share, 1 - share) * n > MIN_EACH_WAY - 1e-9
         shares.append(_assist(alone, column, sample, given) if has_model and enough else alone)
     return _summing_to_one(shares)
-
-
-def shares_by_group(
-    probabilities: np.ndarray, sample: np.ndarray, answers: np.ndarray, groups: np.ndarray
-) -> dict[object, list[Share]]:
-    """`estimate_shares` within each group of posts. `groups` names the group of every row."""
-    names, group = np.unique(groups, return_inverse=True)
-    answer_row = np.full(len(groups), -1)
-    answer_row[sample] = np.arange(len(sample))
-    members = np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
-    shares = {}
-    for name, rows in zip(names.tolist(), members, strict=False):
-        drawn = np.flatnonzero(answer_row[rows] >= 0)
-        given = answers[answer_row[rows[drawn]]]
-        shares[name] = estimate_shares(probabilities[rows], drawn, given, MIN_GROUP_SAMPLE)
-    return shares
 
 
 def _assist(alone: Share, column: np.ndarray, sample: np.ndarray, given: np.ndarray) -> Share:

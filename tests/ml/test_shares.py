@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.shares import MODELS, simulate
-from ml.shares import Basis, estimate_shares, shares_by_group, wilson
+from ml.shares import Basis, estimate_shares, wilson
 
 TRUTH = np.eye(2)[np.arange(1000) % 2]
 # Always too high by 0.2 on average, but it tells the values apart.
@@ -34,25 +34,6 @@ def test_the_model_corrects_an_unlucky_sample():
 def test_few_positives_or_no_useful_model_give_wilson(probabilities, n):
     found = estimate_shares(probabilities, np.arange(n), TRUTH[:n])[0]
     assert (found.basis, (found.low, found.high)) == (Basis.SAMPLE, wilson(0.5, n))
-
-
-def test_no_sample_gives_no_interval():
-    found = estimate_shares(BIASED, np.arange(0), TRUTH[:0])[0]
-    assert (found.share, found.low, found.basis) == (pytest.approx(0.7), None, Basis.UNBACKED)
-    assert estimate_shares(TRUTH * np.nan, np.arange(0), TRUTH[:0])[0].share is None
-
-
-def test_a_group_with_few_sampled_posts_is_too_thin():
-    groups = np.repeat(["wide", "thin", "unseen"], [900, 50, 50])
-    sample = np.r_[900:904, 0:60]
-    found = shares_by_group(BIASED, sample, TRUTH[sample], groups)
-    assert found["wide"] == estimate_shares(BIASED[:900], np.arange(60), TRUTH[:60])
-    assert (found["thin"][0].basis, found["thin"][0].n, found["thin"][0].low) == (
-        Basis.THIN,
-        4,
-        None,
-    )
-    assert found["unseen"][0].basis is Basis.UNBACKED
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)

@@ -65,7 +65,7 @@ class Share(BaseModel):
     high: float | None
     n: int = Field(description="Labelled posts in the random sample.")
     posts: int
-    basis: str = Field(description="`assisted`, `sample`, `thin` or `unbacked`.")
+    basis: str = Field(description="`counted`, `assisted`, `sample`, `thin` or `unbacked`.")
 
 
 class Shares(RootModel[dict[str, dict[str, Share]]]):

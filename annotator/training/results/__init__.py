@@ -1,0 +1,1 @@
+"""Who stands where in the whole corpus: its posts, labels and predictions as arrays, summed."""
