@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.factories import PASSWORD, SIDES
+
 # How long a worker may take, with a model to download first.
 WORK = 300_000
 
@@ -27,3 +29,32 @@ def label_posts(page, slug, count, key_for):
     while page.evaluate("Object.keys(localStorage).some((key) => key.includes(':outbox:'))"):
         page.wait_for_timeout(50)
     return texts
+
+
+def start_project(admin, title, texts):
+    """Make a project with a stance and topics, and upload its posts. Returns its slug."""
+    admin.goto("/projects/new/")
+    admin.fill("[name=title]", title)
+    admin.fill("[name=side_for]", SIDES["for"])
+    admin.fill("[name=side_against]", SIDES["against"])
+    admin.get_by_role("button", name="Create and upload posts").click()
+    content = "id,text\n" + "".join(f'{n},"{text}"\n' for n, text in enumerate(texts))
+    file = {"name": "posts.csv", "mimeType": "text/csv", "buffer": content.encode()}
+    admin.set_input_files("[type=file]", file)
+    admin.get_by_role("button", name="Upload").click()
+    admin.get_by_role("button", name="Import").click()
+    expect(admin.get_by_role("link", name="Start labelling")).to_be_visible(timeout=WORK)
+    return admin.url.split("/")[4]
+
+
+def invite(admin, slug, page, name):
+    """Invite an annotator, who makes an account in `page`."""
+    admin.goto(f"/projects/{slug}/team/")
+    admin.get_by_role("button", name="Make an invite link").click()
+    page.goto(admin.locator("#link").inner_text())
+    page.fill("[name=username]", name)
+    page.fill("[name=password1]", PASSWORD)
+    page.fill("[name=password2]", PASSWORD)
+    page.get_by_role("button", name="Make an account and join").click()
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+    return page

@@ -12,6 +12,8 @@ from tests.factories import PASSWORD, add_posts, debate_texts, label_next, make_
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
+THREE_TOPICS = [f"The bus, the tax and the park all matter, {how}." for how in ("truly", "sadly")]
+
 
 @pytest.fixture
 def open_page(page_of):
@@ -88,7 +90,7 @@ def test_tags_take_a_key_each_and_none_is_an_answer(open_page):
 
 
 def test_answers_survive_a_reload_a_dropped_connection_and_a_lost_reply(project, alice, open_page):
-    add_posts(project, debate_texts(3))
+    add_posts(project, THREE_TOPICS)
     page = open_page(alice)
     press(page, "1", "2")
     page.reload()
@@ -107,7 +109,7 @@ def test_answers_survive_a_reload_a_dropped_connection_and_a_lost_reply(project,
 
 
 def test_answers_survive_an_expired_sign_in(project, alice, open_page):
-    add_posts(project, debate_texts(3))
+    add_posts(project, THREE_TOPICS)
     page = open_page(alice)
     press(page, *"1111")
     Session.objects.all().delete()

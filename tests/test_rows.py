@@ -1,0 +1,27 @@
+import pytest
+from django.utils import timezone
+
+from annotator.corpus.models import Import
+from annotator.rows import query, save, select
+
+pytestmark = pytest.mark.django_db
+
+
+def test_rows_are_the_same_as_the_orm_writes_and_reads(project):
+    source = Import(project=project, file_name="it's 100% ?.csv", mapping={"a": [1, None]})
+    save(source)
+    source.message, source.digest = "%s", "not saved"
+    save(source, "message")
+    [stored] = Import.objects.values()
+    assert stored.items() > {"id": source.pk, "message": "%s", "digest": ""}.items()
+    [found] = select(
+        Import, "WHERE file_name = ? AND created_at <= ?", source.file_name, timezone.now()
+    )
+    assert {name: getattr(found, name) for name in stored} == stored
+    assert (found.mapping, found.created_at) == (source.mapping, source.created_at)
+
+
+def test_a_collection_fills_a_list_and_an_empty_one_matches_nothing(project):
+    sql = "SELECT id FROM projects_project WHERE slug IN (?)"
+    assert query(sql, {"town", "') OR ('a' = 'a"}) == [(project.pk,)]
+    assert query(sql, []) == []
