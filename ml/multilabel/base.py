@@ -15,7 +15,7 @@ from ml.scores import main_metric
 from ml.sentence_encoder import SentenceEncoder
 
 MIN_TUNING_POSTS = 50  # with fewer, the folds would choose by chance
-TUNING_POSTS = 1000  # a sample this large settles one setting, and bounds the time
+TUNING_POSTS = 500  # a sample this large settles one setting, and bounds the time
 
 
 class MultilabelModel(Model):

@@ -70,10 +70,11 @@ class Labels:
 
     def _votes(self, example: Example) -> list[tuple[int, ...]]:
         """One combination for each annotator, with the consensus wherever there is one."""
+        unsettled = [key for key in self.questions if key not in example.consensus]
         answers: list[Mapping[str, str]] = [
             {**own, **example.consensus}
             for own in example.answers
-            if any(key in own and key not in example.consensus for key in self.questions)
+            if not own.keys().isdisjoint(unsettled)
         ]
         return [
             tuple(

@@ -13,7 +13,7 @@ HIDDEN = 128
 DROPOUT = 0.5
 BATCH = 32
 EPOCHS = 50
-MAX_STEPS = 8000  # about 5,000 posts get every epoch; more get fewer, so a refit stays quick
+MAX_STEPS = 1600  # about 1,000 posts get every epoch; more get fewer, so a refit stays quick
 
 # The summed loss of a batch, from its logits and its labels.
 Loss = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]

@@ -63,16 +63,15 @@ class PowersetTfIdf(CombinationModel):
         return best_f1(self._marginals(joint), self.arrays["stakes"])
 
     def save(self) -> State:
-        phrases, pieces = self.tfidf.phrases, self.tfidf.pieces
-        return State(
-            {"phrases": phrases.names, "pieces": pieces.names},
-            {**self.arrays, "phrases": phrases.weights, "pieces": pieces.weights},
-        )
+        arrays = dict(self.arrays)
+        for name, terms in vars(self.tfidf).items():
+            arrays |= {name: terms.hashes, f"{name}_weights": terms.weights}
+        return State(arrays=arrays)
 
     def load(self, state: State) -> None:
-        self.arrays = dict(state.arrays)
-        self.combinations = self.arrays["combinations"]
-        terms = (Terms(state.data[name], self.arrays[name]) for name in ("phrases", "pieces"))
+        self.arrays = arrays = dict(state.arrays)
+        self.combinations = arrays["combinations"]
+        terms = (Terms(arrays[name], arrays[f"{name}_weights"]) for name in ("phrases", "pieces"))
         self.tfidf = TfIdf(*terms)
 
     def _marginals(self, joint: np.ndarray) -> np.ndarray:

@@ -1,10 +1,11 @@
 """A post as words, and as TF-IDF over its words, their pairs and their pieces."""
 
 import re
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain, pairwise, repeat
+from functools import cached_property, lru_cache
+from itertools import chain, pairwise
 from typing import Self
 
 import numpy as np
@@ -15,6 +16,10 @@ WORD = re.compile(r"\w+|[^\w\s]")
 MAX_TERMS = 20_000  # of words and pairs, and as many again of pieces
 PIECES = (3, 4, 5)  # letters; they find "never" and "trump" in one hashtag
 LONGEST_WORD = 40
+HASHES = 2**20
+REMEMBERED_TEXTS = 5000  # cross-validation reads each text many times
+
+Counted = tuple[np.ndarray, np.ndarray]  # a post's distinct terms as hashes, and their counts
 
 
 def words(text: str) -> list[str]:
@@ -25,22 +30,32 @@ def words(text: str) -> list[str]:
 class Terms:
     """A vocabulary, with each term's inverse document frequency."""
 
-    names: list[str]
+    hashes: np.ndarray
     weights: np.ndarray
 
     @classmethod
-    def fit(cls, names: list[str], counts: sparse.csr_array) -> Self:
-        posts = np.bincount(counts.indices, minlength=len(names))
-        kept = np.argsort(-posts, kind="stable")[:MAX_TERMS]
-        weights = 1 + np.log((1 + counts.shape[0]) / (1 + posts[kept]))
-        return cls([names[index] for index in kept], weights.astype(np.float32))
+    def fit(cls, posts: Sequence[Counted]) -> Self:
+        hashes, counts = np.unique(np.concatenate([it for it, _ in posts]), return_counts=True)
+        kept = np.argsort(-counts, kind="stable")[:MAX_TERMS]
+        weights = 1 + np.log((1 + len(posts)) / (1 + counts[kept]))
+        return cls(hashes[kept], weights.astype(np.float32))
 
-    def weigh(self, counts: sparse.csr_array) -> sparse.csr_array:
-        """Rows of length 1, or 0 where a post has no known term."""
-        rows = counts.copy()
-        rows.data = (1 + np.log(rows.data)) * self.weights[rows.indices]
-        rows.data /= np.repeat(np.sqrt(rows.power(2).sum(axis=1)), np.diff(rows.indptr))
-        return rows
+    @cached_property
+    def columns(self) -> np.ndarray:
+        columns = np.full(HASHES, -1, np.int16)
+        columns[self.hashes] = np.arange(len(self.hashes))
+        return columns
+
+    def rows(self, posts: Sequence[Counted]) -> sparse.csr_array:
+        """Of length 1, or 0 where a post has no known term."""
+        hashes, counts = map(np.concatenate, zip(*posts, strict=True))
+        owners = np.repeat(np.arange(len(posts)), [len(it) for it, _ in posts])
+        known = (columns := self.columns[hashes]) >= 0
+        owners, columns = owners[known], columns[known].astype(np.int32)
+        values = (1 + np.log(counts[known])) * self.weights[columns]
+        values /= np.sqrt(np.bincount(owners, values**2))[owners]
+        starts = np.searchsorted(owners, np.arange(len(posts) + 1)).astype(np.int32)
+        return sparse.csr_array((values, columns, starts), (len(posts), len(self.hashes)))
 
 
 @dataclass(frozen=True)
@@ -50,51 +65,31 @@ class TfIdf:
 
     @classmethod
     def fit(cls, texts: Sequence[str]) -> Self:
-        posts = [words(text) for text in texts]
-        phrases = _distinct(map(_phrases, posts))
-        pieces = _distinct(map(_pieces, _distinct(posts)))
-        return cls(
-            Terms.fit(phrases, _count(map(_phrases, posts), phrases)),
-            Terms.fit(pieces, _count_pieces(posts, pieces)),
-        )
+        return cls(*map(Terms.fit, zip(*map(_count, texts), strict=True)))
 
     def rows(self, texts: Sequence[str]) -> sparse.csr_array:
-        posts = [words(text) for text in texts]
-        phrases = self.phrases.weigh(_count(map(_phrases, posts), self.phrases.names))
-        pieces = self.pieces.weigh(_count_pieces(posts, self.pieces.names))
-        return sparse.hstack([phrases, pieces], format="csr") * 0.5**0.5
+        phrases, pieces = zip(*map(_count, texts), strict=True)
+        parts = [self.phrases.rows(phrases), self.pieces.rows(pieces)]
+        return sparse.hstack(parts, format="csr") * 0.5**0.5
 
 
-def _phrases(post: list[str]) -> list[str]:
-    return [*post, *map(" ".join, pairwise(post))]
+@lru_cache(maxsize=REMEMBERED_TEXTS)
+def _count(text: str) -> tuple[Counted, Counted]:
+    post = words(text)
+    phrases = map(_hash, [*post, *map(" ".join, pairwise(post))])
+    return _counted(phrases), _counted(chain.from_iterable(map(_pieces, post)))
+
+
+def _counted(hashes: Iterable[int]) -> Counted:
+    distinct, counts = np.unique(np.fromiter(hashes, np.int32), return_counts=True)
+    return distinct, counts.astype(np.float32)
 
 
 @lru_cache(maxsize=MAX_TERMS)
-def _pieces(word: str) -> list[str]:
+def _pieces(word: str) -> list[int]:
     edged = f" {word[:LONGEST_WORD]} "
-    return [edged[start : start + n] for n in PIECES for start in range(len(edged) - n + 1)]
+    return [_hash(edged[start : start + n]) for n in PIECES for start in range(len(edged) - n + 1)]
 
 
-def _count_pieces(posts: Sequence[list[str]], names: list[str]) -> sparse.csr_array:
-    """Cutting each distinct word once is many times faster than cutting every post."""
-    distinct = _distinct(posts)
-    return _count(posts, distinct) @ _count(map(_pieces, distinct), names)
-
-
-def _distinct(rows: Iterable[list[str]]) -> list[str]:
-    return list(dict.fromkeys(chain.from_iterable(rows)))
-
-
-def _count(rows: Iterable[list[str]], names: list[str]) -> sparse.csr_array:
-    """How often each name occurs in each row. Other terms are dropped."""
-    column = {name: index for index, name in enumerate(names)}
-    columns: list[int] = []
-    starts = [0]
-    for row in rows:
-        columns += map(column.get, row, repeat(len(names)))
-        starts.append(len(columns))
-    ones = np.ones(len(columns), np.float32)
-    shape = (len(starts) - 1, len(names) + 1)
-    counts = sparse.csr_array((ones, np.array(columns, int), starts), shape)[:, : len(names)]
-    counts.sum_duplicates()
-    return counts
+def _hash(term: str) -> int:
+    return zlib.crc32(term.encode()) % HASHES

@@ -57,15 +57,16 @@ def test_each_probability_belongs_to_its_class_and_survives_saving(context, kind
 
 @every_model
 def test_an_unseen_combination_and_odd_texts_are_answered(context, name):
-    system = fit(context, "tag", name, examples("tag", 2))
+    half_answered = Example(post(2, "plain"), {"tag:unused": "no"})
+    system = fit(context, "tag", name, [*examples("tag", 2), half_answered])
     odd = ["sure maybe", "🚀", "two\nlines", "__label__0 <label>1 </s> [SEP]", "long " * 600]
     for prediction in system.predict([post(100, text) for text in odd]):
         assert_whole(prediction, context, "tag")
     assert system.predict([]) == []
 
 
-@every_model
-def test_a_missing_answer_is_not_taken_for_no(context, name):
+@pytest.mark.parametrize("name", ["ft-br", "mtl", "mtl-xld"])
+def test_a_model_with_an_output_for_each_tag_ignores_a_missing_answer(context, name):
     training = examples("tag", 64)
     for index in range(16, 64, 4):  # three in four of the posts that say "sure" alone
         training[index] = replace(training[index], consensus={"tag:maybe": "no"})

@@ -52,7 +52,7 @@ def test_left_out_scores_are_those_of_fitting_without_the_row(form):
 
 def test_in_blocks_a_row_still_has_no_say_in_its_own_score(monkeypatch):
     monkeypatch.setattr(ridge, "BLOCK", 4)
-    rows, targets = np.split(np.random.default_rng(0).normal(size=(10, 7)), [5], axis=1)
+    rows, targets = np.split(np.random.default_rng(0).normal(size=(10, 14)), [12], axis=1)
     before = ridge.Ridge.fit(rows, targets).left_out
     targets[0] += 10
     after = ridge.Ridge.fit(rows, targets).left_out
