@@ -11,7 +11,10 @@ from sklearn.linear_model import LogisticRegression
 
 from ml.features import Features
 
-STRENGTH = 1.0  # scikit-learn's C
+STRENGTH = 0.2  # scikit-learn's C
+# From this many rows on, a feature has to occur in two. Those of a single row let the model learn
+# that row by heart, and the paper's larger feature sets then lose to unigrams.
+ROWS_TO_SHARE = 20
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class MaxEnt:
     intercepts: np.ndarray
 
     @classmethod
-    def fit(cls, rows: Sequence[Features], labels: np.ndarray, strength: float = STRENGTH) -> Self:
+    def fit(cls, rows: Sequence[Features], labels: np.ndarray) -> Self:
         """`labels[row, value]` is how much a value counts for a row: 1, or a share of the answers.
 
         Every value weighs the same in all, as it does in macro-F1.
@@ -32,11 +35,11 @@ class MaxEnt:
         intercepts = np.where(totals > 0, 0.0, -np.log1p(totals.sum()))
         if len(seen) < 2:
             return cls(np.zeros(1, np.uint32), np.zeros((1, len(totals)), np.float32), intercepts)
-        vocabulary = np.unique(np.concatenate([[0], *(row.hashes for row in rows)])).astype("u4")
+        vocabulary = _vocabulary(rows)
         row, value = np.nonzero(labels)
         balance = totals.sum() / len(seen) / totals[value]
         # Newton's method: L-BFGS spends its time on the length of the weights, not on the posts.
-        fitted = LogisticRegression(C=strength, solver="newton-cg", tol=1e-3).fit(
+        fitted = LogisticRegression(C=STRENGTH, solver="newton-cg", tol=1e-3).fit(
             _matrix(rows, vocabulary)[row], value, sample_weight=labels[row, value] * balance
         )
         weights = np.zeros((len(vocabulary), len(totals)), np.float32)
@@ -58,9 +61,17 @@ class MaxEnt:
         return cls(*(arrays[prefix + part.name] for part in fields(cls)))
 
 
+def _vocabulary(rows: Sequence[Features]) -> np.ndarray:
+    hashes, counts = np.unique(np.concatenate([row.hashes for row in rows]), return_counts=True)
+    kept = hashes[counts > (len(rows) >= ROWS_TO_SHARE)]
+    return kept if len(kept) else np.zeros(1, np.uint32)
+
+
 def _matrix(rows: Sequence[Features], vocabulary: np.ndarray) -> csr_matrix:
     hashes = np.concatenate([row.hashes for row in rows])
     columns = np.searchsorted(vocabulary, hashes).clip(max=len(vocabulary) - 1)
     values = np.concatenate([row.values for row in rows]) * (vocabulary[columns] == hashes)
     starts = np.cumsum([0, *(len(row.hashes) for row in rows)])
-    return csr_matrix((values, columns, starts), shape=(len(rows), len(vocabulary)))
+    matrix = csr_matrix((values, columns, starts), shape=(len(rows), len(vocabulary)))
+    matrix.eliminate_zeros()
+    return matrix
