@@ -11,12 +11,18 @@ from annotator.labelling.consensus import Unit, read_units
 from annotator.labelling.questions import PostQuestion, post_questions
 from annotator.projects.models import Project, Question
 from ml import data
+from ml.parses import Parse
 from ml.questions import TOPIC, name_of
 
 # A run holds its posts in memory. Past these it takes a random sample, people's labels first.
 MOST_TRAINING_POSTS = 10_000
 MOST_TEST_POSTS = 3_000
 MOST_UNLABELLED_POSTS = 500
+
+# The parses of the last run's labelled posts, by text. They carry their features, and those are
+# half the cost of the next refit.
+_recent: dict[str, Parse] = {}
+MOST_RECENT_PARSES = 2_000
 
 
 @dataclass(frozen=True)
@@ -30,12 +36,14 @@ class AskedPost:
     def of(cls, post: Post, asked: list[PostQuestion], keys: Mapping[int, str]) -> "AskedPost":
         return cls(post, {keys.get(each.question.pk, each.key): each for each in asked})
 
-    def topics(self) -> tuple[data.Topic, ...]:
-        return tuple(
+    def for_models(self, parse: Parse) -> data.Post:
+        post = self.post
+        topics = tuple(
             data.Topic(name_of(key), tuple(part.phrase for part in each.parts))
             for key, each in self.questions.items()
             if each.question.kind == TOPIC
         )
+        return data.Post(post.pk, post.text, post.group, parse, topics, post.subject, post.author)
 
 
 @dataclass(frozen=True)
@@ -61,12 +69,9 @@ def ask_posts(
 
 
 def model_posts(posts: Sequence[AskedPost]) -> list[data.Post]:
-    parses = parse_texts([each.post.text for each in posts])
-    return [
-        data.Post(post.pk, post.text, post.group, parse, each.topics(), post.subject, post.author)
-        for each, parse in zip(posts, parses, strict=True)
-        for post in [each.post]
-    ]
+    texts = [each.post.text for each in posts if each.post.text not in _recent]
+    parses = _recent | dict(zip(texts, parse_texts(texts), strict=True))
+    return [each.for_models(parses[each.post.text]) for each in posts]
 
 
 def load_posts(project: Project, post_ids: Sequence[int]) -> list[data.Post]:
@@ -82,7 +87,10 @@ def load_examples(project: Project) -> Examples:
     test = [pk for pk, is_test in labelled if is_test][:MOST_TEST_POSTS]
     asked = ask_posts(project, training[:MOST_TRAINING_POSTS] + test)
     sides: dict[bool, list[data.Example]] = {False: [], True: []}
-    for each, post in zip(asked, model_posts(asked), strict=True):
+    posts = model_posts(asked)
+    _recent.clear()
+    _recent.update((post.text, post.parse) for post in posts[:MOST_RECENT_PARSES])
+    for each, post in zip(asked, posts, strict=True):
         own = [unit for unit in units[post.id] if unit.question.key in each.questions]
         sides[each.post.is_test].append(_example(project, post, own))
     questions = {key: it.question for each in asked for key, it in each.questions.items()}

@@ -30,7 +30,7 @@ def _kind(title: str, report: KindReport) -> Iterator[str]:
     if [it.name for it in report.classifiers] != [report.model]:
         systems += report.classifiers
     yield from _systems(report.metric, [report.majority, *systems])[:-1]
-    yield f"Against single answers: {_figure(report.single_answers)}."
+    yield f"Against single answers: {figure(report.single_answers)}."
     yield f"Posts with an answer left out for lack of consensus: {report.left_out}.\n"
     if len((choice := report.choice).candidates) > 1:
         yield f"Candidates, compared on {choice.training_posts} training posts ({report.metric})"
@@ -39,8 +39,8 @@ def _kind(title: str, report: KindReport) -> Iterator[str]:
             [
                 [
                     it.name + " (chosen)" * (it.name == choice.model),
-                    _figure(it.cross_validated),
-                    _figure(it.score) if choice.basis == TEST else "",
+                    figure(it.cross_validated),
+                    figure(it.score) if choice.basis == TEST else "",
                 ]
                 for it in choice.candidates
             ],
@@ -49,7 +49,7 @@ def _kind(title: str, report: KindReport) -> Iterator[str]:
         yield from _table(
             ["Tag", "Positives", "Precision", "Recall"],
             [
-                [name_of(it.question), str(it.positives), _figure(it.precision), _figure(it.recall)]
+                [name_of(it.question), str(it.positives), figure(it.precision), figure(it.recall)]
                 for it in report.values
             ],
         )
@@ -59,17 +59,18 @@ def _basis(report: KindReport) -> str:
     learnt = f"{report.training_posts:,} training posts"
     if report.basis == TEST:
         return f"from {learnt}, on {report.test_posts:,} test posts"
-    return f"by cross-validation over {learnt} ({report.test_posts} test posts are too few)"
+    few = f"labelled test posts: {report.test_posts}, too few for a score"
+    return f"by cross-validation over {learnt} ({few})"
 
 
 def _systems(metric: str, systems: Sequence[SystemScore]) -> list[str]:
     rows = [
         [
             it.name,
-            _figure(it.score),
-            _figure(it.accuracy),
+            figure(it.score),
+            figure(it.accuracy),
             f"{it.score.n:,}",
-            _figure(it.gain, "+") if it.gain else "",
+            figure(it.gain, "+") if it.gain else "",
         ]
         for it in systems
     ]
@@ -95,14 +96,14 @@ def _rules(rules: Sequence[Rule]) -> Iterator[str]:
 
 
 def _ilp(ilp: IlpReport) -> Iterator[str]:
-    yield f"Share of the posts that the ILP can affect: {_figure(ilp.reach)}."
+    yield f"Share of the posts that the ILP can affect: {figure(ilp.reach)}."
     yield f"It changed {ilp.changed}: {ilp.corrected} to right and {ilp.spoilt} to wrong."
-    yield f"Its gain: {_figure(ilp.gain, '+')}."
-    yield f"Its gain in cross-validation: {_figure(ilp.cross_validated_gain, '+')}."
+    yield f"Its gain: {figure(ilp.gain, '+')}."
+    yield f"Its gain in cross-validation: {figure(ilp.cross_validated_gain, '+')}."
     yield f"Its answers are {'live' if ilp.live else 'not live'}.\n"
 
 
-def _figure(score: Score, sign: str = "") -> str:
+def figure(score: Score, sign: str = "") -> str:
     if score.value is None or score.low is None or score.high is None:
         return f"undefined ({score.reason.rstrip('.')})"
     value, low, high = (f"{100 * x:{sign}.1f}" for x in (score.value, score.low, score.high))
