@@ -8,7 +8,10 @@ _HALF = 13  # hexadecimal digits: 52 bits, which a float holds exactly
 
 def text_group(text: str) -> str:
     """The same for texts that differ only in letter case, spacing or Unicode form."""
-    normal = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    normal = unicodedata.normalize("NFKC", text).casefold().strip()
+    # Splitting is a tenth of an import's work, and the space is the only printable white space.
+    if "  " in normal or not normal.isprintable():
+        normal = " ".join(normal.split())
     return hashlib.sha256(normal.encode()).hexdigest()[: 2 * _HALF]
 
 

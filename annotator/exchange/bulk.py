@@ -11,7 +11,7 @@ from annotator.jobs.running import Progress
 
 
 def insert(
-    model: type[Model], names: Sequence[str], rows: Iterable[Sequence[Any]], **shared: Any
+    model: type[Model], names: Sequence[str], rows: Iterable[tuple[Any, ...]], **shared: Any
 ) -> None:
     """`rows` hold database values for `names`. Other fields take `shared` or their default."""
     others = [
@@ -19,10 +19,10 @@ def insert(
         for field in model._meta.concrete_fields
         if field.attname not in names and not field.primary_key
     ]
-    rest = [
+    rest = tuple(
         field.get_db_prep_save(shared.get(field.attname, field.get_default()), connection)
         for field in others
-    ]
+    )
     quote = connection.ops.quote_name
     columns = [quote(name) for name in [*names, *(field.attname for field in others)]]
     statement = (
@@ -30,7 +30,7 @@ def insert(
         f"VALUES ({', '.join(['%s'] * len(columns))})"
     )
     with connection.cursor() as cursor:
-        cursor.executemany(statement, [(*row, *rest) for row in rows])
+        cursor.executemany(statement, [row + rest for row in rows])
 
 
 def delete(rows: QuerySet[Any], progress: Progress | None = None) -> None:

@@ -24,6 +24,7 @@ LABEL_NAMES = {
     m.SUGGESTED: ("suggested",),
     m.ROLE: ("role",),
     m.SECONDS: ("seconds",),
+    m.EXCLUDED: ("excluded",),
 }
 TOOL_NAMES = POST_NAMES | {m.ANNOTATOR: ("annotator",), m.SECONDS: ("seconds",)}
 ANSWER_NAMES = ("stance", "post stance", "label", "labels", "value", "answer")

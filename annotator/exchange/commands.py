@@ -12,7 +12,7 @@ from annotator.errors import Refusal
 from annotator.exchange.exporting import download, faults_table
 from annotator.exchange.faults import FaultyFile
 from annotator.exchange.importing import import_file
-from annotator.exchange.mapping import FileMapping
+from annotator.exchange.mapping import READING, FileMapping
 from annotator.jobs.inline import finish_jobs
 from annotator.labelling.tasks import preparing_jobs
 from annotator.projects.commands import StanceloopCommand, existing_file, find_project
@@ -30,12 +30,14 @@ class ImportCommand(StanceloopCommand):
         add("--encoding", default="", help="such as windows-1250, if the guess is wrong")
         add("--separator", default="", help="one character or “tab”, if the guess is wrong")
         add("--sheet", default="", help="a workbook's sheet, if the guess is wrong")
+        add("--no-header", action="store_true", help="the columns are “column 1” and so on")
+        add("--skip-empty", action="store_true", help="leave out the rows that have no text")
         add("--faults", metavar="FILE", type=Path, help="list the file's faults here, as CSV")
         add("--no-wait", action="store_true", help="leave the parsing to a worker")
 
     def handle(self, slug: str, file: str, **options: Any) -> None:
         project = find_project(slug)
-        reading = {name: options[name] for name in ("encoding", "separator", "sheet")}
+        reading = {name: options[name] for name in (*READING, "skip_empty")}
         mapping = FileMapping(dict(options["column"]), dict(options["value"]), **reading)
         try:
             source = import_file(project, self.kind, existing_file(file), mapping)

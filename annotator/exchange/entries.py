@@ -18,6 +18,7 @@ from ml.questions import TAG, Scheme, kind_of, question_key
 
 ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d")
 SPREADSHEET_ERRORS = ("#NAME?", "#VALUE!", "#REF!", "#ERROR!")
+EMPTY_TEXT = "the text is empty; fill it in, or leave out such rows (--skip-empty)"
 PLAIN_USES = (m.ID, m.TEXT, m.SUBJECT, m.AUTHOR)
 
 
@@ -34,6 +35,7 @@ class Entry:
     answers: dict[str, str] = field(default_factory=dict)
     adjudicated: bool = False
     suggested: bool = False
+    excluded: bool = False
     seconds: float | None = None
 
 
@@ -49,12 +51,16 @@ class Entries:
             zip(self.columns.having(m.QUESTION), self.columns.having(m.VALUE), strict=False)
         )
         self.repeats: Counter[str] = Counter()
+        self.needed = self.columns.having(m.TEXT) if mapping.skip_empty else []
+        self.skipped = 0
 
     def __iter__(self) -> Iterator[Entry]:
         self.columns.check()
         for row in self.table.rows:
             if row.fault:
                 self.faults.add(row.number, "", row.fault)
+            elif self.needed and self.needed[0] not in row.cells:
+                self.skipped += 1
             elif entry := self._entry(row):
                 yield entry
 
@@ -82,6 +88,8 @@ class Entries:
 
     def _report(self, row: Row, column: str, fault: RowFault) -> None:
         unknown = (fault.family, fault.word[:200]) if isinstance(fault, UnknownValue) else ()
+        if m.QUESTION in unknown[:1]:  # found while its value was being read
+            column = next(naming for naming, answering in self.pairs if answering == column)
         self.faults.add(row.number, column, str(fault), *unknown)
 
     def _take(self, entry: Entry, use: str, column: str, row: Row) -> None:
@@ -99,8 +107,8 @@ class Entries:
             entry.annotator = " ".join(self.vocabulary.mapped(use, cell).split())
         elif use == m.ROLE:
             entry.adjudicated = read(use, cell) == ADJUDICATOR
-        elif use == m.SUGGESTED:
-            entry.suggested = read(use, cell) == "yes"
+        elif use in (m.SUGGESTED, m.EXCLUDED):
+            setattr(entry, use, read(use, cell) == "yes")
         elif use == m.SECONDS:
             entry.seconds = _seconds(cell)
         elif use == m.VALUE:
@@ -163,7 +171,7 @@ class Entries:
 
     def _check_text(self, text: str) -> None:
         if not text:
-            raise RowFault("the text is empty")
+            raise RowFault(EMPTY_TEXT)
         if len(text) > limits.POST_CHARACTERS:
             raise RowFault(
                 f"the text has {len(text):,} characters; the limit is {limits.POST_CHARACTERS:,}"

@@ -48,16 +48,19 @@ class ReadingForm(forms.Form):
         required=False,
         choices=[GUESS, *((mark, name.capitalize()) for mark, name in SEPARATORS.items())],
     )
+    no_header = forms.BooleanField(label="There is no header row", required=False)
+    skip_empty = forms.BooleanField(label="Leave out rows with no text", required=False)
 
     def offer_sheets(self, sheets: Iterable[str]) -> None:
         self.fields["sheet"].widget = forms.Select(choices=[GUESS, *((s, s) for s in sheets)])
 
     def mapping(self, kind: str, before: m.FileMapping) -> m.FileMapping:
         """A file that is read in another way has other columns, so those are guessed afresh."""
-        reading = {name: self.cleaned_data[name] for name in ("encoding", "separator", "sheet")}
+        reading = {name: self.cleaned_data[name] for name in m.READING}
         same = self.cleaned_data["kind"] == kind and reading.items() <= vars(before).items()
         columns = _chosen(self.data, "column:") if same else {}
-        return m.FileMapping(columns, before.values | _chosen(self.data, "value:"), **reading)
+        values = before.values | _chosen(self.data, "value:")
+        return m.FileMapping(columns, values, **reading, skip_empty=self.cleaned_data["skip_empty"])
 
 
 def _chosen(data: QueryDict, prefix: str) -> dict[str, str]:

@@ -9,11 +9,13 @@ POSTS, LABELS = "posts", "labels"
 
 ID, TEXT, SPLIT, SUBJECT, AUTHOR, TAGS = "id", "text", "split", "subject", "author", "tags"
 ANNOTATOR, QUESTION, VALUE = "annotator", "question", "value"
-SUGGESTED, ROLE, SECONDS = "suggested", "role", "seconds"
+SUGGESTED, ROLE, SECONDS, EXCLUDED = "suggested", "role", "seconds", "excluded"
 KEEP, IGNORE = "keep", "ignore"
 
 # The uses that only one column can have. Any question's key is a use too.
-SINGLE_USES = (ID, TEXT, SPLIT, SUBJECT, AUTHOR, ANNOTATOR, SUGGESTED, ROLE, SECONDS)
+SINGLE_USES = (ID, TEXT, SPLIT, SUBJECT, AUTHOR, ANNOTATOR, SUGGESTED, ROLE, SECONDS, EXCLUDED)
+# The choices of a mapping that decide which columns a file has.
+READING = ("encoding", "separator", "sheet", "no_header")
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,14 @@ class FileMapping:
     encoding: str = ""
     separator: str = ""
     sheet: str = ""
+    no_header: bool = False  # the columns are then called "column 1" and so on
+    skip_empty: bool = False  # a row without a text is left out, and is no fault
 
     def options(self) -> Options:
         separator = "\t" if self.separator.lower() in ("tab", r"\t") else self.separator
         # Only these few mark the header: a tool's or a blank column is named by the reader.
         marks = [name for name, use in self.columns.items() if use in (ID, TEXT)]
-        return Options(self.encoding, separator, self.sheet, marks)
+        return Options(self.encoding, separator, self.sheet, self.no_header, marks)
 
 
 def uses(scheme: Scheme) -> dict[str, str]:
@@ -54,6 +58,7 @@ def uses(scheme: Scheme) -> dict[str, str]:
         ROLE: "Annotator or adjudicator",
         SUGGESTED: "Saw a suggestion",
         SECONDS: "Seconds spent",
+        EXCLUDED: "The annotator is excluded",
         KEEP: "Keep as it is",
         IGNORE: "Leave out",
     }

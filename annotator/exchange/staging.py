@@ -5,6 +5,7 @@ annotation come together wherever they stood in the file.
 """
 
 import json
+import marshal
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -21,6 +22,8 @@ from annotator.exchange.reading.table import fold
 from annotator.labelling.models import Origin
 from annotator.projects.models import IMPORTED, Project
 
+ROLES = {False: Origin.ANNOTATOR.value, True: Origin.ADJUDICATOR.value}
+
 
 @dataclass(slots=True)
 class StagedAnnotation:
@@ -35,9 +38,10 @@ class StagedAnnotation:
 class Stage:
     def __init__(self, project: Project) -> None:
         self.project = project
+        self.is_first = not Post.objects.visible(project).exists()
         self.database = sqlite3.connect("")  # deleted when it is closed, or its process dies
         self.database.executescript(
-            "PRAGMA journal_mode = OFF;"
+            "PRAGMA page_size = 65536; PRAGMA journal_mode = OFF;"
             "CREATE TABLE post (key, text, split, subject, author, columns);"
             "CREATE TABLE label (place, key, annotator, role, suggested, seconds, row, answers);"
         )
@@ -46,6 +50,7 @@ class Stage:
         self.counts: Counter[str] = Counter()
         self.columns: dict[str, None] = {}
         names = [IMPORTED, *project.annotators.values_list("name", flat=True)]
+        self.excluded: set[str] = set()
         self.names = {fold(name): name for name in names} | {name: name for name in names}
 
     def close(self) -> None:
@@ -73,9 +78,11 @@ class Stage:
 
     def _stored_texts(self, entries: Entries, batch: list[Entry]) -> dict[str, str]:
         """The project's texts for these ids. An id that the file made up yields to the text."""
+        if self.is_first:
+            return {}
         posts = Post.objects.visible(self.project)
         stored = dict(posts.filter(key__in={e.id for e in batch}).values_list("key", "text"))
-        if (entries.table.tool or m.ID not in entries.present) and posts.exists():
+        if entries.table.tool or m.ID not in entries.present:
             strange = [entry for entry in batch if entry.text not in ("", stored.get(entry.id))]
             draws = {split.draw(split.text_group(entry.text)) for entry in strange}
             keys = dict(posts.filter(draw__in=draws).order_by("-pk").values_list("text", "key"))
@@ -109,10 +116,11 @@ class Stage:
         if name not in self.names:
             self.names[name] = self.names.setdefault(fold(name), name)
         name = self.names[name]
-        role = Origin.ADJUDICATOR if entry.adjudicated else Origin.ANNOTATOR
-        who = (name, (Origin.IMPORTED if name == IMPORTED else role).value, entry.suggested)
-        place = self.seen[entry.id][0]
-        return place, entry.id, *who, entry.seconds, entry.row, json.dumps(entry.answers)
+        if entry.excluded:
+            self.excluded.add(name)
+        role = IMPORTED if name == IMPORTED else ROLES[entry.adjudicated]
+        place, answers = self.seen[entry.id][0], marshal.dumps(entry.answers)
+        return place, entry.id, name, role, entry.suggested, entry.seconds, entry.row, answers
 
     def _grouped(self) -> Iterator[tuple[tuple[Any, ...], Iterator[tuple[Any, ...]]]]:
         # What someone said on their own comes before what they said after a suggestion.
@@ -125,7 +133,7 @@ class Stage:
         for (key, name, *_), rows in self._grouped():
             first: dict[str, tuple[str, int]] = {}
             for *_, number, answers in sorted(rows, key=lambda row: row[-2]):
-                for question, value in json.loads(answers).items():
+                for question, value in marshal.loads(answers).items():
                     other, where = first.setdefault(question, (value, number))
                     if other != value:
                         cause = f"{name} answers {question} on the post “{key}” with “{value}”"
@@ -141,5 +149,5 @@ class Stage:
             annotation = StagedAnnotation(key, name, role, bool(suggested), None, {})
             for *_, seconds, _, answers in rows:
                 annotation.seconds = annotation.seconds or seconds
-                annotation.answers |= json.loads(answers)
+                annotation.answers |= marshal.loads(answers)
             yield annotation

@@ -20,9 +20,11 @@ from annotator.labelling.answers import given_answers
 from annotator.labelling.models import Annotation, Answer, Origin
 from annotator.projects.models import Question
 from annotator.projects.questions import ensure_topics, load_questions, topic_phrase
+from annotator.rows import query
 from ml.questions import TOPIC, name_of, question_key
 
-AT_ONCE = 1_000
+AT_ONCE = 2_000
+POSTS_BY_KEY = "SELECT key, id, source_id FROM corpus_post WHERE project_id = ? AND key IN (?)"
 POST_FIELDS = ("key", "text", "split", "subject", "author", "columns", "group", "draw", "is_test")
 ANNOTATION_FIELDS = ("post_id", "annotator_id", "role", "suggested", "seconds")
 
@@ -59,13 +61,13 @@ class Storer:
     def store_annotations(self, stage: Stage) -> None:
         for batch in batches(stage.annotations(), AT_ONCE):
             self.progress.report("Storing labels")
-            posts = self.project.posts.filter(key__in={each.key for each in batch})
-            found = list(posts.values_list("key", "id", "source"))
+            found = query(POSTS_BY_KEY, self.project.pk, {each.key for each in batch})
             post_ids = {key: pk for key, pk, _ in found}
             older = {pk for _, pk, source in found if source != self.source.pk}
             self._add_topics(batch)
             news = self._news(batch, post_ids, older)
             with self._transaction():
+                self._add_annotators(news, stage.excluded)
                 self._write(news, post_ids)
 
     def _add_topics(self, batch: list[StagedAnnotation]) -> None:
@@ -96,10 +98,16 @@ class Storer:
             self.counts["settled"] += bool(each.answers) and each.role == Origin.IMPORTED
         return [each for each in batch if each.answers]
 
-    def _write(self, batch: list[StagedAnnotation], post_ids: dict[str, int]) -> None:
+    def _add_annotators(self, batch: list[StagedAnnotation], excluded: set[str]) -> None:
+        """A file can exclude only those whom it brings."""
         for name in dict.fromkeys(each.annotator for each in batch):
             if name not in self.annotators:
-                self.annotators[name] = self.project.annotators.get_or_create(name=name)[0].pk
+                annotator, _ = self.project.annotators.get_or_create(
+                    name=name, defaults={"is_excluded": name in excluded}
+                )
+                self.annotators[name] = annotator.pk
+
+    def _write(self, batch: list[StagedAnnotation], post_ids: dict[str, int]) -> None:
         rows = [
             (post_ids[a.key], self.annotators[a.annotator], a.role, a.suggested, a.seconds)
             for a in batch

@@ -30,6 +30,8 @@ def summarise(entries: Entries, stage: Stage, stored: Counter[str]) -> str:
     ):
         repeated = counted(stage.counts["repeated"], "row")
         lines.append(f"{repeated} repeated an earlier row’s id and text, and made no new post.")
+    if entries.skipped:
+        lines.append(f"Left out {counted(entries.skipped, 'row')} without a text.")
     guessed = [
         f"“{column}” as {use}"
         for column, use in entries.columns.items()

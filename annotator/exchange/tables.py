@@ -1,5 +1,6 @@
 """The tables that leave a project: posts, labels and consensus. Each is read in batches."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,7 @@ from annotator.labelling.consensus import Unit, read_units
 from annotator.labelling.models import Annotation, Origin
 from annotator.projects.models import Project
 from annotator.projects.questions import load_questions, load_scheme
+from annotator.rows import query
 from ml.questions import STANCE, TAG, TARGET, TOPIC, name_of, question_key
 
 AT_ONCE = 1_000
@@ -30,10 +32,10 @@ class Export:
 
 
 def post_batches(posts: QuerySet[Post], *fields: str) -> Iterator[dict[int, tuple[Any, ...]]]:
-    """These fields by post id, in the order of import. No query stays open between batches."""
-    for ids in batches(sorted(set(posts.values_list("id", flat=True))), AT_ONCE):
-        rows = Post.objects.filter(pk__in=ids).order_by("id").values_list("id", *fields)
-        yield {row[0]: row[1:] for row in rows}
+    """These fields by post id, as stored, in the order of import. No query stays open."""
+    select = f"SELECT id, {', '.join(fields)} FROM corpus_post WHERE id IN (?) ORDER BY id"
+    for ids in batches(sorted(posts.values_list("id", flat=True)), AT_ONCE):
+        yield {row[0]: row[1:] for row in query(select, ids)}
 
 
 def other_columns(project: Project) -> list[str]:
@@ -64,8 +66,9 @@ class PostColumns:
         return names
 
     def row(self, post: Sequence[Any], between: Iterable[Cell]) -> list[Cell]:
-        key, text, others, *own = post
-        return [key, text, *own, *between, *(others.get(name, "") for name in self.others)]
+        key, text, stored, *own = post
+        others = json.loads(stored) if self.others else {}
+        return [key, text, *own, *between, *[others.get(name, "") for name in self.others]]
 
 
 def posts_table(project: Project, pseudonyms: bool) -> Export:
@@ -112,7 +115,8 @@ def labels_table(project: Project, pseudonyms: bool) -> Export:
                     out = "yes" if person in excluded else "no"
                     yield [posts[unit.post_id][0], names.get(person, ""), *answer, out]
 
-    return Export([m.ID, m.ANNOTATOR, m.QUESTION, m.VALUE, m.SUGGESTED, m.ROLE, "excluded"], rows())
+    columns = [m.ID, m.ANNOTATOR, m.QUESTION, m.VALUE, m.SUGGESTED, m.ROLE, m.EXCLUDED]
+    return Export(columns, rows())
 
 
 def _deciders(project: Project, post_ids: list[int]) -> dict[tuple[int, int], int]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from annotator.exchange import limits
-from annotator.exchange.mapping import IGNORE, QUESTION, ROLE, SPLIT, SUGGESTED, TAGS
+from annotator.exchange.mapping import EXCLUDED, IGNORE, QUESTION, ROLE, SPLIT, SUGGESTED, TAGS
 from annotator.exchange.reading.records import as_cell, as_list
 from annotator.exchange.reading.table import fold
 from annotator.projects.questions import topic_phrase
@@ -13,7 +13,12 @@ from ml.questions import KINDS, PRESENCE, STANCE, TAG, TARGET, TOPIC, Scheme, na
 
 NO_TAG = "none"
 ADJUDICATOR = "adjudicator"
-FIXED = {SPLIT: ("train", "dev", "test"), SUGGESTED: PRESENCE, ROLE: ("annotator", ADJUDICATOR)}
+FIXED = {
+    SPLIT: ("train", "dev", "test"),
+    SUGGESTED: PRESENCE,
+    EXCLUDED: PRESENCE,
+    ROLE: ("annotator", ADJUDICATOR),
+}
 SYNONYMS = (
     {"for", "support", "supports", "favor", "favour", "in favor", "in favour", "pro"},
     {"against", "oppose", "opposes", "con", "anti"},

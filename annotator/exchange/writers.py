@@ -1,6 +1,7 @@
 """Write rows as CSV, JSON Lines or XLSX, as a stream of bytes in steady memory."""
 
 import json
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ Cell = str | int | float | None
 Rows = Iterable[Sequence[Cell]]
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 ROWS_AT_ONCE = 500
+NEEDS_QUOTES = re.compile(r'[,"\n\r;\t]')
 
 
 def write_csv(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
@@ -27,7 +29,7 @@ def _csv_cell(cell: Cell) -> str:
     if not isinstance(cell, str):
         return "" if cell is None else str(cell)
     cell = guard(cell)
-    if any(mark in cell for mark in ',"\n\r;\t'):
+    if NEEDS_QUOTES.search(cell):
         return '"' + cell.replace('"', '""') + '"'
     return cell
 

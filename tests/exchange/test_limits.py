@@ -55,3 +55,12 @@ def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_loaded(read):
         sheet.write(999_999, 79, "stray")
     with pytest.raises(Refusal, match="1,000,000 rows by 80 columns"):
         read(file.getvalue(), "a.xlsx")
+
+
+def test_empty_cells_with_a_format_do_not_count_as_the_sheets_extent(read):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["text", "Hello"])
+        sheet.write_blank(1_048_575, 79, None, book.add_format({"bold": True}))
+    assert read(file.getvalue(), "a.xlsx").texts == ["Hello"]

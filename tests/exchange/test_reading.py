@@ -166,3 +166,19 @@ def test_an_id_that_a_spreadsheet_rounded_is_refused(read, workbook):
 def test_a_broken_file_is_refused_with_its_cause(read, name, content, cause):
     with pytest.raises(Refusal, match=cause):
         read(content, name)
+
+
+@pytest.mark.parametrize("header", ["text", "said"])
+def test_a_row_of_familiar_words_is_not_taken_for_the_header(read, header):
+    content = f"{header},type,parent\nOne,comment,post\nTwo,comment,post\n"
+    assert read(content, columns={} if header == "text" else {header: "text"}).texts == [
+        "One",
+        "Two",
+    ]
+    with pytest.raises(Refusal, match="no text column"):
+        read(content.replace(header, "words"))
+
+
+def test_a_file_without_a_header_keeps_its_first_row(read):
+    found = read('1,"Yes, ban it"\n2,text\n', no_header=True, columns={"column 2": "text"})
+    assert [(entry.row, entry.text) for entry in found.entries] == [(1, "Yes, ban it"), (2, "text")]

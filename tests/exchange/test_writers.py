@@ -3,7 +3,7 @@ import io
 import zipfile
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotator.errors import Refusal
@@ -19,20 +19,13 @@ def written(name, rows):
     return b"".join(FORMATS[name].write(["id", "text"], rows))
 
 
-@settings(derandomize=True, max_examples=200, database=None)
+@settings(max_examples=200)
 @given(AWKWARD)
 def test_the_guard_is_undone_exactly(cell):
     assert unguard(guard(cell)) == cell
 
 
 @pytest.mark.parametrize("name", FORMATS)
-@settings(
-    derandomize=True,
-    max_examples=25,
-    deadline=None,
-    database=None,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
-)
 @given(st.lists(AWKWARD.map(clean).filter(bool), min_size=1, max_size=12))
 def test_awkward_text_comes_back_unchanged(read, name, texts):
     posts = [(f"-00{number}x", text) for number, text in enumerate(texts)]

@@ -19,6 +19,7 @@ from annotator.exchange.archive.reading import Archive, damaged
 from annotator.exchange.bulk import delete, insert
 from annotator.jobs.running import Progress
 from annotator.labelling.models import Queue
+from annotator.labelling.tasks import refresh_queue
 from annotator.projects.access import join
 from annotator.projects.models import Annotator, Project, Question, Role
 from annotator.projects.scheme import check_scheme, check_slug, free_slug
@@ -132,6 +133,7 @@ class Restorer:
         """Last, in the transaction that makes the rest visible: then posts are handed out."""
         with _trusting_nothing():
             Queue.objects.update_or_create(project=self.project, defaults=self.queue)
+        refresh_queue(self.project)  # the archive may have been made while that was still due
 
     def _write(self, table: format.Table, batch: list[dict[str, Any]]) -> None:
         fields = [field for field in table.fields if field.name != "id"]

@@ -53,7 +53,7 @@ def _guess_separator(text: TextIO, options: Options) -> str:
     """Posts are full of commas, so only the separators in the header line are candidates."""
     first = list(islice(lines(text), HEADER_WITHIN))
     scores = [header_score(header_names(line), options) for line in first]
-    if any(scores):
+    if any(scores) and not options.no_header:
         marks = [[mark for mark in SEPARATORS if mark in line] for line in first]
         place = max(range(len(first)), key=lambda at: (scores[at], bool(marks[at])))
         first, candidates = first[place:], marks[place]

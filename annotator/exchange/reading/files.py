@@ -138,7 +138,8 @@ def _read_format(text: TextIO, suffix: str, options: Options, crowded: bool) -> 
             return records.as_table("JSON Lines", tools.unnest(records.line_records(text)))
         limits.check_rows(records.list_items(text) if crowded else ())
         return records.as_table("JSON", tools.unnest(records.list_records(text)))
-    if suffix in (".txt", ".text", "") and not (options.separator or _has_header(first, options)):
+    is_table = options.separator or (not options.no_header and _has_header(first, options))
+    if suffix in (".txt", ".text", "") and not is_table:
         limits.check_rows(filter(str.strip, lines(text)) if crowded else ())
         return read_plain(text)
     return read_delimited(text, options, crowded)

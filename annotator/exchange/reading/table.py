@@ -36,6 +36,7 @@ class Options:
     encoding: str = ""
     separator: str = ""
     sheet: str = ""
+    no_header: bool = False
     columns: Collection[str] = ()  # names that mark the header row
 
 
@@ -83,8 +84,10 @@ def fold(name: str) -> str:
 
 
 def header_score(cells: Iterable[str], options: Options) -> int:
-    known = {*TEXT_NAMES, *ID_NAMES, "annotator", "question", *map(fold, options.columns)}
-    return len(known.intersection(map(fold, cells)))
+    """How many of the columns that a header would name are among these cells."""
+    names = set(map(fold, cells))
+    groups = (TEXT_NAMES, ID_NAMES, ["annotator"], ["question"], map(fold, options.columns))
+    return sum(not names.isdisjoint(group) for group in groups)
 
 
 def under_header(
@@ -96,7 +99,10 @@ def under_header(
     if not first:
         raise Refusal("The file is empty.")
     limits.check_columns(max(len(cells) for _, cells in first))
-    place = _header_place([cells for _, cells in first], options)
+    if options.no_header:
+        width = max(len(cells) for _, cells in first)
+        first.insert(0, (0, _column_names([""] * width)))
+    place = 0 if options.no_header else _header_place([cells for _, cells in first], options)
     number, header = first[place]
     table = Table(description, _column_names(header), iter(()))
     if place:
@@ -111,7 +117,10 @@ def under_header(
 def _header_place(lines: list[list[str]], options: Options) -> int:
     """The first row with the most familiar names; without any, the first that is well filled."""
     widths = [sum(map(bool, cells)) for cells in lines]
-    scores = [header_score(cells, options) for cells in lines]
+    # In a column of kinds, "comment" and "post" are values: they come again in other rows.
+    counts = Counter(pair for cells in set(map(tuple, lines)) for pair in enumerate(cells))
+    unique = ([cell for at, cell in enumerate(cells) if counts[at, cell] == 1] for cells in lines)
+    scores = [header_score(cells, options) for cells in unique]
     if not any(scores):
         return next(place for place, width in enumerate(widths) if 2 * width > max(widths))
     # A title such as "Comment" is familiar too, but it stands alone in its row.

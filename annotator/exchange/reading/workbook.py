@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
@@ -20,29 +21,39 @@ from annotator.exchange.reading.table import (
     header_score,
     under_header,
 )
+from annotator.exchange.reading.text import BLOCK
 
-LAST_CELL = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
+FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,8})"[^>/]{0,200}>')
 EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits of a number
 
 
 def check_extent(package: zipfile.ZipFile) -> None:
-    """A sheet is loaded whole, the gaps included, so its stated extent is checked first."""
+    """A sheet is loaded whole, the gaps included, so one stray cell could take all the memory.
+
+    The extent that a sheet states is no guide: Excel counts empty cells that have a format.
+    """
     for name in package.namelist():
         if name.startswith("xl/worksheets/"):
             with package.open(name) as sheet:
-                last = LAST_CELL.search(sheet.read(4096))
-            if last:
-                width = sum(26**at * (letter - 64) for at, letter in enumerate(last[1][::-1]))
-                _check_shape(width, int(last[2]))
+                _check_sheet(sheet)
 
 
-def _check_shape(width: int, height: int) -> None:
-    limits.check_columns(width)
-    if width * height > limits.SHEET_CELLS:
-        raise Refusal(
-            f"A sheet spans {height:,} rows by {width:,} columns; the limit is "
-            f"{limits.SHEET_CELLS:,} cells. Delete the unused ones, or save it as CSV."
-        )
+def _check_sheet(sheet: IO[bytes]) -> None:
+    width = height = 0
+    tail = b""
+    while block := sheet.read(BLOCK):
+        cells, tail = FILLED_CELL.findall(tail + block), block[-256:]
+        for letters in {letters for letters, _ in cells}:
+            width = max(width, sum(26**at * (c - 64) for at, c in enumerate(letters[::-1])))
+        height = max([height, *(int(row) for _, row in cells)])
+        limits.check_columns(width)
+        if height > limits.ROWS + 1:
+            raise limits.too_many_rows()
+        if width * height > limits.SHEET_CELLS:
+            raise Refusal(
+                f"A sheet spans {height:,} rows by {width:,} columns; the limit is "
+                f"{limits.SHEET_CELLS:,} cells. Delete the unused ones, or save it as CSV."
+            )
 
 
 def read_workbook(path: Path, options: Options) -> Table:
@@ -55,8 +66,6 @@ def read_workbook(path: Path, options: Options) -> Table:
         raise Refusal(
             f"The workbook cannot be read ({error}). Save it again as XLSX, without a password."
         ) from None
-    if sheet.height > limits.ROWS + 1:
-        raise limits.too_many_rows()
     table = under_header(f"the sheet “{sheet.name}” of a workbook", _lines(sheet), options)
     table.sheets = names
     if len(names) > 1:

@@ -19,8 +19,10 @@ class Command(StanceloopCommand):
             help="give each member's role and work to the account of the same name, "
             "and make the missing accounts without a password",
         )
+        parser.add_argument("--no-wait", action="store_true", help="leave any parsing to a worker")
 
     def handle(self, slug: str, file: str, accounts: bool, **options: Any) -> None:
         source = restore_file(existing_file(file), slug, accounts)
         self.stdout.write(source.message)
-        finish_jobs(preparing_jobs(source.project))
+        if not options["no_wait"]:
+            finish_jobs(preparing_jobs(source.project))
