@@ -2,6 +2,7 @@ from django.urls import include, path
 
 PROJECT = "projects/<slug:slug>/"
 
+handler500 = "annotator.pages.errors.server_error"
 urlpatterns = [
     path("", include("annotator.projects.urls")),
     path("", include("annotator.exchange.urls")),

@@ -6,12 +6,11 @@ from typing import Any
 
 import pydantic
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
-from django.db import InterfaceError, OperationalError
 from django.http import Http404
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
-from annotator.errors import Conflict, Refusal, storage_fault
+from annotator.errors import Conflict, Refusal, is_storage_fault, storage_fault
 
 logger = logging.getLogger(__name__)
 
@@ -64,9 +63,7 @@ def _explain(error: Exception) -> tuple[int, str]:
             return 413, "The body is too large. Send many posts as a file, to the imports route."
         case SuspiciousOperation() | RecursionError():
             return 400, "The request has too many fields, or is nested too deeply."
-        case OperationalError() | InterfaceError():
-            return 503, storage_fault(error)
-        case OSError() if "No space left" in str(error):
+        case _ if is_storage_fault(error):
             return 503, storage_fault(error)
     return 500, ERRORS[500][1]
 

@@ -9,18 +9,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
-from django.db import (
-    Error,
-    IntegrityError,
-    InterfaceError,
-    OperationalError,
-    connection,
-    transaction,
-)
+from django.db import Error, IntegrityError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from annotator.errors import Refusal, storage_fault
+from annotator.errors import Refusal, is_storage_fault, storage_fault
 from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import Job, Status
 from annotator.jobs.sending import send_after_commit
@@ -102,13 +95,14 @@ def run_job(job_id: int, watcher: Callable[[Job], None] | None = None) -> bool:
     except Refusal as refusal:
         logger.info("%s was refused: %s", name, refusal)
         _finish(job, Status.FAILED, cause=str(refusal))
-    except (OperationalError, InterfaceError) as error:
-        logger.warning("%s lost the database: %s", name, error)
-        connection.close_if_unusable_or_obsolete()
-        release(job, storage_fault(error))
     except Exception as error:
-        logger.exception("%s failed", name)
-        _finish(job, Status.FAILED, cause=f"{type(error).__name__}: {error}")
+        if is_storage_fault(error):
+            logger.warning("%s could not use its storage: %s", name, error)
+            connection.close_if_unusable_or_obsolete()
+            release(job, storage_fault(error))
+        else:
+            logger.exception("%s failed", name)
+            _finish(job, Status.FAILED, cause=f"{type(error).__name__}: {error}")
     send_after_commit(job.project_id, job.kind, job.queue)
     return True
 

@@ -24,10 +24,7 @@ SENT_PER_WORKER = 2
 def enqueue(kind: JobKind, project: Project, *, key: str = "", **arguments: Any) -> Job:
     """Ask for a job. If one with this key is already waiting, that one is returned instead."""
     fields = {"kind": kind.name, "queue": kind.queue, "arguments": arguments}
-    if key:
-        job = _waiting_job(project, key, fields)
-    else:
-        job = project.jobs.create(**fields)
+    job = _waiting_job(project, key, fields) if key else project.jobs.create(**fields)
     send_after_commit(project.pk, kind.name, kind.queue)
     return job
 

@@ -1,16 +1,17 @@
 """Showing refusals and storage faults on a page."""
 
 import logging
+import sys
 from collections.abc import Callable
 
 from django.contrib import messages
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.views import defaults
 
-from annotator.errors import Conflict, Refusal, storage_fault
+from annotator.errors import Conflict, Refusal, is_storage_fault, storage_fault
 
 logger = logging.getLogger(__name__)
 
@@ -25,14 +26,26 @@ class ErrorPageMiddleware:
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refusal):
             return _refuse(request, error)
-        if isinstance(error, OperationalError | InterfaceError):
-            logger.error("The database failed on %s: %s", request.path, error)
-            if _wants_json(request):
-                return JsonResponse({"error": storage_fault(error)}, status=503)
-            # Without the request, so that the page asks nothing of the database.
-            context = {"title": "The database failed", "message": storage_fault(error)}
-            return HttpResponse(render_to_string("pages/error.html", context), status=503)
+        if is_storage_fault(error):
+            logger.error("Storage failed on %s: %s", request.path, error)
+            return _unavailable(request, error)
         return None
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """For faults outside a view, as when the disk fills while an upload is being received."""
+    error = sys.exception()
+    return (
+        _unavailable(request, error) if is_storage_fault(error) else defaults.server_error(request)
+    )
+
+
+def _unavailable(request: HttpRequest, error: BaseException | None) -> HttpResponse:
+    if _wants_json(request):
+        return JsonResponse({"error": storage_fault(error)}, status=503)
+    # Without the request, so that the page asks nothing of the database.
+    context = {"title": "The server cannot save", "message": storage_fault(error)}
+    return HttpResponse(render_to_string("pages/error.html", context), status=503)
 
 
 def _refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:

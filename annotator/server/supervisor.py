@@ -3,10 +3,13 @@
 import gc
 import logging
 import multiprocessing
+import os
 import signal
+import threading
 import time
 from collections.abc import Callable, Mapping
 from multiprocessing.process import BaseProcess
+from typing import cast
 
 from django.db import connections
 
@@ -23,6 +26,7 @@ def fork(target: Callable[[], None]) -> BaseProcess:
     def run() -> None:
         for number in STOP_SIGNALS:
             signal.signal(number, signal.SIG_DFL)
+        threading.Thread(target=_end_with_parent, daemon=True).start()
         target()
 
     connections.close_all()
@@ -30,6 +34,12 @@ def fork(target: Callable[[], None]) -> BaseProcess:
     process = multiprocessing.get_context("fork").Process(target=run)
     process.start()
     return process
+
+
+def _end_with_parent() -> None:
+    """A supervisor that was killed stops nobody, and its children would go on holding the port."""
+    cast(BaseProcess, multiprocessing.parent_process()).join()
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def supervise(

@@ -1,37 +1,37 @@
 """python -m benchmarks.faults [--rounds N] [--seed N] [--size sqlite|postgres]"""
 
 import argparse
-import secrets
+import json
 import sys
 import time
 from pathlib import Path
 
-from benchmarks.client import sign_in
+from benchmarks.client import Session
 from benchmarks.faults.rounds import Round
 from benchmarks.faults.server import Server
 from benchmarks.stack import MANAGE, Stack, running_stack
 from benchmarks.tables import Table
 
 SIZES = {"sqlite": ["serve"], "postgres": ["web", "quick", "bulk", "beat"]}
-ANNOTATORS = [f"annotator-{number}" for number in range(10)]
 ENVIRONMENT = {
     # Short, so that a round is short, and so that holds end while the server is down.
-    "STANCELOOP_JOB_LOST_SECONDS": "6",
-    "STANCELOOP_HOLD_SECONDS": "5",
+    "STANCELOOP_JOB_LOST_SECONDS": "10",
+    "STANCELOOP_HOLD_SECONDS": "15",
     "PYTHONPATH": str(Path(MANAGE[1]).parent),
 }
 HEADER = ["Size", "Rounds", "Kills", "Saves", "Requests sent again", "Jobs tried again", "Breaches"]
 
 
 def play(stack: Stack, size: str, seeds: range) -> list[str]:
-    password = secrets.token_hex()
-    stack.manage("migrate")
-    script = "from benchmarks.faults.cast import make_cast; "
-    script += f"print(make_cast({ANNOTATORS}, '{password}', {seeds}))"
-    server = Server(stack, stack.manage("shell", "--no-imports", "-c", script).strip())
+    script = f"from benchmarks.faults.cast import print_cast; print_cast({seeds})"
+    token, cookies = json.loads(stack.manage("shell", "--no-imports", "-c", script))
+    server = Server(stack, token)
     for name in SIZES[size]:
         stack.start(name)
-    sessions = {name: sign_in(stack.url, name, password) for name in ANNOTATORS}
+    sessions = {name: Session(stack.url, "stanceloop_csrf", keep_alive=False) for name in cookies}
+    for name, session in sessions.items():
+        session.cookies = cookies[name]
+        session.get("/")  # for its CSRF cookie
     rounds = [Round(server, sessions, seed) for seed in seeds]
     for seed, each in zip(seeds, rounds, strict=True):
         started = time.monotonic()

@@ -73,7 +73,7 @@ def visible_posts(server: Server, slug: str, each_file: int) -> Iterator[str]:
 
 
 def imports(rows: Rows, slug: str, each_file: int) -> Iterator[str]:
-    """Once the jobs have ended, an import has all its posts, ready to label, or none and a cause."""
+    """In the end, an import has all its posts, ready to label, or none and a cause."""
     for pk, status, message, posts, queued in rows(
         "SELECT i.id, i.status, i.message, COUNT(p.id), COUNT(q.post_id) FROM corpus_import i "
         "LEFT JOIN corpus_post p ON p.source_id = i.id "

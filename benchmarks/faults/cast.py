@@ -1,14 +1,18 @@
 """The accounts and the empty projects of the rounds. The server's own `shell` runs this."""
 
-from django.contrib.auth.hashers import make_password
+import json
+
 from django.contrib.auth.models import User
+from django.test import Client
 
 from annotator.api.tokens import create_token
 from annotator.projects.access import join
+from annotator.projects.commands import migrate
 from annotator.projects.models import Project, Role
 from annotator.projects.scheme import check_scheme, create_project
 from benchmarks.faults.rounds import OVERLAP, slugs
 
+ANNOTATORS = 10
 SCHEME = {
     "title": "Faults",
     "annotators_per_post": OVERLAP,
@@ -17,14 +21,21 @@ SCHEME = {
 }
 
 
-def make_cast(names: list[str], password: str, seeds: range) -> str:
-    """Returns an admin's token."""
-    hashed = make_password(password)
-    people = [User.objects.create(username=name, password=hashed) for name in names]
+def print_cast(seeds: range) -> None:
+    """Prints an admin's token, and each annotator's cookies."""
+    migrate()
+    people = [User.objects.create(username=f"annotator-{number}") for number in range(ANNOTATORS)]
     owner = User.objects.create(username="owner")
     for slug in (slug for seed in seeds for slug in slugs(seed)):
         project = create_project(slug, check_scheme(SCHEME), owner)
         for person in people:
             join(project, person, Role.ANNOTATOR)
     Project.objects.update(retrain_every=0)  # the rounds start the runs that they kill
-    return create_token(owner, "Faults")
+    cookies = {person.username: _sign_in(person) for person in people}
+    print(json.dumps([create_token(owner, "Faults"), cookies]))
+
+
+def _sign_in(person: User) -> dict[str, str]:
+    client = Client()
+    client.force_login(person, "django.contrib.auth.backends.ModelBackend")
+    return {name: cookie.value for name, cookie in client.cookies.items()}

@@ -19,9 +19,9 @@ from benchmarks.stack import MANAGE, wait_for
 OVERLAP = 3
 POSTS = [
     {"id": key, "text": text, "stance": stance}
-    for key, text, stance in synthetic_posts(200, words=25)
+    for key, text, stance in synthetic_posts(80, words=20)
 ]
-LARGE_FILE = 2_100  # rows: an import writes them in several transactions
+LARGE_FILE = 1_100  # rows: an import writes them in several transactions
 MODEL = "unigram"
 TRIES = 5  # at catching a job in the act
 
@@ -42,12 +42,14 @@ class Round:
     def play(self) -> None:
         server = self.server
         server.api(f"{self.slug}/imports/", {"rows": POSTS})
-        wait_for(lambda: server.api(f"{self.slug}/")["progress"]["is_open"], "the posts", 600)
+        is_open = f"SELECT 1 FROM labelling_queue WHERE is_open AND {of_project(self.slug)}"
+        wait_for(lambda: server.rows(is_open), "the posts", 600)
         faults = [self.kill_worker, self.kill_import, self.kill_web]
         faults += [self.kill_redis, self.kill_postgres] if server.is_team else []
         self.chance.shuffle(faults)
         with self.team.working():
             for fault in faults:
+                self.team.hurry(10)
                 fault()
             with suppress(TimeoutError):  # the audit names what is left
                 wait_for(self._is_settled, "the jobs", 600)
@@ -144,7 +146,7 @@ class Round:
         while time.monotonic() < deadline:
             if found := self.server.rows(f"{moment} UNION SELECT 0 WHERE EXISTS ({too_late})"):
                 return bool(found[0][0])
-            time.sleep(0.03)
+            time.sleep(0.05)
         raise TimeoutError(f"Nothing came of: {moment}")
 
     def _is_settled(self) -> bool:

@@ -5,7 +5,7 @@ import os
 import signal
 import sqlite3
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,13 +36,10 @@ class Server:
 
     def rows(self, query: str) -> list[Any]:
         """Plain SQL, so that the count does not rest on the code that is being checked."""
-        if not self.is_team:
-            with closing(
-                sqlite3.connect(self.stack.folder / "data/stanceloop.sqlite3", 60)
-            ) as file:
-                return file.execute(query).fetchall()
-        self._connection = self._connection or psycopg.connect(
-            self.stack.database_url, autocommit=True
+        self._connection = self._connection or (
+            psycopg.connect(self.stack.database_url, autocommit=True)
+            if self.is_team
+            else sqlite3.connect(self.stack.folder / "data/stanceloop.sqlite3", 60)
         )
         return self._connection.execute(query).fetchall()
 
@@ -66,12 +63,12 @@ class Server:
         """Kill a process with all its children, and start it again."""
         # Each child of PostgreSQL has a process group of its own.
         children = self.rows("SELECT pid FROM pg_stat_activity") if name == "postgres" else []
+        # An open connection would spare SQLite its recovery.
+        self._connection = self._connection and self._connection.close()
         self.stack.stop(name, signal.SIGKILL)
         for (pid,) in children:
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
-        if children:
-            self._connection = self._connection.close()
         time.sleep(down_for)
         self.stack.start(name)
         if name in ("serve", "web"):

@@ -12,7 +12,7 @@ from http.client import HTTPException
 
 from benchmarks.client import HttpError, ScriptedAnnotator, Session
 
-PAUSE = 6  # the longest that an annotator reads a post, in seconds; a hold is shorter
+PAUSE = 40  # the longest that an annotator reads a post, in seconds; a hold is shorter
 PATIENCE = 300  # seconds for which a request is sent again
 
 

@@ -35,13 +35,13 @@ class Command(StanceloopCommand):
         processes.load_pages()
         import_module("kombu.transport." + ("redis" if settings.REDIS_URL else "sqlalchemy"))
         fork(partial(processes.declare_queues, QUEUES)).join()
-        address = f"http://{HOST}:{listener.getsockname()[1]}/"
+        address = settings.PUBLIC_URL.geturl() or f"http://{HOST}:{listener.getsockname()[1]}/"
         self.stdout.write(f"Stanceloop is running at {address}\n{sign_in_advice()}")
         self.stdout.write(f"Its data is in {settings.DATA_DIR}. Press Ctrl-C to stop.")
         self.stdout.flush()
         services = {
             "web server": partial(processes.run_web, f"fd://{listener.fileno()}"),
             **{f"{queue} worker": partial(processes.run_worker, queue) for queue in QUEUES},
-            "beat": partial(processes.run_beat),
+            "beat": processes.run_beat,
         }
         supervise(services, once=load_demo if demo else None)
