@@ -13,6 +13,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from annotator.projects.models import IMPORTED, Annotator, Project, Role
+from annotator.rows import select_joined
 
 View = Callable[..., HttpResponseBase]
 
@@ -48,15 +49,20 @@ def may_create_projects(user: User) -> bool:
 
 def find_member(user: User, slug: str, role: str) -> Annotator:
     """The user's place in a project. Outsiders are not told that the project exists."""
-    try:
-        member = Annotator.objects.select_related("project").get(
-            user=user, project__slug=slug, is_removed=False
-        )
-    except Annotator.DoesNotExist:
-        if not user.is_superuser:
-            raise Http404("There is no such project.") from None
+    found = select_joined(
+        [Annotator, Project],
+        "JOIN projects_project ON projects_project.id = project_id "
+        "WHERE user_id = ? AND slug = ? AND NOT is_removed",
+        *(user.pk, slug),
+    )
+    if found:
+        [(member, project)] = found
+        member.project = project
+    elif user.is_superuser:
         # The server's own admin is an admin of every project, such as those made by a command.
         member = join(get_object_or_404(Project, slug=slug), user, Role.ADMIN)
+    else:
+        raise Http404("There is no such project.")
     if not member.has_role(role):
         raise PermissionDenied(f"Only this project's {role}s can do that.")
     return member

@@ -39,9 +39,9 @@ def test_two_annotators_label_then_kappa_and_scores_appear(server, admin, new_pa
     admin.get_by_role("button", name="Retrain").click()
     expect(admin.get_by_role("row", name="+Both").first).to_contain_text("100.0", timeout=WORK)
 
-    export = admin.request.get(f"/projects/{slug}/files/export/?table=predictions&format=csv")
-    assert export.ok, export.text()
-    rows = csv.DictReader(io.StringIO(export.body().decode("utf-8-sig")))
+    export = f"/projects/{slug}/files/export/?table=predictions&format=csv"
+    wait_for(lambda: admin.request.get(export).ok, "every post's prediction")
+    rows = csv.DictReader(io.StringIO(admin.request.get(export).text()))
     stances = {int(row["id"]): row["value"] for row in rows if row["question"] == "stance"}
     assert stances == {number: ["for", "against"][number % 2] for number in range(40)}
 
