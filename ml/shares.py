@@ -19,8 +19,8 @@ class Basis(StrEnum):
     """What a share rests on. Each value is a phrase for the reader."""
 
     COUNTED = "every post is labelled"
-    ASSISTED = "the model, corrected by the random sample"
-    SAMPLE = "the random sample alone"
+    ASSISTED = "random sample and model"
+    SAMPLE = "random sample alone"
     THIN = "too thin for an interval"
     UNBACKED = "no random sample, so no interval"
 

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from annotator.exchange.report.views import download_report
 from annotator.exchange.views import files, imports
 
 FILES = "projects/<slug:slug>/files/"
@@ -11,6 +12,7 @@ urlpatterns = [
     path(FILES, files.files, name="files"),
     path(f"{FILES}export/", files.export_table, name="export"),
     path(f"{FILES}archive/", files.download_archive, name="archive"),
+    path(f"{FILES}report/", download_report, name="report"),
     path(IMPORT, imports.show, name="import"),
     path(f"{IMPORT}faults/", imports.faults, name="faults"),
     path(f"{IMPORT}stop/", imports.stop, name="stop"),

@@ -12,7 +12,7 @@ from pygal.style import Style
 
 from ml.questions import OPINIONS, PRESENCE, SIDES
 
-WIDTH = 640
+WIDTH = 560
 _FONTS = ("label", "major_label", "legend", "title", "value")
 _STYLE = Style(**{f"{name}_font_size": 13 for name in _FONTS})
 # A series with one of these titles takes that answer's colour. No other title reaches a class.
@@ -31,6 +31,12 @@ class Point:
     link_name: str = ""  # for screen readers
 
 
+class _Lines(pygal.XY):
+    def _confidence_interval(self, node: Any, x: float, y: float, value: Any, data: Any) -> None:
+        """pygal would take the pair of x and y for the height."""
+        super()._confidence_interval(node, x, y, value[1], data)
+
+
 def bar_chart(
     description: str,
     names: Sequence[str],
@@ -41,10 +47,10 @@ def bar_chart(
     x_title: str = "",
 ) -> SafeString:
     """Horizontal bars, top to bottom, with a point for each name in each series."""
-    rows = len(names) * (8 + 18 * len(series))
+    rows = len(names) * (14 + 16 * len(series))
     height = 56 + rows + 30 * (len(series) > 1) + 24 * bool(x_title)
     options = _options(series, height, limits, spec)
-    chart = pygal.HorizontalBar(**options, truncate_label=28, x_title=x_title or None)
+    chart = pygal.HorizontalBar(**options, truncate_label=26, x_title=x_title or None)
     chart.x_labels = list(reversed(names))
     for title, points in series.items():
         chart.add(title, [_datum(point, point.value) for point in reversed(points)])
@@ -68,8 +74,8 @@ def line_chart(
     `x_names` labels chosen places on the axis. `guide` is a dashed line: its title and its ends.
     """
     lines = {**series, guide[0]: guide[1:]} if guide else series
-    chart = pygal.XY(
-        **_options(lines, 330, limits, spec),
+    chart = _Lines(
+        **_options(lines, 320, limits, spec),
         x_title=x_title or None,
         y_title=y_title or None,
         x_value_formatter=lambda x: format(x, x_spec),
@@ -109,7 +115,7 @@ def _options(
 
 def _datum(point: Point, value: object) -> dict[str, Any]:
     datum: dict[str, Any] = {"value": value}
-    if point.value is not None and point.low is not None and point.high is not None:
+    if point.value is not None and point.low is not None and point.low != point.high:
         datum["ci"] = {"low": point.low, "high": point.high}
     if point.link:
         datum["xlink"] = {"href": point.link, "aria-label": point.link_name}

@@ -85,7 +85,7 @@ def column_names(project: Project) -> list[str]:
 
 
 def group_posts(
-    project: Project, corpus: Corpus, name: str, period: str = "", order: str = ""
+    project: Project, corpus: Corpus, name: str, period: str, order: str, backed: int = 0
 ) -> Grouping:
     """Raises `UnclearDates`, unless `order` says whether the day or the month comes first."""
     version = (len(corpus), corpus_version(project), name)
@@ -93,7 +93,7 @@ def group_posts(
     if not column.has_dates:
         return _by_value(column)
     days = cached(f"dates.{project.pk}", (version, order), lambda: read_dates(column.cells, order))
-    return _by_period(column, [days[cell] for cell in column.cells], period)
+    return _by_period(column, [days[cell] for cell in column.cells], period, backed)
 
 
 def _read_column(project: Project, corpus: Corpus, name: str) -> _Column:
@@ -122,9 +122,9 @@ def _by_value(column: _Column) -> Grouping:
     return Grouping(groups, np.argsort(by_size)[of_post])
 
 
-def _by_period(column: _Column, days: Sequence[date | None], period: str) -> Grouping:
+def _by_period(column: _Column, days: Sequence[date | None], period: str, backed: int) -> Grouping:
     known = set(filter(None, days))
-    period = period or fitting_period(known)
+    period = period or fitting_period(known, backed)
     start, spell = PERIODS[period]
     places = {day: place for place, day in enumerate(sorted(set(map(start, known))))}
     groups = [Group(spell(day), day) for day in places] + [Group(NO_DATE)] * (None in days)

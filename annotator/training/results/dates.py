@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 from dateutil import parser
 
 DAY_FIRST, MONTH_FIRST = "day", "month"
-MOST_PERIODS = 12  # unless the reader picks a shorter period
+FEWEST_PERIODS, MOST_PERIODS = 3, 12  # unless the reader picks the period
 
 # A time of day with its zone. Without it, a corpus has only some thousand distinct dates to parse.
 _TIME = re.compile(
@@ -57,12 +57,14 @@ def read_dates(cells: Collection[str], order: str = "") -> dict[str, date | None
     return {cell: _parse(cell, day_first and bool(_NUMERIC.match(cell))) for cell in cells}
 
 
-def fitting_period(days: Collection[date]) -> str:
-    """The shortest period that cuts these days into a readable number of groups."""
-    for name, (start, _) in PERIODS.items():
-        if len(set(map(start, days))) <= MOST_PERIODS:
-            return name
-    return "year"
+def fitting_period(days: Collection[date], backed: int) -> str:
+    """The shortest period that gives a readable number of groups.
+
+    A longer one is better if the sample is large enough for only `backed` groups.
+    """
+    counts = {name: len(set(map(start, days))) for name, (start, _) in PERIODS.items()}
+    readable = [name for name, count in counts.items() if count <= MOST_PERIODS] or ["year"]
+    return next((it for it in readable if FEWEST_PERIODS <= counts[it] <= backed), readable[0])
 
 
 def _order(cells: Collection[str]) -> str:

@@ -1,5 +1,7 @@
 """Table cells that keep a figure together with its interval, or with why it has none."""
 
+from dataclasses import replace
+
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -31,7 +33,7 @@ def score_cell(score: Score | None, sign: str = "") -> SafeString:
 
 @register.filter
 def interval(score: Score, sign: str = "") -> str:
-    return "no interval" if score.low is None else f"95% interval {_bounds(score, sign)}"
+    return "no interval" if score.low == score.high else f"95% interval {_bounds(score, sign)}"
 
 
 @register.filter
@@ -43,14 +45,24 @@ def with_interval(score: Score, sign: str = "") -> str:
 
 
 @register.simple_tag
+def seconds_cell(score: Score, sign: str = "") -> SafeString:
+    """The unit is the second, where a score's is a hundredth."""
+    value, low, high = (
+        None if it is None else it / 100 for it in (score.value, score.low, score.high)
+    )
+    return score_cell(replace(score, value=value, low=low, high=high), sign)
+
+
+@register.simple_tag
 def share_cell(share: Share, link: str = "", link_name: str = "") -> SafeString:
     if share.share is None:
         reason = "no label or prediction" if share.posts else "no posts"
         return format_html(_CELL, format_html(_UNDEFINED, reason))
-    figure = f"{share.share:.1%}"
-    note = "too thin" if share.basis == Basis.THIN else "no interval"
-    if share.low is not None:
-        note = f"{share.low:.1%} to {share.high:.1%}"
+    is_guess = share.basis in (Basis.THIN, Basis.UNBACKED)
+    figure = f"≈ {share.share:.0%}" if is_guess else f"{share.share:.1%}"
+    note = ""
+    if share.low is not None and share.high is not None:
+        note = f"{_points(share.low, '')} to {_points(share.high, '')}"
     if link:
         figure = format_html('<a href="{}" aria-label="{}">{}</a>', link, link_name, figure)
     return format_html(_CELL, format_html(_FIGURE, figure, note))
@@ -69,7 +81,8 @@ def system_cell(name: str, badge: str = "") -> SafeString:
 
 
 def _bounds(score: Score, sign: str) -> str:
-    if score.low is None or score.high is None:
+    """Where every resample gives the same figure, the bootstrap says nothing of its precision."""
+    if score.low is None or score.high is None or score.low == score.high:
         return "no interval"
     return f"{_points(score.low, sign)} to {_points(score.high, sign)}"
 

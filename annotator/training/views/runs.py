@@ -22,6 +22,7 @@ from annotator.training.runs import (
     usable_systems,
 )
 from annotator.training.sections.history import history_chart, history_table, past_runs
+from annotator.training.sections.models import model_reach
 from annotator.training.sections.rules import rules_section
 from annotator.training.sections.scores import scores_section
 
@@ -33,6 +34,7 @@ def scores(request: HttpRequest, member: Annotator) -> HttpResponse:
     context = _retraining(project)
     if run := live_run(project):
         context |= _run_context(run) | {"history": history_chart(project)}
+        context["reach"] = {kind: model_reach(project, it) for kind, it in run.report.kinds.items()}
     return render(request, "training/scores.html", context)
 
 
