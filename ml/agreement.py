@@ -4,6 +4,7 @@ Cohen's kappa (1960), Fleiss' kappa (1971) and nominal Krippendorff's alpha (200
 question on one post, and only units with two or more answers count.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -58,13 +59,21 @@ def strength(value: float) -> str:
 
 
 class Overlap:
-    """The answers that can be compared, arranged once for all their figures."""
+    """The answers that can be compared, arranged once for all their figures.
 
-    def __init__(self, ratings: Ratings) -> None:
-        self.ratings = shared = ratings.shared()
-        self.units = shared.units
-        self._post = number(self.units.post)
-        self.post_count = int(self._post.max(initial=-1)) + 1
+    With `questions`, only those count. All posts are still resampled, so a question's interval is
+    the same whichever others are measured with it.
+    """
+
+    def __init__(
+        self, ratings: Ratings, questions: Sequence[int] | None = None, *, intervals: bool = True
+    ) -> None:
+        shared = ratings.shared()
+        posts = np.unique(shared.post)
+        if questions is not None:
+            shared = shared.take(np.isin(shared.question, questions))
+        self.ratings, self.units, self._intervals = shared, shared.units, intervals
+        self._post, self.post_count = np.searchsorted(posts, self.units.post), len(posts)
         self._first, self._second = a, b = pairs_within(shared.unit)
         pair = number(shared.annotator[a], shared.annotator[b])
         self._comparisons = Comparisons(pair, shared.value[a], shared.value[b], shared.value_count)
@@ -81,7 +90,7 @@ class Overlap:
     def by_pair(self) -> list[Pair]:
         pair = self._comparisons.pair
         sample = np.unique(pair, return_index=True)[1]
-        rows = Rows(pair, self._post[self._compared], len(sample), self.post_count)
+        rows = self._rows(pair, self._post[self._compared], len(sample))
         return list(
             map(
                 Pair,
@@ -97,7 +106,7 @@ class Overlap:
         unit, value = self.ratings.unit, self.ratings.value
         agreeing = (self.units.counts[unit, value] - 1) / (self.units.raters[unit] - 1)
         annotators, group = np.unique(self.ratings.annotator, return_inverse=True)
-        rows = Rows(group, self._post[unit], len(annotators), self.post_count)
+        rows = self._rows(group, self._post[unit], len(annotators))
         return dict(zip(annotators.tolist(), mean(agreeing, rows), strict=True))
 
     @property
@@ -105,9 +114,12 @@ class Overlap:
         """The unit of each comparison."""
         return self.ratings.unit[self._first]
 
+    def _rows(self, group: np.ndarray, post: np.ndarray, count: int) -> Rows:
+        return Rows(group, post, count, self.post_count, self._intervals)
+
     def _measure(self, group: np.ndarray, count: int) -> list[Agreement]:
         """The figures of each group of units."""
-        rows = Rows(group, self._post, count, self.post_count)
+        rows = self._rows(group, self._post, count)
         compared = replace(rows, group=group[self._compared], post=self._post[self._compared])
         raters, agreement = self.units.raters, self.units.agreement
         features = np.column_stack([raters * (1 - agreement), self.units.counts])

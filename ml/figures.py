@@ -5,7 +5,7 @@ matrix product.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -42,9 +42,10 @@ class Rows:
     post: np.ndarray
     group_count: int
     post_count: int
+    intervals: bool = True
 
     def where(self, mask: np.ndarray) -> "Rows":
-        return Rows(self.group[mask], self.post[mask], self.group_count, self.post_count)
+        return replace(self, group=self.group[mask], post=self.post[mask])
 
 
 def sum_by(group: np.ndarray, features: np.ndarray, count: int) -> np.ndarray:
@@ -62,6 +63,9 @@ def estimate(statistic: Statistic, features: np.ndarray, rows: Rows) -> list[Fig
     bounds = np.full((rows.group_count, 2), np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
         values = statistic(sum_by(group, by_post, rows.group_count).astype(float))
+        if not rows.intervals:
+            pairs = zip(values.tolist(), sizes.tolist(), strict=True)
+            return [Figure(value if value == value else None, n) for value, n in pairs]
         for groups, sums in _resampled_sums(by_post, post, posts, _weights(rows.post_count)):
             bounds[groups] = _percentiles(statistic(sums))
     return [
@@ -89,7 +93,7 @@ def _figure(value: float, n: int, posts: int, low: float, high: float) -> Figure
     return Figure(value, n, max(min(low, value), -1.0), min(max(high, value), 1.0))
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=3)  # a page has the figures of all posts, and of two parts of them
 def _weights(post_count: int) -> np.ndarray:
     """How often each post (row) is drawn in each resample (column). Seeded, so figures repeat."""
     rng = np.random.default_rng(0)

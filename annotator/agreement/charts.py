@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from annotator.agreement.summary import MEASURES, KindAgreement, QuestionAgreement
+from annotator.agreement.questions import QuestionAgreement
+from annotator.agreement.summary import MEASURES, KindAgreement
 from annotator.pages.charts import Point, bar_chart
 from ml.figures import Figure
 

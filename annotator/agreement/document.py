@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from annotator.agreement.questions import measure_questions, shared_questions
 from annotator.agreement.summary import MEASURES, KindAgreement, Subset, project_agreement
 from annotator.projects.models import Project
 from ml.agreement import Agreement
@@ -15,17 +16,20 @@ def annotator_names(project: Project) -> dict[int, str]:
 
 def agreement_document(project: Project) -> dict[str, Any]:
     names = annotator_names(project)
-    return {kind: _kind(found, names) for kind, found in project_agreement(project).items()}
+    return {
+        kind: _kind(project, found, names) for kind, found in project_agreement(project).items()
+    }
 
 
-def _kind(found: KindAgreement, names: dict[int, str]) -> dict[str, Any]:
+def _kind(project: Project, found: KindAgreement, names: dict[int, str]) -> dict[str, Any]:
     headline, *apart = found.subsets
+    questions = measure_questions(project, found.kind, shared_questions(project, found.kind))
     return _subset(headline) | {
         "values": list(found.values),
         "apart": {subset.name: _subset(subset) for subset in apart},
         "questions": {
             question_key(found.kind, question.name): _agreement(question.figures)
-            for question in found.questions
+            for question in questions
         },
         "pairs": [
             {"annotators": [names[pair.first], names[pair.second]], "n": pair.cohen.n}

@@ -28,7 +28,7 @@ def annotator_quality(project: Project, kind: str) -> list[Quality]:
     """Everyone who has labelled a post, by name."""
     answers, efforts = load_tally(project).answers[kind], annotator_efforts(project)
     people = [each for each in project.annotators.order_by("name") if each.pk in efforts]
-    with_others = Overlap(answers.independent_ratings()).by_annotator()
+    with_others = Overlap(answers.independent_ratings(), intervals=False).by_annotator()
     counts = _counts(answers)
     found = []
     for person in people:

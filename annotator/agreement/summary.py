@@ -41,23 +41,15 @@ class Subset:
 
 
 @dataclass(frozen=True)
-class QuestionAgreement:
-    id: int
-    name: str
-    figures: Agreement
-
-
-@dataclass(frozen=True)
 class KindAgreement:
-    """`subsets` starts with the headline, on which `questions` and `pairs` rest as well.
+    """`subsets` starts with the headline, on which `pairs` rest as well.
 
-    Both of those come in falling order of n. Pairs name their annotators by id.
+    Pairs come in falling order of n, and name their annotators by id.
     """
 
     kind: str
     values: tuple[str, ...]
     subsets: list[Subset]
-    questions: list[QuestionAgreement]
     pairs: list[Pair]
 
     @property
@@ -112,17 +104,8 @@ def kind_agreement(project: Project, kind: str) -> KindAgreement:
         for name in SUBSETS
         if name in apart and (len(apart[name]) or name == "without_excluded")
     ]
-    questions = [
-        QuestionAgreement(pk, tally.names[pk], figures)
-        for pk, figures in overlap.by_question().items()
-    ]
-    return KindAgreement(
-        kind,
-        answers.values,
-        subsets,
-        sorted(questions, key=lambda question: (-question.figures.n, question.name)),
-        sorted(overlap.by_pair(), key=lambda pair: -pair.cohen.n),
-    )
+    pairs = sorted(overlap.by_pair(), key=lambda pair: -pair.cohen.n)
+    return KindAgreement(kind, answers.values, subsets, pairs)
 
 
 def _assisted(answers: KindAnswers) -> Ratings:

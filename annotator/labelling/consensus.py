@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from django.db.models import Q
+
 from annotator.corpus.models import PostTopics
 from annotator.labelling.answers import GivenAnswer, given_answers
 from annotator.labelling.models import Origin
@@ -57,7 +59,8 @@ def read_units(
     """Every answered question that is still asked, under its present name, in order of post."""
     roles = [] if with_imported else [Origin.ANNOTATOR, Origin.ADJUDICATOR]
     answers = given_answers(project, post_ids, roles)
-    questions = load_questions(project)
+    answered = {answer.question_id for answer in answers}
+    questions = load_questions(project, Q(pk__in=answered) | Q(synonyms__in=answered))
     roots = {pk: each.root for pk, each in questions.items() if not each.root.is_retired}
     excluded = set(project.annotators.filter(is_excluded=True).values_list("id", flat=True))
     taken_back = PostTopics.objects.filter(withdrawn__isnull=False)

@@ -1,10 +1,11 @@
 """A project's topics as an admin curates them: each with its counts and its agreement."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from annotator.agreement.summary import kind_agreement
+from annotator.agreement.questions import measure_questions
 from annotator.agreement.tally import Tally, load_tally
 from annotator.projects.models import Project
 from annotator.study.examples import EXAMPLES, survey_phrases
@@ -28,7 +29,7 @@ class Topic:
     answers: int = 0
     neutral: int = 0
     conflicts: int = 0  # undecided posts where a merge joined one person's differing answers
-    kappa: Figure | None = None
+    kappa: Figure | None = None  # see `add_kappas`
 
     @property
     def group(self) -> list["Topic"]:
@@ -46,11 +47,10 @@ class Topic:
         return any(words in each.name or words in each.phrase for each in self.group)
 
 
-def list_topics(project: Project, *, with_kappa: bool = False) -> list[Topic]:
+def list_topics(project: Project) -> list[Topic]:
     """The common phrases and every topic that was asked or curated, the commonest first."""
     # Before the rows, so that every topic that these name is among them.
     survey, tally = survey_phrases(project), load_tally(project)
-    measured = kind_agreement(project, TOPIC).questions if with_kappa else []
     questions = project.questions.filter(kind=TOPIC)
     rare = project.frequencies.filter(phrase__in=questions.values("phrase"))
     counts = dict(rare.values_list("phrase", "posts")) | survey.posts
@@ -63,8 +63,6 @@ def list_topics(project: Project, *, with_kappa: bool = False) -> list[Topic]:
             roots[pk] = root
     named = {words for topic in topics.values() for words in (topic.phrase, topic.name)}
     _count_answers(tally, topics)
-    for question in measured:
-        topics[question.id].kappa = question.figures.cohen
     for pk, root in roots.items():
         topics[root].synonyms.append(topics.pop(pk))
     listed = [
@@ -76,6 +74,13 @@ def list_topics(project: Project, *, with_kappa: bool = False) -> list[Topic]:
         ),
     ]
     return sorted(listed, key=lambda topic: (-topic.reach, topic.name))
+
+
+def add_kappas(project: Project, topics: Iterable[Topic]) -> None:
+    """For the few topics that a page shows. One that no two people answered on a post has none."""
+    by_id = {topic.id: topic for topic in topics if topic.id}
+    for question in measure_questions(project, TOPIC, list(by_id)):
+        by_id[question.id].kappa = question.figures.cohen
 
 
 def _count_answers(tally: Tally, topics: dict[int, Topic]) -> None:

@@ -2,13 +2,16 @@ import json
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.urls import reverse
 from sklearn.metrics import cohen_kappa_score
 
 from annotator.agreement.document import agreement_document
 from annotator.agreement.exclusion import set_excluded
+from annotator.agreement.questions import measure_questions
 from annotator.agreement.summary import kind_agreement, project_agreement
 from annotator.labelling.models import Reason
 from ml.figures import NO_OVERLAP, ONE_VALUE
+from ml.questions import OPINIONS
 from tests.factories import add_labels, add_posts, debate_texts, label_next, make_project
 
 
@@ -48,6 +51,19 @@ def test_differing_on_three_of_ten_topics_gives_scikit_learns_kappa(project, pos
     assert found["pairs"][0]["confusion"] == [[3, 1, 0], [0, 2, 1], [1, 0, 2]]
     own = found["questions"]["topic:thing 0"]["cohen"]
     assert own == pytest.approx(cohen_kappa_score(first[::2], second[::2]))
+
+
+def test_a_page_of_topics_has_the_same_intervals_as_the_whole(project, posts, reviewer, client_of):
+    for number, post in enumerate(posts):
+        for name, step in (("alice", 2), ("bob", 3)):
+            values = {"topic:low": number % step, "topic:rare": step % 2, "topic:high": number % 2}
+            given = list(values.items())[: 3 if number > 7 else 1] + list(values.items())[2:]
+            add_labels(project, name, post, {key: OPINIONS[place] for key, place in given})
+    query = {"kind": "topic", "order": "lowest agreement"}
+    page = client_of(reviewer).get(reverse("agreement:questions", args=[project.slug]), query)
+    low, high, rare = (question for question, _ in page.context["questions"])
+    assert [low.name, high.name, rare.name] == ["low", "high", "rare"]
+    assert measure_questions(project, "topic", [low.id]) == [low] and low.figures.cohen.low
 
 
 def test_a_removed_annotators_work_and_kappa_remain(project, alice, stances):

@@ -6,7 +6,7 @@ from annotator.jobs.inline import finish_jobs
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.submitting import submit
 from annotator.study import curation, examples, hints
-from annotator.study.topics import list_topics
+from annotator.study.topics import add_kappas, list_topics
 from tests.factories import add_labels, add_posts, answer_all, label_next, make_project
 from tests.study.pages import address, asked, consensus, settle
 
@@ -43,7 +43,8 @@ def test_the_list_has_counts_examples_neutral_share_and_kappa(project, posts, ow
         for post, value in zip(posts, values.split(), strict=False):
             add_labels(project, name, post, {"topic:bus": value})
     add_labels(project, "alice", posts[3], {"topic:<b>fares": "oppose"})
-    bus, coach, thing, fares = list_topics(project, with_kappa=True)
+    bus, coach, thing, fares = list_topics(project)
+    add_kappas(project, [bus, coach])
     assert (bus.name, bus.posts, bus.answers, bus.neutral_share) == ("bus", 3, 6, 1 / 6)
     assert (bus.kappa.value, bus.kappa.n) == (pytest.approx(0.5), 3)
     assert (coach.kappa, coach.neutral_share, thing.posts, fares.posts) == (None, None, 2, 1)

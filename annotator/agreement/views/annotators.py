@@ -7,7 +7,8 @@ from django.views.decorators.http import require_POST, require_safe
 from annotator.agreement.effort import project_pace
 from annotator.agreement.exclusion import set_excluded
 from annotator.agreement.quality import annotator_quality
-from annotator.agreement.views.options import kind_context, lowest_first, sorted_page
+from annotator.agreement.questions import lowest_first
+from annotator.agreement.views.options import kind_context, sorted_page
 from annotator.projects.access import requires
 from annotator.projects.models import IMPORTED, Annotator, Role
 

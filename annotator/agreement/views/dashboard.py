@@ -1,5 +1,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -9,14 +10,18 @@ from django.views.decorators.http import require_safe
 from annotator.agreement.charts import figures_chart, questions_chart
 from annotator.agreement.disputes import open_disputes
 from annotator.agreement.document import annotator_names
-from annotator.agreement.summary import (
-    MEASURES,
-    KindAgreement,
+from annotator.agreement.questions import (
+    UNRANKED,
     QuestionAgreement,
-    kind_agreement,
+    lowest_first,
+    lowest_ranks,
+    measure_questions,
+    shared_questions,
 )
+from annotator.agreement.summary import MEASURES, KindAgreement, kind_agreement
+from annotator.agreement.tally import load_tally
 from annotator.agreement.views.disputes import dispute_rows
-from annotator.agreement.views.options import chosen_id, kind_context, lowest_first, sorted_page
+from annotator.agreement.views.options import chosen_id, kind_context, sorted_page
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
 from ml.agreement import Matrix, Pair
@@ -46,11 +51,13 @@ def dashboard(request: HttpRequest, member: Annotator) -> HttpResponse:
     if found:
         names = annotator_names(member.project)
         pair_rows = _pair_rows(found, found.pairs[:PREVIEW], names)
-        top_questions = [] if found.kind == STANCE else found.questions[:PREVIEW]
+        ids = [] if found.kind == STANCE else shared_questions(member.project, found.kind)
+        top_questions = measure_questions(member.project, found.kind, ids[:PREVIEW]) if ids else []
         disputes = open_disputes(member.project)
         context |= {
             "chart": figures_chart(found),
             "questions": _question_rows(found, top_questions),
+            "question_count": len(ids),
             "questions_chart": questions_chart(found, top_questions),
             "pairs": pair_rows,
             "confusion": pair_rows[0][1]
@@ -67,13 +74,16 @@ def dashboard(request: HttpRequest, member: Annotator) -> HttpResponse:
 def questions(request: HttpRequest, member: Annotator) -> HttpResponse:
     context, found = _agreement_context(request, member)
     if found:
+        project, kind = member.project, found.kind
+        ranks = cache(lambda: lowest_ranks(project, kind, found.measure))
         orders = {
             "most answered": None,
-            "lowest agreement": lambda row: lowest_first(getattr(row.figures, found.measure)),
-            "name": lambda row: row.name,
+            "lowest agreement": lambda pk: ranks().get(pk, UNRANKED),
+            "name": load_tally(project).names.get,
         }
-        context |= sorted_page(request, found.questions, orders)
-        context["questions"] = _question_rows(found, context["page"])
+        context |= sorted_page(request, shared_questions(project, kind), orders)
+        shown = measure_questions(project, kind, list(context["page"]))
+        context["questions"] = _question_rows(found, shown)
     return render(request, "agreement/questions.html", context)
 
 

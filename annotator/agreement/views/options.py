@@ -8,7 +8,6 @@ from django.http import HttpRequest
 from annotator.agreement.tally import load_tally
 from annotator.pages.paging import page_of
 from annotator.projects.models import Project
-from ml.figures import Figure
 
 T = TypeVar("T")
 
@@ -32,10 +31,6 @@ def sorted_page(
     key = orders[order]
     page = page_of(request, sorted(rows, key=key) if key else rows)
     return {"page": page, "orders": list(orders), "order": order}
-
-
-def lowest_first(figure: Figure) -> tuple[bool, float]:
-    return figure.value is None, figure.value or 0
 
 
 def chosen_id(request: HttpRequest, name: str) -> int | None:

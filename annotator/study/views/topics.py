@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any
 
 from django.contrib import messages
@@ -8,8 +8,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
+from annotator.agreement.questions import UNRANKED, lowest_ranks
 from annotator.agreement.tally import load_tally
-from annotator.agreement.views.options import lowest_first, sorted_page
+from annotator.agreement.views.options import sorted_page
 from annotator.corpus.topics import lacks_key_topics
 from annotator.errors import Refusal
 from annotator.pages.paging import page_of, search_words
@@ -17,15 +18,14 @@ from annotator.projects.access import View, requires
 from annotator.projects.models import Action, Annotator, Role
 from annotator.study import curation, hints
 from annotator.study.examples import EXAMPLES, load_examples
-from annotator.study.topics import Topic, list_topics
-from ml.figures import Figure
+from annotator.study.topics import Topic, add_kappas, list_topics
+from ml.questions import TOPIC
 
 ORDERS: dict[str, Callable[[Topic], Any] | None] = {
     "most posts": None,
     "most answers": lambda topic: -topic.answers,
     # Shrunk towards zero, so that two neutral answers of two do not lead the list.
     "most neutral": lambda topic: -topic.neutral / (topic.answers + 2),
-    "lowest agreement": lambda topic: lowest_first(topic.kappa or Figure(None, 0)),
     "name": lambda topic: topic.name,
 }
 OFFERED = 300  # names in the list under a field
@@ -48,10 +48,13 @@ def curates(view: View) -> View:
 @require_GET
 def topics(request: HttpRequest, member: Annotator, hidden: bool = False) -> HttpResponse:
     project, words = member.project, search_words(request)
-    listed = [t for t in list_topics(project, with_kappa=not hidden) if t.is_hidden == hidden]
+    listed = [t for t in list_topics(project) if t.is_hidden == hidden]
     wanted = [part.strip() for part in words.lower().split(",") if part.strip()]
     found = [topic for topic in listed if any(map(topic.matches, wanted))] if wanted else listed
-    context = sorted_page(request, found, ORDERS)
+    ranks = cache(lambda: lowest_ranks(project, TOPIC, "cohen"))
+    orders = ORDERS | {"lowest agreement": lambda topic: ranks().get(topic.id, UNRANKED)}
+    context = sorted_page(request, found, orders)
+    add_kappas(project, context["page"])
     examples = load_examples({t.phrase: t.example_ids[:1] for t in context["page"]}, 45)
     context |= {
         "member": member,
@@ -71,10 +74,11 @@ def topics(request: HttpRequest, member: Annotator, hidden: bool = False) -> Htt
 @require_GET
 def topic(request: HttpRequest, member: Annotator) -> HttpResponse:
     project, phrase = member.project, request.GET.get("phrase")
-    listed = list_topics(project, with_kappa=True)
+    listed = list_topics(project)
     found = next((t for t in listed if any(each.phrase == phrase for each in t.group)), None)
     if found is None:
         return redirect("study:topics", project.slug)
+    add_kappas(project, [found])
     each_gets = max(EXAMPLES // len(found.group), 1)
     ids = {each.phrase: each.example_ids[:each_gets] for each in found.group}
     if not any(ids.values()):
