@@ -20,7 +20,7 @@ def query(sql: str, *parameters: Any) -> list[Any]:
     database = connections[DEFAULT_DB_ALIAS]
     marks, values = [], []
     for parameter in parameters:
-        if isinstance(parameter, Collection) and not isinstance(parameter, str):
+        if not isinstance(parameter, int | str) and isinstance(parameter, Collection):
             marks.append(", ".join(["%s"] * len(parameter)) or "NULL")
             values += list(parameter)
         else:

@@ -205,11 +205,12 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 LOGIN_URL = "projects:sign_in"
 LOGIN_REDIRECT_URL = "projects:list"
 LOGOUT_REDIRECT_URL = LOGIN_URL
+SESSION_ENGINE = "annotator.projects.sessions"
 SESSION_COOKIE_NAME = "stanceloop_session"
 CSRF_COOKIE_NAME = "stanceloop_csrf"
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
-    "django.contrib.auth.backends.ModelBackend",
+    "annotator.projects.sessions.Backend",
 ]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},

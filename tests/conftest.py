@@ -10,6 +10,7 @@ from django.test import Client
 from hypothesis import HealthCheck, settings
 
 from annotator.projects.models import Role
+from annotator.projects.sessions import BACKEND
 from tests.factories import PASSWORD, make_member, make_project
 
 settings.register_profile(
@@ -65,7 +66,7 @@ def client_of():
     def sign_in(person):
         client = Client()
         user = getattr(person, "user", person)
-        client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+        client.force_login(user, BACKEND)
         return client
 
     return sign_in

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from annotator.corpus.models import Post
 from annotator.corpus.topics import Span, key_phrases, phrase_spans
@@ -17,7 +18,7 @@ from annotator.rows import save, select
 from ml.questions import TOPIC
 
 
-@dataclass(slots=True)
+@dataclass
 class PostQuestion:
     """A question as it is asked of one post.
 
@@ -29,11 +30,11 @@ class PostQuestion:
     parts: list[Question]
     spans: list[Span]
 
-    @property
+    @cached_property
     def key(self) -> str:
         return self.question.key
 
-    @property
+    @cached_property
     def ids(self) -> list[int]:
         return [part.pk for part in self.parts]
 

@@ -1,7 +1,9 @@
 """Everything that decides who may still answer what on a post."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -38,9 +40,8 @@ class PostState:
         """The questions that still want this annotator's answer, given the others' holds."""
         return [
             question
-            for question in self.questions
-            if annotator_id not in (people := self._people(question))
-            and len(people | self._holders(question) - {annotator_id}) < self._wanted(question)
+            for question, wanted, people, holders in self._demand()
+            if annotator_id not in people and len(people | holders - {annotator_id}) < wanted
         ]
 
     def assignment(self, annotator_id: int) -> Assignment:
@@ -53,10 +54,9 @@ class PostState:
     def count_slots(self) -> None:
         """Set the row's `missing` and `slots`, by the question that needs the most answers."""
         self.row.missing = self.row.slots = 0
-        for question in self.questions:
-            wanted, people = self._wanted(question), self._people(question)
+        for _, wanted, people, holders in self._demand():
             self.row.missing = max(self.row.missing, wanted - len(people))
-            self.row.slots = max(self.row.slots, wanted - len(people | self._holders(question)))
+            self.row.slots = max(self.row.slots, wanted - len(people | holders))
 
     def reopened(self) -> list[Assignment]:
         """The finished assignments whose annotator has a new question to answer."""
@@ -66,22 +66,25 @@ class PostState:
             if assignment.status == Assignment.Status.DONE and self.open_to(person)
         ]
 
-    def _wanted(self, question: PostQuestion) -> int:
-        if not self.project.ask_imported and self._people(question, Origin.IMPORTED):
-            return 0
-        return max(self.project.annotators_per_post, self.row.wanted)
-
-    def _people(self, question: PostQuestion, role: str = Origin.ANNOTATOR) -> set[int]:
-        ids = question.ids
-        return {a.annotator_id for a in self.answers if a.question_id in ids and a.role == role}
-
-    def _holders(self, question: PostQuestion) -> set[int]:
-        return {
-            person
-            for person, assignment in self.assignments.items()
-            if is_held(assignment)
-            and any(pk in ids for ids in assignment.asked.values() for pk in question.ids)
-        }
+    def _demand(self) -> Iterator[tuple[PostQuestion, int, set[int], set[int]]]:
+        """Each question, how many people it wants, who has answered it and who holds it."""
+        people, holders, settled = defaultdict(set), defaultdict(set), set()
+        for answer in self.answers:
+            if answer.role == Origin.ANNOTATOR:
+                people[answer.question_id].add(answer.annotator_id)
+            elif answer.role == Origin.IMPORTED and not self.project.ask_imported:
+                settled.add(answer.question_id)
+        for assignment in filter(is_held, self.assignments.values()):
+            for pk in chain.from_iterable(assignment.asked.values()):
+                holders[pk].add(assignment.annotator_id)
+        wanted = max(self.project.annotators_per_post, self.row.wanted)
+        for question in self.questions:
+            yield (
+                question,
+                wanted if settled.isdisjoint(question.ids) else 0,
+                {person for pk in question.ids for person in people[pk]},
+                {person for pk in question.ids for person in holders[pk]},
+            )
 
 
 def is_held(assignment: Assignment) -> bool:

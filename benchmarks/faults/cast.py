@@ -2,6 +2,7 @@
 
 import json
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.test import Client
 
@@ -37,5 +38,5 @@ def print_cast(seeds: range) -> None:
 
 def _sign_in(person: User) -> dict[str, str]:
     client = Client()
-    client.force_login(person, "django.contrib.auth.backends.ModelBackend")
+    client.force_login(person, settings.AUTHENTICATION_BACKENDS[-1])
     return {name: cookie.value for name, cookie in client.cookies.items()}

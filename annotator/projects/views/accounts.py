@@ -15,8 +15,7 @@ from annotator.projects.access import user_of
 from annotator.projects.invites import SPENT, accept_invite, find_invite, obstacle
 from annotator.projects.models import Invite
 from annotator.projects.resets import TOKENS
-
-BACKEND = "django.contrib.auth.backends.ModelBackend"
+from annotator.projects.sessions import BACKEND
 
 
 class SignIn(auth.LoginView):
