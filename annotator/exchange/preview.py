@@ -123,7 +123,8 @@ def _words(vocabulary: Vocabulary, faults: list[Fault]) -> list[Word]:
         if meaning is None:
             meaning = vocabulary.find(family, spelling)
         is_guess = fold(f"{family}:{spelling}") not in vocabulary.given
-        is_plain = meaning and fold(spelling) in (fold(meaning), fold(name_of(meaning)))
+        bare = fold(spelling.strip('["]'))  # other tools write a choice as a list of one
+        is_plain = meaning and bare in (fold(meaning), fold(name_of(meaning)))
         if not (is_guess and is_plain):
             choices = tuple(c for c in vocabulary.choices[family] if c != f"{TOPIC}:NAME")
             words.append(Word(family, spelling, meaning, choices, is_guess))

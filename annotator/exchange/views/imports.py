@@ -21,7 +21,7 @@ from annotator.projects.forms import cleaned
 from annotator.projects.models import Annotator, Role
 from annotator.projects.questions import load_scheme
 
-FAULTS_SHOWN = 20
+FAULTS_SHOWN = 10
 
 
 @requires(Role.ADMIN)
