@@ -1,0 +1,1 @@
+"""Stanceloop beside Label Studio, on the same posts in one run."""

@@ -1,0 +1,76 @@
+import argparse
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+
+from django.conf import settings
+
+from benchmarks.speed import labelling, machine, pages
+from benchmarks.speed.cast import BASE, PEOPLE, Contender
+from benchmarks.speed.label_studio import LabelStudio, running_label_studio
+from benchmarks.speed.ours import Stanceloop
+from benchmarks.stack import running_stack
+from benchmarks.tables import Table
+
+SETTLE = 10  # seconds before memory is read
+
+
+def measure(ours: Stanceloop, peer: LabelStudio | None, sizes: Sequence[int]) -> Iterator[Table]:
+    small, large = sizes
+    yield idle_memory(ours, peer)
+    contenders: dict[int, list[Contender]] = {}
+    storing = []
+    for size in sizes:
+        posts = ours.build(f"speed-{size}", size) * (size // BASE)
+        contenders[size] = [ours.contender(f"speed-{size}")]
+        if peer:
+            project, seconds = peer.store(posts)
+            contenders[size] += peer.contenders(project)
+            storing = [["Label Studio", f"{seconds:.1f}"]]
+    yield labelling.steps(contenders)
+    yield pages.in_browser(ours, f"speed-{large}")
+    yield pages.dashboards(ours, f"speed-{large}", large)
+    yield labelling.during_run(ours, f"speed-{small}", small)
+    ours.wait_until_idle(f"speed-{small}")
+    yield labelling.crowd(small, contenders[small])
+    # Last, because the workers go on to parse these posts.
+    seconds = ours.store("stored", (post["text"] for post in posts))
+    storing.insert(0, ["Stanceloop", f"{seconds:.1f}"])
+    yield Table(f"Storing {large:,} posts", ["Tool", "Seconds"], storing)
+
+
+def idle_memory(ours: Stanceloop, peer: LabelStudio | None) -> Table:
+    """Each server has had someone sign in."""
+    groups = {f"Stanceloop: {name}": each.pid for name, each in ours.stack.processes.items()}
+    if peer:
+        peer.session(PEOPLE[0])
+        groups["Label Studio"] = peer.pid
+    time.sleep(SETTLE)
+    rows = []
+    for name, group in groups.items():
+        shared, own = machine.megabytes(group, "Pss"), machine.megabytes(group, "Rss")
+        rows.append([name, str(len(own)), f"{sum(shared):.0f}", f"{max(own):.0f}"])
+    return Table("Idle memory", ["Server", "Processes", "PSS, MB", "Largest RSS, MB"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="make bench-speed ARGS=")
+    parser.add_argument("--team", action="store_true", help="on PostgreSQL and Redis")
+    parser.add_argument("--alone", action="store_true", help="without Label Studio")
+    parser.add_argument("--parsing", action="store_true", help="only one worker against two")
+    parser.add_argument("--sizes", type=int, nargs=2, default=[10_000, 100_000])
+    options = parser.parse_args()
+    settings.configure()  # for Django's encoder of uploads
+    if options.parsing:
+        print(machine.parsing(options.team))
+        return
+    names = ["web", "quick", "bulk", "beat"] if options.team else ["serve"]
+    with (
+        running_stack(*names, team=options.team) as stack,
+        nullcontext() if options.alone else running_label_studio(stack.folder) as peer,
+    ):
+        for table in measure(Stanceloop(stack), peer, options.sizes):
+            print(table, flush=True)
+
+
+main()
