@@ -92,6 +92,32 @@ def test_rules_are_relearned_in_each_fold(context):
     assert report.ilp.reach.value <= 1 / 8
 
 
+@pytest.mark.parametrize(("opinion_follows_text", "live"), [(True, True), (False, False)])
+def test_the_ilp_is_live_unless_cross_validation_finds_it_worse(
+    context, opinion_follows_text, live
+):
+    # Posts with no stance teach the topic classifier to agree with the rules, or to defy them.
+    topical = [
+        Example(
+            it.post, {"topic:tax": example(n + opinion_follows_text + 1).consensus["topic:tax"]}
+        )
+        for n, it in enumerate(examples(60, 100))
+    ]
+    outcome = train(context, examples(10) + topical, forced="crdd-topic")
+    assert outcome.report.rules
+    assert outcome.report.ilp.live == bool(outcome.system.rules) == live
+    assert outcome.report.kinds["stance"].score.value == 1
+
+
+def test_out_of_fold_answers_have_not_seen_a_copy_of_the_post(stance_only):
+    text = "I hate the tax. Wombats juggle purple spoons."
+    copies = [example(number, "for", text) for number in range(50, 55)]
+    copies = [replace(it, post=replace(it.post, group="same")) for it in copies]
+    outcome = train(stance_only, examples(10) + copies)
+    assert outcome.system.predict([copies[0].post])[0]["stance"].value == "for"
+    assert {it["stance"].value for it in outcome.out_of_fold[10:]} == {"against"}
+
+
 def test_each_probability_belongs_to_its_value(context):
     system = train(context, examples(8)).system
     [prediction] = system.predict([example(0, "against").post])
