@@ -21,7 +21,7 @@ POSTS = [
     {"id": key, "text": text, "stance": stance}
     for key, text, stance in synthetic_posts(80, words=20)
 ]
-LARGE_FILE = 1_100  # rows: an import writes them in several transactions
+LARGE_FILE = 1_100  # rows, whose posts and labels are written in separate transactions
 MODEL = "unigram"
 TRIES = 5  # at catching a job in the act
 

@@ -12,7 +12,7 @@ from typing import Any
 import psycopg
 
 from benchmarks.client import HttpError, Session
-from benchmarks.stack import Stack, wait_for
+from benchmarks.stack import Stack, is_listening, wait_for
 
 
 @dataclass
@@ -69,6 +69,9 @@ class Server:
         for (pid,) in children:
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
+        # Children may outlast their parent by a moment, with its port.
+        port = self.stack.ports.get("web" if name == "serve" else name)
+        wait_for(lambda: not (port and is_listening(port)), f"the end of {name}")
         time.sleep(down_for)
         self.stack.start(name)
         if name in ("serve", "web"):

@@ -47,6 +47,6 @@ def test_the_reference_page_lists_the_routes(alice, page_of):
     page, refusals = page_of(alice), []
     page.on("console", lambda message: message.type == "error" and refusals.append(message.text))
     page.goto("/api/")
-    page.get_by_role("button", name="get /api/v1/projects/{slug}/shares/").first.click()
+    page.locator('[data-path="/api/v1/projects/{slug}/shares/"]').click()
     page.get_by_role("button", name="Try it out").wait_for()
     assert refusals == []

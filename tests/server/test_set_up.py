@@ -1,0 +1,71 @@
+import os
+import re
+import secrets
+import subprocess
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+import yaml
+
+from annotator.server.checks import check_set_up
+from benchmarks.stack import MANAGE
+
+ROOT = Path(__file__).parents[2]
+SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+
+
+def manage(*arguments, **variables):
+    environment = os.environ | {"DJANGO_SETTINGS_MODULE": "annotator.settings"} | variables
+    return subprocess.run([*MANAGE, *arguments], env=environment, capture_output=True, text=True)
+
+
+def test_the_compose_settings_pass_the_deployment_checks():
+    given = {
+        "STANCELOOP_URL": "https://lab.example.org/stance",
+        "SECRET_KEY": secrets.token_hex(32),
+        "POSTGRES_PASSWORD": secrets.token_hex(32),
+    }
+    variables = {
+        name: re.sub(r"\$\{(\w+):.(.*?)}", lambda found: given.get(found[1], found[2]), value)
+        for name, value in SERVICES["web"]["environment"].items()
+    }
+    result = manage("check", "--deploy", **variables)
+    assert result.stdout == "System check identified no issues (0 silenced).\n", result.stderr
+
+
+def test_the_compose_file_has_no_default_secret():
+    environment = SERVICES["web"]["environment"] | SERVICES["postgres"]["environment"]
+    for name in ("SECRET_KEY", "POSTGRES_PASSWORD", "DATABASE_URL"):
+        assert re.search(r"\$\{(SECRET_KEY|POSTGRES_PASSWORD):\?", environment[name])
+
+
+def test_a_bad_number_is_named():
+    result = manage("check", STANCELOOP_HOLD_SECONDS="ten")
+    assert result.returncode and result.stderr.startswith("STANCELOOP_HOLD_SECONDS is “ten”.")
+
+
+@pytest.mark.parametrize(
+    ("changes", "variable"),
+    [
+        ({"PUBLIC_URL": urlsplit("lab.example.org")}, "STANCELOOP_URL"),
+        ({"PUBLIC_URL": urlsplit("http://lab.example.org")}, "plain HTTP"),
+        ({"PUBLIC_URL": urlsplit("https://lab.example.org"), "DEBUG": True}, "STANCELOOP_DEBUG"),
+        ({"REDIS_URL": "localhost:6379"}, "REDIS_URL"),
+        ({"MPQA_LEXICON": "nowhere.tff"}, "STANCELOOP_MPQA_LEXICON"),
+    ],
+)
+def test_a_bad_set_up_is_named_at_the_start(settings, changes, variable):
+    for name, value in changes.items():
+        setattr(settings, name, value)
+    [message] = check_set_up()
+    assert variable in message.msg
+
+
+def test_the_docs_describe_every_variable():
+    read = re.findall(
+        r"""(?:env\.\w+|_number)\(\s*['"](\w+)""",
+        (ROOT / "annotator/settings.py").read_text("utf-8"),
+    )
+    docs = (ROOT / "docs/deploying.md").read_text("utf-8")
+    assert len(read) > 10 and [name for name in read if f"`{name}`" not in docs] == []
