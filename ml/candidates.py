@@ -17,6 +17,12 @@ class Entry:
     encoder: bool = False
 
 
+ENTAIL = "entail"
+# How many posts a run has the slow encoder read, besides those it trains on.
+TEST_SAMPLE = 150
+TAUGHT_ON = 500
+FEWEST_TAUGHT = 32  # for a first run with no labels
+
 # Of candidates that cross-validate equally well, the later one is chosen.
 MODELS = {
     "majority": Entry("ml.majority:Majority"),
@@ -31,6 +37,8 @@ MODELS = {
     "mtl-xld": Entry("ml.multilabel.mtl:MtlXld", (TARGET, TAG), encoder=True),
     "powerset-tfidf": Entry("ml.multilabel.powerset:PowersetTfIdf", (TARGET, TAG)),
     "powerset": Entry("ml.multilabel.powerset:Powerset", (TARGET, TAG), encoder=True),
+    ENTAIL: Entry("ml.entail.model:Entail", (STANCE, TOPIC, TARGET), encoder=True),
+    "entail-fast": Entry("ml.entail.model:EntailFast"),
 }
 CRDD_BOTH = "crdd-both"
 PAPER_CLASSIFIERS = ("unigram", "crdd", "crdd-ext1")

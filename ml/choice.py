@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ml.candidates import MODELS, PAPER, candidates, model_class, serves
-from ml.data import Example, Post, Prediction
+from ml.candidates import FEWEST_TAUGHT, MODELS, PAPER, candidates, model_class, serves
+from ml.data import Post, Prediction
 from ml.encoders.outputs import EncoderUnavailable
 from ml.evaluation import Judge
 from ml.majority import Majority
@@ -13,17 +13,23 @@ from ml.report import CROSS_VALIDATION, Candidate, Choice
 from ml.system import cover
 from ml.trials import Study, Trial
 
-# How many posts a run has the slow encoder read, besides those it trains on.
-TEST_SAMPLE = 150
-TAUGHT_ON = 200
-# A run that must not wait still encodes this many, as long as most are encoded already.
+# A run that must not wait still has the sentence encoder read this many, if most are encoded.
 PATIENCE = 30
+ENCODED_AT_ONCE = 32  # posts between two reports of progress
+NOT_ENCODED = "Too few posts are encoded yet. A later run will use them."
 
 
 @dataclass(frozen=True)
 class Chosen:
     choice: Choice
     trials: list[Trial]  # the chosen model's, then its fast model's if it has one
+    taught: frozenset[int] = frozenset()  # the posts whose answers the fast model was given
+
+    def untaught(self, trial: Trial, basis: str) -> list[Prediction]:
+        """One model's predictions, for its own score."""
+        pairs = zip(trial.study.held_out(basis), trial.predictions(basis), strict=True)
+        hidden = self.taught if trial is not self.trials[0] else ()
+        return [{} if example.post.id in hidden else found for example, found in pairs]
 
     def predictions(self, basis: str) -> list[Prediction]:
         return cover(*(trial.predictions(basis) for trial in self.trials))
@@ -44,7 +50,10 @@ class Chooser:
             chosen = self._refit(study, kind, previous)
         chosen = chosen or self._compare(study, kind)
         if chosen and chosen.trials[0].model.slow:
-            chosen.trials.append(self._teach(chosen.trials[0]))
+            teacher = chosen.trials[0]
+            posts = self._teaching_posts(study, teacher.model)
+            trials = [teacher, self._teach(teacher, posts)]
+            return Chosen(chosen.choice, trials, frozenset(post.id for post in posts))
         return chosen
 
     def stands(self, study: Study, kind: str, previous: Choice) -> bool:
@@ -120,39 +129,56 @@ class Chooser:
         return True
 
     def _encode_for_slow(self, study: Study, model: Model) -> None:
-        training = [example.post for example in study.labelled(model.kind)]
-        self._encode(study, model, training or study.unlabelled[:PATIENCE])
+        """A run that must not wait never runs the slow encoder, and uses what it has read."""
+        posts = [example.post for example in study.labelled(model.kind)]
+        needed = len(posts) / 2
+        if not posts:
+            asked = (post for post in study.unanswered(model.kind) if model.questions(post))
+            posts = list(asked)[: FEWEST_TAUGHT if self.wait_for_encoders else None]
+            needed = min(len(posts), FEWEST_TAUGHT // 2)
+        if not posts:
+            raise CannotTrain("No post has such a question.")
+        test = study.test if self.encode_all else study.test_sample(model.kind)
+        sample = [example.post for example in test]
         if self.wait_for_encoders:
-            test = [example.post for example in study.test if example.answered(model.kind)]
-            self._encode(study, model, test if self.encode_all else test[:TEST_SAMPLE])
+            self._encode(study, model, [*posts, *sample])
+            return
+        # The last few labels are nearly always ahead of the encoder, and are worth no further run.
+        ready = model.ready(posts)
+        self.wants_encoding |= sum(ready) < 0.9 * len(ready)
+        self.wants_encoding |= sum(model.ready(sample)) < 0.9 * len(sample)
+        if sum(ready) < needed:
+            raise CannotTrain(NOT_ENCODED)
 
     def _encode(self, study: Study, model: Model, posts: Sequence[Post]) -> None:
-        ready = model.ready(posts)
-        if not (missing := len(ready) - sum(ready)):
-            return
-        if not self.wait_for_encoders and missing > min(PATIENCE, sum(ready)):
+        missing = [post for post, yes in zip(posts, model.ready(posts), strict=True) if not yes]
+        if not self.wait_for_encoders and len(missing) > min(PATIENCE, len(posts) - len(missing)):
             self.wants_encoding = True
-            raise CannotTrain("The labelled posts are not encoded yet. A later run will use them.")
-        study.stage(f"Encoding {missing} posts for {model.name} ({model.kind} questions)")
-        model.encode(posts)
+            raise CannotTrain(NOT_ENCODED)
+        for done in range(0, len(missing), ENCODED_AT_ONCE):
+            count = f"{done:,} of {len(missing):,}"
+            study.stage(f"Encoding posts for {model.name} ({model.kind} questions): {count}")
+            model.encode(missing[done : done + ENCODED_AT_ONCE])
 
-    def _teach(self, teacher: Trial) -> Trial:
+    def _teaching_posts(self, study: Study, model: Model) -> list[Post]:
+        posts = study.unanswered(model.kind)
+        if self.wait_for_encoders:
+            try:
+                self._encode(study, model, posts)
+            except EncoderUnavailable as cause:
+                self._note(f"some of the posts that {model.name} teaches on", cause)
+        ready = [post for post, yes in zip(posts, model.ready(posts), strict=True) if yes]
+        self.wants_encoding |= len(ready) < 0.9 * len(posts)
+        return ready
+
+    def _teach(self, teacher: Trial, posts: Sequence[Post]) -> Trial:
         study, kind = teacher.study, teacher.kind
-
-        def fit(examples: Sequence[Example]) -> Model:
-            return teacher.fit(examples).student(examples, encoded)
-
-        try:
-            if self.wait_for_encoders:
-                self._encode(study, teacher.model, study.unlabelled[:TAUGHT_ON])
-            ready = teacher.model.ready(study.unlabelled)
-            encoded = [post for post, yes in zip(study.unlabelled, ready, strict=True) if yes]
-            study.stage(f"Teaching a fast model for {kind} questions")
-            student = Trial(study, kind, fit)
-            if self._trains(student, f"the fast model of {teacher.model.name}"):
-                return student
-        except (CannotTrain, EncoderUnavailable) as cause:
-            self._note(f"the fast model of {teacher.model.name} ({kind})", cause)
+        study.stage(f"Teaching a fast model for {kind} questions")
+        student = Trial(
+            study, kind, lambda examples: teacher.fit(examples).student(examples, posts)
+        )
+        if self._trains(student, f"the fast model of {teacher.model.name}"):
+            return student
         stand_in = Trial(study, kind, study.fitter(kind, PAPER[kind]))
         if self._trains(stand_in, PAPER[kind]):
             return stand_in

@@ -79,6 +79,9 @@ class Model(ABC):
         """Which posts `fit` and `predict` can take now, without running an encoder."""
         return [True] * len(posts)
 
+    def survey(self, unlabelled: Sequence[Post]) -> None:  # noqa: B027
+        """A slow model is shown a random sample of the other posts before `fit`."""
+
     def tune(self, examples: Sequence[Example]) -> Settings:
         """Choose settings by cross-validation. Refits reuse them until the labels double."""
         return {}

@@ -66,7 +66,7 @@ def _choose(
         if not study.context.scheme.asks(kind):
             continue
         if kind == STANCE and chosen:
-            study = _with_opinions(study, chosen)
+            study = inform(study, chosen)
         before = previous.kinds.get(kind) if previous else None
         if found := chooser.choose(study, kind, before.choice if before else None):
             chosen[kind] = found
@@ -75,7 +75,9 @@ def _choose(
     return chosen, missing
 
 
-def _with_opinions(study: Study, chosen: Mapping[str, Chosen]) -> Study:
+def inform(study: Study, chosen: Mapping[str, Chosen]) -> Study:
+    """Give each post the opinions that are predicted for it, out of fold if it trains."""
+
     def informed(basis: str) -> list[Example]:
         predictions = together([it.predictions(basis) for it in chosen.values()])
         return [
@@ -135,7 +137,7 @@ def kind_report(chosen: Chosen, held_out: Mapping[str, Sequence[Prediction]]) ->
         single_answers=judge.against_single_answers(predictions),
         majority=judge.system(Majority.name, majority.predictions(judge.basis)),
         classifiers=[
-            judge.system(trial.model.name, trial.predictions(judge.basis))
+            judge.system(trial.model.name, chosen.untaught(trial, judge.basis))
             for trial in chosen.trials
         ],
         choice=chosen.choice,

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
-from ml.candidates import model_class
+from ml.candidates import TAUGHT_ON, TEST_SAMPLE, model_class
 from ml.data import Example, Post, Prediction
 from ml.folds import fold_numbers
 from ml.majority import Majority
@@ -39,6 +40,18 @@ class Study:
     def labelled(self, kind: str) -> list[Example]:
         return [example for example in self.training if example.answered(kind)]
 
+    def unanswered(self, kind: str) -> list[Post]:
+        """Posts with no training label of this kind. The sample that scores a slow model is not
+        among them, so that it can score the fast one too.
+        """
+        scored = {example.post.id for example in self.test_sample(kind)}
+        others = (example.post for example in self.training if not example.answered(kind))
+        posts = (post for post in (*others, *self.unlabelled) if post.id not in scored)
+        return list(islice(posts, TAUGHT_ON))
+
+    def test_sample(self, kind: str) -> list[Example]:
+        return [example for example in self.test if example.answered(kind)][:TEST_SAMPLE]
+
     def test_posts(self, kind: str) -> int:
         return sum(any(kind_of(key) == kind for key in it.consensus) for it in self.test)
 
@@ -64,6 +77,8 @@ class Study:
     def fitter(self, kind: str, name: str, settings: Settings | None = None) -> Fit:
         def fit(examples: Sequence[Example]) -> Model:
             model = model_class(name)(kind, self.context, settings)
+            if model.slow:
+                model.survey(self.unanswered(kind))
             model.fit(examples)
             return model
 

@@ -12,12 +12,13 @@ from annotator.labelling.questions import PostQuestion, post_questions
 from annotator.projects.models import Project, Question
 from ml import data
 from ml.parses import Parse
+from ml.candidates import TAUGHT_ON, TEST_SAMPLE
 from ml.questions import TOPIC, name_of
 
 # A run holds its posts in memory. Past these it takes a random sample, people's labels first.
 MOST_TRAINING_POSTS = 10_000
 MOST_TEST_POSTS = 3_000
-MOST_UNLABELLED_POSTS = 500
+MOST_UNLABELLED_POSTS = TAUGHT_ON + TEST_SAMPLE
 
 # The parses of the last run's labelled posts, by text. They carry their features, and those are
 # half the cost of the next refit.

@@ -195,3 +195,23 @@ class EncoderOutput(models.Model):
 
     key = models.CharField(max_length=32, unique=True)
     vector = models.BinaryField()  # float16
+
+
+class Encoding(models.Model):
+    """How a project's encoding in the background stands."""
+
+    project = models.OneToOneField(
+        Project, models.CASCADE, primary_key=True, related_name="encoding"
+    )
+    seconds_a_post = models.FloatField(null=True, blank=True)  # for one worker
+    finished_at_stamp = models.CharField(max_length=100, blank=True)  # when nothing was left
+    milestone = models.CharField(max_length=100, blank=True)  # at which it last asked for a run
+    outdated_at = models.DateTimeField(null=True, blank=True)  # read posts await new predictions
+
+
+class EncodedPost(models.Model):
+    """Says that every output was stored that this post needed at the time."""
+
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="encoded")
+    stamp = models.CharField(max_length=32)  # of the encoders and the questions
+    checked_at = models.DateTimeField()

@@ -1,7 +1,5 @@
 """Keeping every post's prediction in step with the live run."""
 
-from collections.abc import Collection
-
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
@@ -61,13 +59,6 @@ def finish_predictions(project: Project, *, encode: bool = False) -> Run | None:
         finish_jobs(prediction_jobs(project))
         finish_packing(project)
     return run
-
-
-def outdate_predictions(project: Project, post_ids: Collection[int]) -> None:
-    """Have these posts predicted again, as when the slow encoder has read them."""
-    for batch in batches(post_ids):
-        Prediction.objects.filter(post__in=batch).update(signature="")
-    Schedule.objects.filter(project=project).update(predicted="")
 
 
 def stamp(project: Project) -> str:

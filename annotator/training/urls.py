@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotator.training.views import models, posts, results, runs, texts
+from annotator.training.views import encoding, models, posts, results, runs, texts
 
 app_name = "training"
 urlpatterns = [
@@ -11,6 +11,9 @@ urlpatterns = [
     path("scores/runs/<int:run_id>/", runs.one_run, name="run"),
     path("scores/runs/<int:run_id>/restore/", runs.restore, name="restore"),
     path("scores/models/", models.models, name="models"),
+    path("scores/encoding/", encoding.panel, name="encoding"),
+    path("scores/encoding/pause/", encoding.pause, name="pause_encoding"),
+    path("scores/encoding/resume/", encoding.resume, name="resume_encoding"),
     path("scores/multilabel/", models.multilabel, name="multilabel"),
     path("scores/multilabel/analyse/", models.analyse, name="analyse"),
     path("scores/learning/", models.learning, name="learning"),

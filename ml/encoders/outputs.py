@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,11 @@ Input = TypeVar("Input", bound=str | tuple[str, ...])
 
 # How many inputs are encoded between two writes, so that an interruption loses seconds of work.
 CHUNK = 32
+
+
+class Pair(NamedTuple):
+    text: str
+    hypothesis: str
 
 
 class EncoderUnavailable(Exception):

@@ -15,6 +15,7 @@ SYSTEMS = {
     "powerset": "combinations of labels, from words and sentence embeddings",
     "powerset-tfidf": "combinations of labels, from words alone",
     "entail": "an entailment model that reads the post beside the scheme’s sentences",
+    "entail-fast": "a model of words that entail taught, for the posts that it has not read",
 }
 
 

@@ -1,0 +1,105 @@
+"""Which posts the encoders have yet to read, in order of need."""
+
+import hashlib
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from annotator.corpus.models import Post
+from annotator.labelling.models import Annotation
+from annotator.labelling.queue import queue_head
+from annotator.projects.models import Project
+from annotator.projects.questions import load_scheme
+from annotator.training.context import model_settings
+from annotator.training.models import EncodedPost
+from ml.candidates import ENTAIL, TAUGHT_ON, TEST_SAMPLE, serves
+from ml.questions import KINDS, TAG, TARGET, Scheme
+
+HEAD = 50  # posts at the head of the queue
+
+
+@dataclass(frozen=True)
+class Backlog:
+    project: Project
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        return load_scheme(self.project)
+
+    @property
+    def entailed_kinds(self) -> list[str]:
+        return [kind for kind in KINDS if self.scheme.asks(kind) and serves(ENTAIL, kind)]
+
+    @property
+    def needs_vectors(self) -> bool:
+        """The multilabel models learn from the labelled posts' sentence vectors."""
+        return self.scheme.asks(TAG) or self.scheme.asks(TARGET)
+
+    @cached_property
+    def stamp(self) -> str:
+        """Changes with anything that may change what the encoders are asked of a post."""
+        scheme = self.scheme
+        topics = scheme.has_topics and self.project.revision
+        asked = [dict(scheme.sides), sorted(scheme.targets), topics, self.needs_vectors]
+        text = json.dumps([model_settings(), asked], sort_keys=True)
+        return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+    @property
+    def posts(self) -> QuerySet[Post]:
+        posts = Post.objects.visible(self.project).filter(topics__isnull=False)
+        posts = posts if self.entailed_kinds else posts.filter(self.is_labelled)
+        return posts.order_by("draw", "id")
+
+    @property
+    def labelled(self) -> QuerySet[Post]:
+        return self.posts.filter(self.is_labelled, is_test=False)
+
+    @property
+    def labelled_test(self) -> QuerySet[Post]:
+        return self.posts.filter(self.is_labelled, is_test=True)
+
+    @property
+    def test_sample(self) -> QuerySet[Post]:
+        first = self.posts.filter(is_test=True).values("id")[:TEST_SAMPLE]
+        return self.posts.filter(pk__in=first)
+
+    @property
+    def head(self) -> QuerySet[Post]:
+        return self.posts.filter(pk__in=queue_head(self.project, HEAD))
+
+    @property
+    def teaching(self) -> QuerySet[Post]:
+        """The posts that a run teaches the fast model on."""
+        is_used = Q(is_test=False) | Q(pk__in=self.test_sample.values("id"))
+        others = self.posts.exclude(self.is_labelled & is_used)
+        first = others.order_by("is_test", "draw", "id").values("id")[:TAUGHT_ON]
+        return self.posts.filter(pk__in=first)
+
+    def unread(self, posts: QuerySet[Post]) -> QuerySet[Post]:
+        read = EncodedPost.objects.filter(post=OuterRef("pk"), stamp=self.stamp)
+        unread = Q(~Exists(read))
+        if self.scheme.has_topics or self.needs_vectors:
+            # An annotation may add a topic to its post, and makes its sentence vector needed.
+            later = self._annotations.filter(created_at__gt=F("post__encoded__checked_at"))
+            unread |= Q(pk__in=later.values("post"))
+        return posts.filter(unread)
+
+    def next_posts(self, count: int, taken: Collection[int] = ()) -> list[int]:
+        """The ids of the unread posts that are needed most, apart from those `taken`."""
+        found: list[int] = []
+        tiers = (self.labelled, self.test_sample, self.head, self.teaching, self.labelled_test)
+        for tier in (*tiers, self.posts):
+            free = self.unread(tier).exclude(pk__in=[*taken, *found])
+            found += free.values_list("id", flat=True)[: count - len(found)]
+        return found
+
+    @property
+    def _annotations(self) -> QuerySet[Annotation]:
+        return Annotation.objects.visible(self.project)
+
+    @property
+    def is_labelled(self) -> Q:
+        return Q(pk__in=self._annotations.values("post"))

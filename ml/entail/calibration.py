@@ -1,0 +1,70 @@
+"""From a head's scores to probabilities that mean what they say, and from those to answers."""
+
+from itertools import product
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+# Before any label, and how firmly: the slopes of the head's scores and of the zero-shot
+# log-odds, and each value's intercept.
+SLOPES = np.array([3.0, 1.0])
+SLOPE_FIRMNESS = np.array([1.0, 4.0])
+INTERCEPT_FIRMNESS = 1.0
+LEANS = (0.0, 0.25, 0.5, 0.75, 1.0)
+FEWEST_FOR_LEAN = 20  # rows; fewer do not show which value is rare
+LARGEST_LEAN = 1.5  # in log-odds, so that a very rare value still needs evidence
+
+
+def unfitted(values: int) -> np.ndarray:
+    return np.concatenate([SLOPES, np.zeros(values)])
+
+
+def calibrate(evidence: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Logistic regression with the slopes and intercepts above as its prior, so that the first
+    few labels move the zero-shot answers only a little.
+
+    `evidence` is the held-out scores and the zero-shot log-odds, each rows by values.
+    """
+    start = unfitted(labels.shape[1])
+    firmness = np.concatenate([SLOPE_FIRMNESS, np.full(labels.shape[1], INTERCEPT_FIRMNESS)])
+
+    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+        logs, pull = log_softmax(_logits(point, evidence), axis=1), firmness * (point - start)
+        errors = np.exp(logs) - labels
+        slope = np.concatenate([(evidence * errors).sum(axis=(1, 2)), errors.sum(axis=0)])
+        return pull @ (point - start) / 2 - (labels * logs).sum(), slope + pull
+
+    bounds = [(0, None)] * len(SLOPES) + [(None, None)] * labels.shape[1]
+    return minimize(loss, start, jac=True, bounds=bounds).x
+
+
+def probabilities(calibration: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+    return softmax(_logits(calibration, evidence), axis=1)
+
+
+def leaning(held_out: np.ndarray, scored: int) -> np.ndarray:
+    """What to multiply probabilities by before taking the largest.
+
+    F1 counts a rare value as much as a common one, so the likeliest value is not always the best
+    answer. This takes the lean towards the rarer values with the best expected F1, averaged over
+    the first `scored` values.
+    """
+    if len(held_out) < FEWEST_FOR_LEAN:
+        return np.ones(held_out.shape[1])
+    rarity = np.log(held_out.mean(axis=0).max() / held_out.mean(axis=0))
+    unscored = np.arange(len(rarity)) >= scored
+    options = [
+        np.exp(np.minimum(lean * rarity, LARGEST_LEAN) - shun * unscored)
+        for lean, shun in product(LEANS, LEANS if unscored.any() else [0])
+    ]
+
+    def expected_f1(factors: np.ndarray) -> float:
+        given = np.eye(len(factors))[(held_out * factors).argmax(axis=1)]
+        return (2 * (given * held_out).sum(axis=0) / (given + held_out).sum(axis=0))[:scored].mean()
+
+    return max(options, key=expected_f1)
+
+
+def _logits(calibration: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+    return np.tensordot(calibration[: len(SLOPES)], evidence, 1) + calibration[len(SLOPES) :]

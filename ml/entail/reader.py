@@ -1,0 +1,39 @@
+"""What the inference model made of each text and hypothesis, computed once and stored."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ml.encoders import Encoders
+from ml.encoders.outputs import Pair, output_key
+
+
+@dataclass(frozen=True)
+class Reader:
+    encoders: Encoders
+
+    def key(self, pair: Pair) -> str:
+        """The way of reading is part of it, since one model can serve in other ways."""
+        return output_key(f"{self.encoders.entailment}#windows", pair)
+
+    def stored(self, pairs: Iterable[Pair]) -> dict[Pair, np.ndarray]:
+        """For those that have been read: the log-odds of entailment, then the state."""
+        by_key = {self.key(pair): pair for pair in pairs}
+        return {by_key[key]: row for key, row in self.encoders.store.get(list(by_key)).items()}
+
+    def encode(self, pairs: Sequence[Pair]) -> None:
+        """The model loads only if an output is missing, or raises `EncoderUnavailable`."""
+        found = self.stored(pairs)
+        missing: dict[str, list[Pair]] = {}
+        for pair in dict.fromkeys(pair for pair in pairs if pair not in found):
+            missing.setdefault(pair.text, []).append(pair)
+        if not missing:
+            return
+        from ml.encoders.inference import inference  # torch is not needed to read stored outputs
+
+        model, texts = inference(self.encoders.entailment), sorted(missing, key=len)
+        for start in range(0, len(texts), model.texts_at_once):
+            chunk = texts[start : start + model.texts_at_once]
+            outputs = model.read([pair for text in chunk for pair in missing[text]])
+            self.encoders.store.put({self.key(pair): row for pair, row in outputs.items()})

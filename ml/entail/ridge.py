@@ -1,0 +1,66 @@
+"""Ridge regression on blocks of features, with each post's held-out scores in closed form."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg, sparse
+
+PENALTY = 2.0
+# For each dense block, the mean squared length of its rows once it is standardised.
+WEIGHTS = {"contrast": 0.7, "common": 0.3, "logits": 0.2, "votes": 0.3}
+
+Blocks = Mapping[str, np.ndarray]  # each is rows by features
+
+
+@dataclass(frozen=True)
+class Ridge:
+    terms: np.ndarray  # the sparse features' weights, features by values
+    dense: np.ndarray  # those of the blocks, side by side
+    intercepts: np.ndarray
+
+    def scores(self, terms: sparse.csr_array, blocks: Blocks) -> np.ndarray:
+        return terms @ self.terms + _side_by_side(blocks, terms) @ self.dense + self.intercepts
+
+
+def fit_ridge(
+    terms: sparse.csr_array,
+    gram: np.ndarray,
+    blocks: Blocks,
+    targets: np.ndarray,
+    groups: Sequence[str],
+) -> tuple[Ridge, np.ndarray]:
+    """Fit, and give each row the scores of a fit that lacks the row's whole group.
+
+    `gram` is `terms` times its transpose, which several fits share. With G the inverse of the
+    penalised Gram matrix, leaving a group out leaves it the residuals
+    inv(G[group, group]) @ (G @ targets)[group].
+    """
+    dense = _side_by_side(blocks, terms)
+    centre = dense.mean(axis=0)
+    scale = np.concatenate([[], *(_scale(name, it) for name, it in blocks.items())], dtype="f4")
+    dense = (dense - centre) * scale
+    wanted = (targets - targets.mean(axis=0)).astype(np.float32)
+    products = gram + dense @ dense.T
+    products[np.diag_indices_from(products)] += PENALTY
+    inverse = linalg.inv(products, overwrite_a=True, check_finite=False, assume_a="pos")
+    dual = inverse @ wanted
+    members: dict[str, list[int]] = {}
+    for row, group in enumerate(groups):
+        members.setdefault(group, []).append(row)
+    held_out = wanted - dual / inverse.diagonal()[:, None]
+    for rows in (rows for rows in members.values() if len(rows) > 1):
+        held_out[rows] = wanted[rows] - np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
+    weights = scale[:, None] * (dense.T @ dual)
+    return Ridge((terms.T @ dual).astype(np.float32), weights, -centre @ weights), held_out
+
+
+def _scale(name: str, block: np.ndarray) -> np.ndarray:
+    """Few rows say little about a feature's own spread, so it is drawn towards the block's."""
+    variances = block.var(axis=0)
+    variances = (variances + np.median(variances)) / 2 + 1e-4
+    return np.sqrt(WEIGHTS[name] / len(variances) / variances)
+
+
+def _side_by_side(blocks: Blocks, terms: sparse.csr_array) -> np.ndarray:
+    return np.hstack([np.empty((terms.shape[0], 0)), *blocks.values()], dtype=np.float32)

@@ -1,0 +1,170 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from django.conf import settings
+from scipy import sparse
+from scipy.special import softmax
+
+from benchmarks.store import FileStore
+from ml.choice import Chooser
+from ml.data import Example, Post, Topic
+from ml.encoders import Encoders
+from ml.entail import calibration, ridge
+from ml.entail.hypotheses import pairs_of, wordings
+from ml.entail.model import Entail
+from ml.lexicon import load_lexicon
+from ml.models import CannotTrain, Context
+from ml.pipeline import run
+from ml.questions import Scheme
+from ml.system import System
+from ml.trials import Study
+from tests.ml.parsed import parse
+
+# Not in the order of the values, nor of the alphabet.
+SIDES = {"against": "The author opposes buses.", "for": "The author supports buses."}
+SCHEME = Scheme(SIDES, ("buses",), has_topics=True)
+WORDS = {
+    "for": ["great", "wonderful", "excellent", "superb", "lovely", "brilliant"],
+    "against": ["awful", "terrible", "useless", "horrible", "dreadful", "disgusting"],
+}
+OPINIONS = {"for": "support", "against": "oppose"}
+
+
+def example(number):
+    side = ("for", "against")[number % 2]
+    text = f"Buses are {WORDS[side][number // 2]}."
+    post = Post(number, text, text, replace(parse(text)), (Topic("bus", ("bus",)),))
+    opinion = OPINIONS[side]
+    return Example(post, {"stance": side, "topic:bus": opinion, "target:buses": opinion})
+
+
+@pytest.fixture(scope="module")
+def context(tmp_path_factory):
+    store = FileStore(tmp_path_factory.mktemp("entail") / "outputs")
+    return Context(SCHEME, load_lexicon(), Encoders(store, entailment=settings.ENTAILMENT_MODEL))
+
+
+@pytest.fixture
+def examples():
+    return [example(number) for number in range(12)]
+
+
+def values(prediction):
+    return {key: answer.value for key, answer in prediction.items()}
+
+
+def test_every_kind_is_answered_from_no_labels(context, examples):
+    posts = [it.post for it in examples]
+    system = run(Study(context, [], [], lambda: posts), Chooser()).system
+    predictions = system.predict(posts)
+    assert list(map(values, predictions)) == [it.consensus for it in examples]
+    assert {answer.model for it in predictions for answer in it.values()} == {"entail"}
+
+
+def test_the_fast_model_answers_what_is_not_encoded_and_both_survive_saving(context, examples):
+    study = Study(context, examples[:4], examples[10:], lambda: [it.post for it in examples[4:]])
+    outcome = run(study, Chooser("entail"))
+    scores = outcome.report.kinds["stance"].classifiers
+    assert [it.name for it in scores] == ["entail", "entail-fast"]
+    # Only the teacher's answers on unlabelled posts tell the fast model what these words mean.
+    texts = ["So lovely.", "So dreadful."]
+    posts = [examples[0].post, *(Post(20, text, text, parse(text)) for text in texts)]
+    predictions = outcome.system.predict(posts)
+    assert [(it["stance"].model.split("+")[0], it["stance"].value) for it in predictions] == [
+        ("entail", "for"),
+        ("entail-fast", "for"),
+        ("entail-fast", "against"),
+    ]
+    again = System.from_bytes(outcome.system.to_bytes(), context).predict(posts)
+    for before, after in zip(predictions, again, strict=True):
+        assert values(before) == values(after)
+        assert all(
+            np.allclose(before[key].probabilities, after[key].probabilities) for key in after
+        )
+
+
+def test_labels_overrule_the_sentences(context, examples):
+    swapped = Scheme({"for": SIDES["against"], "against": SIDES["for"]})
+    model, posts = Entail("stance", replace(context, scheme=swapped)), [it.post for it in examples]
+    model.encode(posts)
+    model.fit([])
+    assert model.predict(posts[:1])[0]["stance"].argmax() == 1
+    model.fit(examples[2:])
+    assert [it["stance"].argmax() for it in model.predict(posts[:2])] == [0, 1]
+
+
+def test_labels_of_one_side_do_not_silence_the_other(context, examples):
+    model, posts = Entail("stance", context), [it.post for it in examples]
+    model.encode(posts)
+    model.fit(examples[:4:2])
+    assert model.decide(posts[:2], model.predict(posts[:2])) == [
+        {"stance": "for"},
+        {"stance": "against"},
+    ]
+
+
+def test_a_run_that_must_not_wait_runs_no_slow_encoder(context, examples, tmp_path):
+    empty = replace(context, encoders=replace(context.encoders, store=FileStore(tmp_path / "new")))
+    chooser = Chooser("entail", wait_for_encoders=False)
+    with pytest.raises(CannotTrain, match="Too few posts are encoded"):
+        run(Study(empty, examples), chooser)
+    assert chooser.wants_encoding
+
+
+def test_with_no_model_the_paper_s_systems_answer_and_the_report_says_why(
+    context, examples, tmp_path
+):
+    encoders = Encoders(FileStore(tmp_path / "new"), entailment=str(tmp_path))
+    missing = replace(context, scheme=Scheme(SIDES), encoders=encoders)
+    report = run(Study(missing, examples), Chooser()).report
+    assert report.kinds["stance"].choice.entrants == ["unigram", "crdd", "crdd-ext1"]
+    assert f"entail (stance). The model {tmp_path} could not be loaded" in report.notes[0]
+
+
+def test_an_edited_side_changes_only_its_own_pairs(examples):
+    edited = replace(SCHEME, sides=SIDES | {"for": "The author likes buses."})
+    kinds, post = ["stance", "topic", "target"], examples[0].post
+    new = set(pairs_of(post, edited, kinds)) - set(pairs_of(post, SCHEME, kinds))
+    assert [pair.hypothesis for pair in new] == ["The author likes buses."]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "claims"),
+    [
+        ("The author is green and thinks that cars should go.", ["Cars should go."]),
+        ("The author supports the bus tax.", ["The bus tax is good."]),
+        ("The author is against cars", ["Cars is bad."]),
+        ("The author believes in buses.", []),
+        ("Cars should stay.", []),
+    ],
+)
+def test_a_side_is_also_put_as_its_claim(sentence, claims):
+    assert wordings(Scheme({"for": sentence}), "stance") == ((sentence, *claims),)
+
+
+def test_held_out_scores_are_those_of_a_fit_without_the_group():
+    random = np.random.default_rng(0)
+    rows, targets = random.normal(size=(9, 5)).astype("f4"), np.eye(3)[np.arange(9) % 3]
+    groups = np.array(list("aabcccdef"))
+    _, held_out = ridge.fit_ridge(sparse.csr_array(rows), rows @ rows.T, {}, targets, groups)
+    for group in groups:
+        kept, wanted = rows[groups != group], targets[groups != group] - 1 / 3
+        weights = np.linalg.solve(kept.T @ kept + ridge.PENALTY * np.eye(5), kept.T @ wanted)
+        assert np.allclose(held_out[groups == group], rows[groups == group] @ weights, atol=1e-5)
+
+
+def test_calibration_finds_the_true_probabilities():
+    random = np.random.default_rng(0)
+    evidence = random.normal(size=(2, 5000, 3))
+    true = softmax(0.5 * evidence[0] + [1, 0, 0], axis=1)
+    fitted = calibration.calibrate(evidence, random.multinomial(1, true))
+    assert np.abs(calibration.probabilities(fitted, evidence) - true).mean() < 0.02
+
+
+def test_answers_lean_to_a_rare_value_only():
+    rare = np.linspace(0.01, 0.45, 50)
+    common, favoured = calibration.leaning(np.column_stack([1 - rare, rare]), 2)
+    assert favoured > common
+    even = np.linspace(0.1, 0.9, 50)
+    assert np.allclose(calibration.leaning(np.column_stack([1 - even, even]), 2), 1)
