@@ -148,5 +148,10 @@ def _tidy_node(node: Element, tones: Mapping[str, str]) -> None:
     node.attrib.pop("style", None)
     node.attrib.pop("id", None)
     classes = node.get("class", "").split()
+    # Bars are drawn from the bottom up, and the keyboard should meet them from the top down.
+    if "bars" in classes:
+        node[:] = list(node)[::-1]
+    if "plot" in classes:
+        node[:] = sorted(node, key=lambda it: it.get("class", "").partition("series ")[2])
     if own := [tones[name] for name in classes if name in tones]:
         node.set("class", " ".join(classes + own))

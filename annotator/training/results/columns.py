@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from django.db.models import F, Func, TextField, Value
 from django.db.models.functions import Coalesce
 
+from annotator.arrays import to_array
 from annotator.caching import cached
 from annotator.corpus.models import Import, Post
 from annotator.projects.models import Project
@@ -25,6 +27,7 @@ from annotator.training.results.survey import Corpus, corpus_version
 OWN_FIELDS = ("subject", "author", "split")
 EMPTY, NO_DATE = "(empty)", "(no date)"
 LOOKED_AT = 50  # distinct cells, to tell whether a column holds dates
+_CELL = np.dtype([("post", "i8"), ("cell", object)])
 
 
 @dataclass(frozen=True)
@@ -99,15 +102,20 @@ def group_posts(
 def _read_column(project: Project, corpus: Corpus, name: str) -> _Column:
     own = F(name) if name in OWN_FIELDS else Value("")
     cell = Coalesce(_Cell("columns", Value(name)), own, output_field=TextField())
-    by_post = dict(Post.objects.visible(project).values_list("id", cell))
-    cells = [by_post[pk].strip() for pk in corpus.ids.tolist()]
-    some = list(filter(None, dict.fromkeys(cells)))[:LOOKED_AT]
+    found = corpus.own(to_array(corpus.scan(project).values_list("id", cell), _CELL))
+    cells, of_post = _distinct(found["cell"][np.argsort(found["post"])].tolist())
+    some = [each.strip() for each in islice(filter(str.strip, cells), LOOKED_AT)]
     has_dates = 2 * sum(is_date(without_time(each, name)) for each in some) > len(some)
-    if has_dates:
-        cells = [without_time(each, name) for each in cells]
-    places: dict[str, int] = {}
-    of_post = np.array([places.setdefault(each, len(places)) for each in cells], int)
-    return _Column(list(places), of_post, has_dates)
+    cells, of_cell = _distinct(
+        [without_time(each.strip(), name) if has_dates else each.strip() for each in cells]
+    )
+    return _Column(cells, of_cell[of_post], has_dates)
+
+
+def _distinct(cells: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """The distinct cells in their order, and each cell's place among them."""
+    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+    return list(places), np.fromiter(map(places.__getitem__, cells), int)
 
 
 def _by_value(column: _Column) -> Grouping:

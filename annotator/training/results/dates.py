@@ -17,6 +17,7 @@ _TIME = re.compile(
 # Three numbers with the year last, perhaps after the day of the week.
 _NUMERIC = re.compile(r"(?:[A-Za-z]+\W+)?(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d\d(?:\d\d)?\b")
 _SHAPE = re.compile(r"\d+[-/.]\d+[-/.]\d+|\d{4}[-/]\d\d?\b|\d\d?/\d{4}|^\d{8}$|[a-z]{3}.*\d", re.I)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
 _UNIX = re.compile(r"(1\d{9})(?:\d{3}|\.\d*)?")
 # Ids can look like seconds since 1970, so those need a column with a name like these.
 _TIME_NAME = re.compile(r"date|time|created|posted|utc|epoch", re.IGNORECASE)
@@ -41,6 +42,8 @@ class UnclearDates(Exception):
 
 def without_time(cell: str, column: str) -> str:
     """The day as it is written, whatever the zone. Seconds since 1970 are in UTC."""
+    if iso := _ISO.match(cell):  # the commonest form, and several times as fast
+        return iso[0]
     if (seconds := _UNIX.fullmatch(cell)) and _TIME_NAME.search(column):
         return datetime.fromtimestamp(int(seconds[1]), UTC).date().isoformat()
     return _TIME.sub(" ", cell).strip(" ,")
@@ -83,7 +86,10 @@ def _parse(cell: str, day_first: bool) -> date | None:
     if len(cell) > 40 or not _SHAPE.search(cell):
         return None
     try:
-        day = parser.parse(cell, default=_NO_DATE, dayfirst=day_first, ignoretz=True).date()
+        if _ISO.fullmatch(cell):
+            day = date.fromisoformat(cell)
+        else:
+            day = parser.parse(cell, default=_NO_DATE, dayfirst=day_first, ignoretz=True).date()
     except (ValueError, OverflowError):
         return None
     return day if 1700 < day.year < 2200 else None

@@ -12,14 +12,13 @@ from django.db.models import BooleanField, F, Func, Q, Value
 
 from annotator.arrays import ids_of
 from annotator.caching import cached
-from annotator.corpus.models import Post
 from annotator.labelling.answers import labels_version
 from annotator.labelling.models import Annotation
 from annotator.labelling.table import NO_VALUE, read_table
 from annotator.projects.models import Annotator, Project, Question
 from annotator.training.results.columns import group_posts
 from annotator.training.results.shares import Survey
-from annotator.training.results.survey import Known, corpus_version
+from annotator.training.results.survey import Corpus, Known, corpus_version
 
 ANY, MISSING, DIFFERENT = "any", "missing", "different"
 LEAST_SURE, SUREST = "least-sure", "surest"
@@ -51,6 +50,14 @@ class Search:
     dates: str = ""
     order: str = ""
 
+    @property
+    def has_confidence(self) -> bool:
+        return self.least is not None or self.most is not None
+
+    @property
+    def is_about_answers(self) -> bool:
+        return self.has_confidence or any([self.label, self.prediction, self.answer, self.order])
+
 
 class _Like(Func):
     """LIKE that ignores the case of ASCII letters, which is all that SQLite's does.
@@ -76,11 +83,12 @@ def search_terms(words: str) -> list[str]:
 
 def find_posts(project: Project, search: Search) -> np.ndarray:
     """The ids in the order of import, which also breaks the ties of any other order."""
-    survey = Survey(project, list(filter(None, [search.topic, search.question])))
+    question = search.question if search.is_about_answers else None
+    survey = Survey(project, [search.topic, question], by_side=bool(search.side))
     corpus = survey.corpus
     kept = np.ones(len(corpus), bool)
     if search.words:
-        kept &= corpus.holds(_with_words(project, search.words))
+        kept &= corpus.holds(_with_words(project, corpus, search.words))
     if search.annotator:
         own = Annotation.objects.visible(project).filter(annotator=search.annotator)
         kept &= corpus.holds(ids_of(own))
@@ -93,9 +101,9 @@ def find_posts(project: Project, search: Search) -> np.ndarray:
     if search.column:
         grouping = group_posts(project, corpus, search.column, search.period, search.dates)
         kept &= grouping.holds(search.group)
-    if not search.question:
+    if not question:
         return corpus.ids[kept]
-    known = survey.known[search.question]
+    known = survey.known[question]
     confidence = corpus.column(known.predicted, "probability", np.nan)
     kept &= _by_answers(known, search) & _by_confidence(confidence, search)
     sign = {LEAST_SURE: 1, SUREST: -1}.get(search.order)
@@ -103,15 +111,15 @@ def find_posts(project: Project, search: Search) -> np.ndarray:
     return corpus.ids[kept][order]
 
 
-def _with_words(project: Project, words: str) -> np.ndarray:
+def _with_words(project: Project, corpus: Corpus, words: str) -> np.ndarray:
     """The posts that hold every term, and the one whose id the words are."""
 
     def read() -> np.ndarray:
-        posts = Post.objects.filter(project=project)
-        holding = posts.filter(*map(_holds, search_terms(words)))
-        return np.concatenate([ids_of(holding, "id"), ids_of(posts.filter(key=words), "id")])
+        holding = corpus.scan(project).filter(*map(_holds, search_terms(words)))
+        named = project.posts.filter(key=words)
+        return np.concatenate([ids_of(holding, "id"), ids_of(named, "id")])
 
-    return cached(f"search.{project.pk}", (corpus_version(project), words), read)
+    return cached(f"search.{project.pk}", (len(corpus), corpus_version(project), words), read)
 
 
 def _holds(term: str) -> Q:
@@ -145,7 +153,7 @@ def _by_answers(known: Known, search: Search) -> np.ndarray:
 
 
 def _by_confidence(confidence: np.ndarray, search: Search) -> np.ndarray | bool:
-    if search.least is None and search.most is None:
+    if not search.has_confidence:
         return True
     percent = np.rint(100 * confidence)  # as the list shows it
     return (percent >= (search.least or 0)) & (

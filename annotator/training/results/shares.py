@@ -1,7 +1,7 @@
 """The shares that the Results page, the `shares` command, the API and the report all give."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -43,12 +43,14 @@ def ranked_topics(project: Project) -> list[Question]:
 
 
 class Survey:
-    """Some questions of a project, and the stance, by which their posts can be divided."""
+    """Some questions of a project. `by_side` adds the stance, to divide their posts by."""
 
-    def __init__(self, project: Project, questions: Sequence[Question]) -> None:
+    def __init__(
+        self, project: Project, questions: Iterable[Question | None], *, by_side: bool = False
+    ) -> None:
         self.corpus = load_corpus(project)
         self._sampler = Sampler(project, self.corpus)
-        self._stance = asked_questions(project).filter(kind=STANCE).first()
+        self._stance = asked_questions(project).filter(kind=STANCE).first() if by_side else None
         wanted = list(dict.fromkeys(filter(None, [*questions, self._stance])))
         self.known: dict[Question, Known] = {
             it.question: it for it in load_known(project, self.corpus, wanted)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from django.db.models import F, QuerySet
 
 from annotator.arrays import to_array
 from annotator.caching import cached
@@ -34,6 +35,11 @@ class Corpus:
 
     def holds(self, post_ids: np.ndarray) -> np.ndarray:
         return np.isin(self.ids, post_ids)
+
+    def scan(self, project: Project) -> QuerySet[Post]:
+        """The posts, to be read as they are stored. By an index, SQLite takes twice as long."""
+        stored = Post.objects.filter(pk__range=self.ids[[0, -1]].tolist() if len(self) else (0, 0))
+        return stored.alias(owner=F("project") + 0).filter(owner=project.pk)
 
     def own(self, records: np.ndarray) -> np.ndarray:
         """Leave out the records of posts that were imported since the corpus was read."""
@@ -91,7 +97,8 @@ def load_corpus(project: Project) -> Corpus:
 
 
 def load_known(project: Project, corpus: Corpus, questions: Sequence[Question]) -> list[Known]:
-    ids = sorted(question.pk for question in questions)
+    if not (ids := sorted(question.pk for question in questions)):
+        return []
     version = labels_version(project), ids
     units = corpus.own(
         cached(f"units.{project.pk}", version, lambda: read_table(project, ids).units)

@@ -165,7 +165,7 @@ def topics_section(
 ) -> Topics | None:
     if not topics:
         return None
-    survey, rows = Survey(project, topics), []
+    survey, rows = Survey(project, topics, by_side=True), []
     sides = survey.sides()
     for topic in topics:
         evidence = survey.evidence(topic)

@@ -72,7 +72,7 @@ def _split(request: HttpRequest, project: Project, form: GroupingForm) -> dict[s
     chosen = form.cleaned_data
     question, topic, side = chosen["question"], chosen["topic"], chosen["side"]
     column = chosen["column"] or form.columns[0]
-    survey = Survey(project, [question, topic or question])
+    survey = Survey(project, [question, topic], by_side=bool(side))
     evidence = survey.evidence(question)
     if topic:
         evidence = on_topic(evidence, survey.known[topic])

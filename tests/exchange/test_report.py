@@ -1,0 +1,67 @@
+import html
+import re
+
+import pytest
+from django.urls import reverse
+
+from annotator.projects.models import Role
+from annotator.training.predictions import live_run
+from tests.factories import add_labels, add_posts, debate_texts, make_member
+from tests.training.studies import label, retrain
+
+CHAPTERS = "Methods,Corpus,Scheme,Guidelines,Annotators,Agreement,Scores,Shares,Versions and seed"
+
+
+@pytest.fixture
+def download(project, owner, client_of):
+    def get(**query):
+        response = client_of(owner).get(reverse("exchange:report", args=[project.slug]), query)
+        assert response["Content-Disposition"] == 'attachment; filename="town-report.html"'
+        return response.getvalue().decode()
+
+    return get
+
+
+def methods_of(report):
+    return html.unescape(re.search(r'class="methods wide">(.*?)</p>', report)[1])
+
+
+def test_a_whole_study_in_one_file(project, download):
+    project.guidelines = "Read **twice**. <script>alert(1)</script> ![x](http://example.com/x.png)"
+    project.save()
+    posts = add_posts(project, debate_texts(14), is_test=False)
+    label(project, posts[:12], "Zelda")
+    label(project, posts[:9], "Quentin")
+    label(project, posts[9:10], "Quentin", shift=1)
+    retrain(project)
+    report = download()
+    assert re.findall(r'class="chapter">(.*?)<', report) == CHAPTERS.split(",")
+    assert "<strong>twice</strong>" in report and report.count("<svg") >= 6
+    assert not re.search(r'<script|<link|<img|src=|url\(|href="/', report)
+    assert "Conversion rules" in report and "I love the bus" not in report
+    methods, score = methods_of(report), live_run(project).report.kinds["stance"].score
+    assert "2 annotators made 22 annotations of 12 posts" in methods
+    assert "Cohen’s κ (Cohen, 1960) was 0.80 on stance questions" in methods
+    assert (
+        f"Its macro-F1 was {100 * score.value:.1f}" in methods and "by cross-validation" in methods
+    )
+    assert "Hasan, K. S." in report and "Ferreira" not in report
+    assert "have no interval" in methods and "prediction-powered" not in methods
+
+
+def test_annotators_have_pseudonyms_unless_names_are_asked_for(project, download):
+    add_labels(project, "Zelda", add_posts(project, debate_texts(1))[0], {"stance": "for"})
+    project.imports.update(file_name="Zelda.csv")
+    assert "Zelda" not in download() and "Annotator 2: <strong>1" in download()
+    assert "Zelda: <strong>1" in download(names="real")
+
+
+def test_an_empty_project_claims_nothing(download):
+    report = download()
+    assert "No model has been trained yet" in report and "agreement is undefined" in report
+    assert "annotator" not in methods_of(report) and "model" not in methods_of(report)
+
+
+def test_it_is_for_admins(project, client_of):
+    reviewer = client_of(make_member(project, "reviewer", Role.REVIEWER))
+    assert reviewer.get(reverse("exchange:report", args=[project.slug])).status_code == 403
