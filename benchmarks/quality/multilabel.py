@@ -7,6 +7,7 @@ part of the first split. The other splits refit.
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from statistics import fmean
 
 from benchmarks.corpora import Corpus, load_corpus
@@ -16,12 +17,15 @@ from ml.choice import Chooser
 from ml.evaluation import Judge
 from ml.models import Settings
 from ml.multilabel.analyses import random_split
+from ml.multilabel.base import held_out_score
+from ml.multilabel.words import TfIdf
 from ml.questions import TAG, TARGET
 from ml.report import TEST
 from ml.trials import Study, Trial
 
 OURS = ("powerset-tfidf", "powerset")
 PAPER_MODELS = ("ft-br", "ft-lp", "mtl", "mtl-xld", "mtl-lp")
+NEAR_COPY = 0.8  # the cosine of two posts' TF-IDF
 ELECTION = ("election-trump-hillary", "election-trump-ted", "election-hillary-bernie")
 MORAL = ("moral-alm", "moral-baltimore", "moral-blm", "moral-election", "moral-metoo")
 CORPORA = ("brexit", *ELECTION, *MORAL, "moral-davidson")
@@ -52,7 +56,8 @@ class Result:
 
 
 def tables(bench: Bench, names: Sequence[str]) -> Iterator[Table]:
-    results = {name: _result(bench, load_corpus(bench.data, name, parsed=False)) for name in names}
+    corpora = [load_corpus(bench.data, name, parsed=False) for name in names]
+    results = {corpus.name: _result(bench, corpus) for corpus in corpora}
     rows = [_row(name, [result]) for name, result in results.items()]
     for family, members in FAMILIES.items():
         if all(name in results for name in members):
@@ -62,10 +67,15 @@ def tables(bench: Bench, names: Sequence[str]) -> Iterator[Table]:
         ["Corpus", *PAPER_MODELS, *OURS, "Chosen by cross-validation"],
         rows,
     )
+    yield Table(
+        f"{OURS[-1]} on the first split, without the test posts that nearly copy a training post",
+        ["Corpus", "Test posts", "Near copies", "Score on all", "Score on the others"],
+        [[corpus.name, *_without_copies(bench, corpus)] for corpus in corpora],
+    )
 
 
 def _result(bench: Bench, corpus: Corpus) -> Result:
-    kind = TAG if corpus.scheme.tags else TARGET
+    kind = _kind(corpus)
     # With an official test part, a seed changes only where a model starts from.
     seeds = bench.seeds[:1] if corpus.part("test") else bench.seeds
     first, *others = (study_of(corpus, seed) for seed in seeds)
@@ -78,6 +88,24 @@ def _result(bench: Bench, corpus: Corpus) -> Result:
             for it in (others if name in OURS else others[: bench.paper_splits - 1])
         ]
     return Result(scores, max(reversed(validated), key=validated.__getitem__))
+
+
+def _kind(corpus: Corpus) -> str:
+    return TAG if corpus.scheme.tags else TARGET
+
+
+def _without_copies(bench: Bench, corpus: Corpus) -> list[str]:
+    def measure() -> list[str]:
+        study = study_of(corpus, bench.seeds[0])
+        training, test = ([it.post.text for it in part] for part in (study.training, study.test))
+        tfidf = TfIdf.fit(training + test)
+        nearest = (tfidf.rows(test) @ tfidf.rows(training).T).toarray().max(axis=1)
+        others = list(compress(study.test, nearest < NEAR_COPY))
+        model = study.fitter(_kind(corpus), OURS[-1])(study.training)
+        scores = [percent([held_out_score(model, part) or 0]) for part in (study.test, others)]
+        return [str(len(test)), str(len(test) - len(others)), *scores]
+
+    return bench.remember(f"{corpus.name} without near copies {bench.seeds[0]}", measure)
 
 
 def study_of(corpus: Corpus, seed: int) -> Study:
