@@ -106,7 +106,7 @@ def _ilp(ilp: IlpReport) -> Iterator[str]:
 def figure(score: Score, sign: str = "") -> str:
     if score.value is None or score.low is None or score.high is None:
         return f"undefined ({score.reason.rstrip('.')})"
-    value, low, high = (f"{100 * x:{sign}.1f}" for x in (score.value, score.low, score.high))
+    value, low, high = (f"{100 * x:{sign}z.1f}" for x in (score.value, score.low, score.high))
     return f"{value} [{low}, {high}]"
 
 
