@@ -28,7 +28,7 @@ def convert(opinions: Probabilities, rules: Sequence[Rule]) -> np.ndarray:
     for rule in rules:
         if rule.question in opinions:
             row = rows.setdefault(rule.question, np.array([0.0, 0.0, 1.0]))
-            moved = rule.weight * opinions[rule.question][OPINIONS.index(rule.opinion)]
+            moved = opinions[rule.question][OPINIONS.index(rule.opinion)]
             row[CONVERTED.index(rule.side)] += moved
             row[-1] -= moved
     return np.array(list(rows.values())).reshape(-1, len(CONVERTED))

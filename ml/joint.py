@@ -16,18 +16,13 @@ from ml.trials import Study, Trial
 
 CHANGES_KEPT = 100
 
-Learn = Callable[[Sequence[Example]], list[Rule]]
-
 
 class Joint:
     """The ILP over held-out predictions, with the rules relearned in each fold."""
 
-    def __init__(
-        self, study: Study, predict: Callable[[str], list[Prediction]], learn: Learn = learn_rules
-    ) -> None:
+    def __init__(self, study: Study, predict: Callable[[str], list[Prediction]]) -> None:
         self.study = study
         self.predict = predict
-        self.learn = learn
         self._after: dict[str, list[Prediction]] = {}
 
     def after(self, basis: str) -> list[Prediction]:
@@ -35,7 +30,7 @@ class Joint:
             before = self.predict(basis)
             found: dict[int, Prediction] = {}
             for learnt, held in self.study.splits(basis):
-                settled = reconcile([before[index] for index in held], self.learn(learnt))
+                settled = reconcile([before[index] for index in held], learn_rules(learnt))
                 found.update(zip(held, settled, strict=True))
             self._after[basis] = [found[index] for index in range(len(before))]
         return self._after[basis]
@@ -49,7 +44,7 @@ class Joint:
         )
         reached, changes = [], []
         for learnt, held in self.study.splits(judge.basis):
-            rules = self.learn(learnt)
+            rules = learn_rules(learnt)
             for index in held:
                 applied = [rule for rule in rules if rule.question in before[index]]
                 reached.append((bool(applied), 1))

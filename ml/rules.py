@@ -20,7 +20,6 @@ class Rule:
     side: str  # for or against
     agreeing: int
     posts: int
-    weight: float = 1.0
 
 
 def learn_rules(examples: Iterable[Example]) -> list[Rule]:
