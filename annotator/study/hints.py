@@ -31,16 +31,13 @@ class Hint:
 
 
 def hiding_hints(topics: Sequence[Topic]) -> list[Hint]:
-    """What annotators' answers say of a topic outweighs the list of general words."""
     hints = []
     for topic in _asked(topics):
-        if topic.answers >= FEWEST_ANSWERS:
-            if topic.neutral >= NEUTRAL_SHARE * topic.answers:
-                hints.append(
-                    Hint([topic], f"{topic.neutral:,} of {topic.answers:,} answers are neutral")
-                )
+        neutral = f"{topic.neutral:,} of {topic.answers:,} answers are neutral"
+        if topic.answers >= FEWEST_ANSWERS and topic.neutral >= NEUTRAL_SHARE * topic.answers:
+            hints.append(Hint([topic], neutral))
         elif topic.phrase in GENERIC and not (topic.is_pinned or topic.synonyms):
-            hints.append(Hint([topic], "A general word"))
+            hints.append(Hint([topic], "A general word" + f"; {neutral}" * (topic.answers > 1)))
     return hints[:SHOWN]
 
 

@@ -28,11 +28,12 @@ def is_signed_in(client):
     return client.get(reverse("projects:list")).status_code == 200
 
 
-def test_a_password_change_signs_other_browsers_out(alice, client_of):
+def test_a_password_change_ends_every_other_way_in(alice, client_of):
+    create_token(alice.user, "script")
     here, there, page = client_of(alice), client_of(alice), reverse("projects:account")
     assert "incorrectly" in here.post(page, NEW | {"old_password": "wrong"}).text
     here.post(page, NEW | {"old_password": PASSWORD})
-    assert is_signed_in(here) and not is_signed_in(there)
+    assert is_signed_in(here) and not is_signed_in(there) and not alice.user.tokens.exists()
 
 
 def test_a_reset_link_works_once_and_ends_every_other_way_in(owner, alice, client_of):

@@ -1,7 +1,7 @@
 from axes.utils import reset as lift_lockout
 from django.contrib.auth import login
 from django.contrib.auth import views as auth
-from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm, UserCreationForm
 from django.contrib.auth.models import User
 from django.contrib.messages.views import SuccessMessageMixin
 from django.db import IntegrityError, transaction
@@ -25,7 +25,11 @@ class SignIn(auth.LoginView):
 class Account(SuccessMessageMixin, auth.PasswordChangeView):
     template_name = "projects/account.html"
     success_url = reverse_lazy("projects:account")
-    success_message = "Your password is changed. Your other browsers are signed out."
+    success_message = "Your password is changed. Other sign-ins and all API tokens have ended."
+
+    def form_valid(self, form: PasswordChangeForm) -> HttpResponse:
+        _revoke_tokens(form.user)
+        return super().form_valid(form)
 
 
 class Reset(auth.PasswordResetConfirmView):
@@ -37,8 +41,7 @@ class Reset(auth.PasswordResetConfirmView):
 
     def form_valid(self, form: SetPasswordForm) -> HttpResponse:
         lift_lockout(username=form.user.username)
-        # Whoever held the account before, by an earlier link perhaps, keeps no way back in.
-        form.user.tokens.all().delete()
+        _revoke_tokens(form.user)
         return super().form_valid(form)
 
 
@@ -62,6 +65,11 @@ def invite(request: HttpRequest, token: str) -> HttpResponse:
         login(request, user, BACKEND)
         return redirect("study:overview", found.project.slug)
     return render(request, "projects/invite.html", {"invite": found, "form": form})
+
+
+def _revoke_tokens(user: User) -> None:
+    """Whoever knew the old password, such as an admin who set it, keeps no way back in."""
+    user.tokens.all().delete()
 
 
 def _sign_up(form: "UserCreationForm[User]", invite: Invite) -> User | None:

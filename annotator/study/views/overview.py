@@ -23,6 +23,7 @@ def overview(request: HttpRequest, member: Annotator) -> HttpResponse:
         "scheme": load_scheme(project),
         "progress": progress,
         "job": job,
+        "unasked": progress.posts - progress.finished - progress.unfinished,
         "own_posts": own_count(member),
         "lacks_topics": job is None and lacks_key_topics(project),
         "steps": list(next_steps(member, progress)),
