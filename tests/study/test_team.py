@@ -106,7 +106,10 @@ def test_a_removed_admins_links_die(project, owner):
 
 
 def test_another_projects_people_are_not_found(owner, client_of):
-    stranger = make_member(make_project("other"), "stranger")
+    stranger = make_member(make_project("other"), "stranger", Role.ADMIN)
+    link = create_invite(stranger, Role.ANNOTATOR)
+    client_of(owner).post(address("withdraw_invite", stranger.issued_invites.get().pk))
+    assert Client().get(link).status_code == 200
     for name in ("role", "remove", "reset_link", "invite_annotator"):
         response = client_of(owner).post(address(name, stranger.pk), {"role": "admin"})
         assert response.status_code == 404
