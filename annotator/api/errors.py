@@ -52,13 +52,17 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response:
     return Response(error_body(status, message), status)
 
 
+def describe(error: pydantic.ValidationError) -> str:
+    faults = [(".".join(map(str, each["loc"])), each["msg"]) for each in error.errors()]
+    return " ".join(f"“{key or 'body'}”: {cause}." for key, cause in faults[:5])
+
+
 def _explain(error: Exception) -> tuple[int, str]:
     match error:
         case Refusal():
             return 409 if isinstance(error, Conflict) else 422, str(error)
         case pydantic.ValidationError():
-            faults = [(".".join(map(str, each["loc"])), each["msg"]) for each in error.errors()]
-            return 400, " ".join(f"“{key or 'body'}”: {cause}." for key, cause in faults[:5])
+            return 400, describe(error)
         case RequestDataTooBig():
             return 413, "The body is too large. Send many posts as a file, to the imports route."
         case SuspiciousOperation() | RecursionError():

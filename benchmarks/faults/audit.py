@@ -41,10 +41,11 @@ def annotations(rows: Rows, slug: str, work: Work, overlap: int) -> Iterator[str
             yield f"Unexplained: {count} answers with status {status}."
 
 
-def jobs(rows: Rows) -> Iterator[str]:
+def jobs(rows: Rows, last_job: int) -> Iterator[str]:
+    """Periodic tasks may have added jobs since `last_job`, which have had no time to run."""
     for pk, kind, status in rows(
-        "SELECT id, kind, status FROM jobs_job "
-        "WHERE status IN ('waiting', 'running') OR (status = 'failed' AND cause = '')"
+        f"SELECT id, kind, status FROM jobs_job WHERE id <= {last_job} "
+        "AND (status IN ('waiting', 'running') OR (status = 'failed' AND cause = ''))"
     ):
         yield f"Stuck: job {pk} ({kind}) is {status}, with no cause."
 

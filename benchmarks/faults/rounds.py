@@ -38,6 +38,7 @@ class Round:
         self.team = Team(sessions, self.slug, seed)
         self.kills: Counter[str] = Counter()
         self.breaches: list[str] = []
+        self.last_job = 0
 
     def play(self) -> None:
         server = self.server
@@ -56,7 +57,7 @@ class Round:
         wait_for(server.is_healthy, "the health route")
         self.breaches += [
             *audit.annotations(server.rows, self.slug, self.team.work, OVERLAP),
-            *audit.jobs(server.rows),
+            *audit.jobs(server.rows, self.last_job),
             *audit.runs(server, self.slug),
             *audit.imports(server.rows, self.slug, len(POSTS)),
             *audit.imports(server.rows, self.large, LARGE_FILE),
@@ -150,6 +151,7 @@ class Round:
         raise TimeoutError(f"Nothing came of: {moment}")
 
     def _is_settled(self) -> bool:
+        [(self.last_job,)] = self.server.rows("SELECT MAX(id) FROM jobs_job")
         return not self.server.rows(
             "SELECT 1 FROM jobs_job WHERE status IN ('waiting', 'running') "
             "UNION SELECT 1 FROM corpus_import WHERE status = 'storing'"

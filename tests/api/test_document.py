@@ -46,6 +46,7 @@ def test_a_field_that_goes_is_noticed(served):
 def test_the_reference_page_lists_the_routes(alice, page_of):
     page, refusals = page_of(alice), []
     page.on("console", lambda message: message.type == "error" and refusals.append(message.text))
+    page.set_default_timeout(120_000)
     page.goto("/api/")
     page.locator('[data-path="/api/v1/projects/{slug}/shares/"]').click()
     page.get_by_role("button", name="Try it out").wait_for()

@@ -25,7 +25,7 @@ def test_the_audit_names_each_kind_of_breach(project):
     def breaches():
         found = [
             *audit.annotations(rows, "town", work, overlap=1),
-            *audit.jobs(rows),
+            *audit.jobs(rows, last_job=project.jobs.latest("id").pk),
             *audit.imports(rows, "town", each_file=1),
         ]
         return [breach.partition(":")[0] for breach in found]

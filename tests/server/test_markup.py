@@ -36,6 +36,8 @@ from tests.factories import (
 # Leaves an attribute in either kind of quotes, and then opens an element.
 MARKUP = """x"' onx=1><x-x>"""
 GUIDELINES = f"{MARKUP}\n\n<script>x</script>\n\n[a](javascript:x) ![b](javascript:x)"
+# No header, or one whose file name cannot leave its quotes.
+DOWNLOAD = r'(attachment; filename="([^"\\\r\n]|\\.)+")?'
 # What forms put in an address.
 QUERIES = [
     ("exchange:report", {"names": "real"}),
@@ -148,7 +150,7 @@ def test_markup_stays_text_and_no_page_has_inline_script(study, client_of):
         assert "default-src 'self'" in response["Content-Security-Policy"]
         assert "unsafe" not in response["Content-Security-Policy"]
         download = response.get("Content-Disposition", "")
-        assert re.fullmatch(r'(attachment; filename="[\w.-]+")?', download), address
+        assert re.fullmatch(DOWNLOAD, download), address
         if "html" not in response.get("Content-Type", ""):
             continue
         # The report is one file, and so has its own styles.

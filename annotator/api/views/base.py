@@ -18,6 +18,8 @@ from annotator.projects.models import Annotator, Project
 
 Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+# pydantic describes the keys' pattern, but not that it refuses other keys.
+Texts = Annotated[dict[Text, Text], Field(json_schema_extra={"additionalProperties": False})]
 
 
 class Body(BaseModel):

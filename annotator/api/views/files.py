@@ -5,7 +5,7 @@ from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
-from pydantic import Field
+from pydantic import Field, ValidationError
 from pydantic_core import to_json
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
@@ -13,10 +13,12 @@ from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.api.errors import describe
 from annotator.api.paging import PageQuery
-from annotator.api.views.base import Body, Route, Text
+from annotator.api.views.base import Body, Route, Text, Texts
 from annotator.api.views.jobs import accepted
 from annotator.corpus.models import Import
+from annotator.errors import Refusal
 from annotator.exchange.exporting import TABLES, export
 from annotator.exchange.importing import faults_of, start_import
 from annotator.exchange.mapping import LABELS, POSTS, FileMapping
@@ -26,8 +28,8 @@ from annotator.projects.models import Role
 
 
 class Mapping(Body):
-    columns: dict[Text, Text] = Field({}, examples=[{"Tweet": "text"}])
-    values: dict[Text, Text] = Field({}, examples=[{"FAVOR": "support"}])
+    columns: Texts = Field({}, examples=[{"Tweet": "text"}])
+    values: Texts = Field({}, examples=[{"FAVOR": "support"}])
     encoding: Text = ""
     separator: Text = ""
     sheet: Text = ""
@@ -96,7 +98,10 @@ class ImportList(Route):
         form = NewFileSerializer(data=request.data)
         form.is_valid(raise_exception=True)
         kind, file = form.validated_data["kind"], form.validated_data["file"]
-        mapping = Mapping.model_validate_json(form.validated_data.get("mapping") or "{}")
+        try:
+            mapping = Mapping.model_validate_json(form.validated_data.get("mapping") or "{}")
+        except ValidationError as error:
+            raise Refusal(f"The mapping cannot be read. {describe(error)}") from None
         return self._start(kind, file.name, file, mapping)
 
     def _start(self, kind: str, name: str, file: IO[bytes], mapping: Mapping) -> Response:

@@ -24,7 +24,7 @@ class JobSerializer(serializers.ModelSerializer):
 
 class JobStateSerializer(JobSerializer):
     lacks_worker = serializers.BooleanField(help_text="It waits, and no worker serves its queue.")
-    result = serializers.JSONField(allow_null=True, help_text='A run gives `{"run": ID}`.')
+    result = serializers.DictField(allow_null=True, help_text='A run gives `{"run": ID}`.')
 
     class Meta(JobSerializer.Meta):
         fields = (*JobSerializer.Meta.fields, "lacks_worker", "result")  # type: ignore[assignment]

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.api.paging import LARGEST_ID, PageQuery
-from annotator.api.views.base import Body, Id, Route, Text
+from annotator.api.views.base import Body, Id, Route, Text, Texts
 from annotator.labelling.assignment import leave_post, next_posts
 from annotator.labelling.cards import make_card
 from annotator.labelling.models import Annotation, Assignment, Origin
@@ -22,7 +22,7 @@ DAY = 24 * 3600
 
 class Decision(Body):
     post: Id
-    answers: dict[Text, Text] = Field(examples=[{"stance": "for", "topic:tax": "oppose"}])
+    answers: Texts = Field(examples=[{"stance": "for", "topic:tax": "oppose"}])
 
 
 class Submission(Decision):

@@ -1,8 +1,8 @@
-from typing import Any
+from typing import Annotated, Any
 
 from django.core.exceptions import PermissionDenied
 from drf_spectacular.utils import extend_schema
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,12 +13,12 @@ from annotator.labelling.progress import own_count, project_progress
 from annotator.projects.access import find_member, may_create_projects, visible_projects
 from annotator.projects.models import Annotator, Project, Role
 from annotator.projects.questions import load_scheme
-from annotator.projects.scheme import SchemeFile, create_project
+from annotator.projects.scheme import SchemeFile, check_scheme, create_project
 
 
 class NewProject(Body):
     slug: str = Field(pattern=r"^[-a-zA-Z0-9_]{1,60}$")
-    scheme: SchemeFile
+    scheme: Annotated[SchemeFile, BeforeValidator(check_scheme)]  # refused as a file would be
 
 
 class ProjectSerializer(serializers.ModelSerializer):
