@@ -8,11 +8,13 @@ from xml.etree.ElementTree import Element
 import pygal
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import Truncator
 from pygal.style import Style
 
 from ml.questions import OPINIONS, PRESENCE, SIDES
 
 WIDTH = 560
+LONGEST_NAME = 28  # characters; pygal would let a longer one crowd out the bars
 _FONTS = ("label", "major_label", "legend", "title", "value")
 _STYLE = Style(**{f"{name}_font_size": 13 for name in _FONTS})
 # A series with one of these titles takes that answer's colour. No other title reaches a class.
@@ -50,8 +52,8 @@ def bar_chart(
     rows = len(names) * (14 + 16 * len(series))
     height = 56 + rows + 30 * (len(series) > 1) + 24 * bool(x_title)
     options = _options(series, height, limits, spec)
-    chart = pygal.HorizontalBar(**options, truncate_label=26, x_title=x_title or None)
-    chart.x_labels = list(reversed(names))
+    chart = pygal.HorizontalBar(**options, truncate_label=-1, x_title=x_title or None)
+    chart.x_labels = [Truncator(name).chars(LONGEST_NAME) for name in reversed(names)]
     for title, points in series.items():
         chart.add(title, [_datum(point, point.value) for point in reversed(points)])
     return _render(chart, description, series)

@@ -18,6 +18,7 @@ def trained_once(django_db_setup, django_db_blocker):
         project = make_project("trained", annotators_per_post=1)
         texts = [*debate_texts(40), ODD_ONE]
         posts = add_posts(project, texts, is_test=False, columns={"forum": "secret forum"})
+        project.imports.update(columns=["forum"])
         label(project, [post for post in posts[:30] if post.key != "p4"])
         label(project, [posts[4]], shift=1)
         add_labels(project, "ben", posts[6], {"topic:bus": "oppose"})

@@ -51,7 +51,7 @@ def test_a_split_by_a_column_says_which_groups_are_too_thin(survey, admin_of):
         ("Isle", 8, True),
     ]
     assert "1 of these groups is too thin" in words(response) and "<North>" not in response.text
-    assert "from 0% in South & East to 100% in <North>. Their intervals do not" in words(response)
+    assert "0% in “South & East” to 100% in “<North>”. Their intervals do not" in words(response)
     south = sampled(survey, lambda n: n % 2 and n % 100 < 96)
     assert listed(client.get(rows[1].cells[1].link)) == south[:25]
 

@@ -97,6 +97,19 @@ def test_it_says_which_encoder_is_missing(trained, admin_of):
         assert "Left out: entail." in read(admin_of(trained), trained, route)
 
 
+def test_a_model_without_labels_has_no_score_and_says_why(trained, admin_of):
+    stance, unknown = live_run(trained).report.kinds["stance"], Score(None, 0, reason="No post.")
+    choice = replace(stance.choice, training_posts=0, candidates=[], forced=False)
+    blank = dict.fromkeys(["score", "accuracy", "single_answers"], unknown)
+    bare = replace(stance, **blank, choice=choice, training_posts=0, calibration=[], curve=[])
+    amend_report(trained, kinds={"stance": bare}, ablation=[], ilp=None)
+    live_run(trained).held_out.all().delete()
+    client = admin_of(trained)
+    assert "has no score yet. No post." in read(client, trained, "scores")
+    assert "from the scheme’s sentences alone" in read(client, trained, "models")
+    assert "labelled posts to judge them by" in read(client, trained, "learning")
+
+
 def test_an_earlier_run_can_be_read_and_put_back(trained, admin_of):
     client, first = admin_of(trained), live_run(trained)
     retrain(trained)

@@ -38,8 +38,8 @@ WORKS = {
     WILSON: "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical "
     "inference. Journal of the American Statistical Association, 22(158), 209–212.",
 }
-# The works behind the systems, by how their names begin.
-SOURCES = {"crdd": HASAN, "ft-": FERREIRA, "mtl": FERREIRA}
+# The works behind the systems, by a part of their names.
+SOURCES = {"crdd": HASAN, "+ilp": HASAN, "ft-": FERREIRA, "mtl": FERREIRA}
 
 
 @dataclass(frozen=True)
@@ -127,9 +127,12 @@ def _models(facts: Facts, run: Run) -> Iterator[str]:
         "their labels played no part in training or in the choice of model."
     )
     for kind, it in run.report.kinds.items():
-        cited = [work for start, work in SOURCES.items() if it.model.startswith(start)]
-        described = "; ".join(filter(None, [describe_system(it.model), *cited]))
-        picked = "we used" if it.choice.forced else "cross-validation chose"
+        sources = {"entail": run.settings["entailment_model"]} | SOURCES
+        cited = [work for part, work in sources.items() if part in it.model]
+        described = "; ".join(filter(None, dict.fromkeys([describe_system(it.model), *cited])))
+        picked = (
+            "we used" if it.choice.forced or not it.training_posts else "cross-validation chose"
+        )
         yield (
             f"For {kind} questions, {picked} the model {it.model} ({described}), "
             f"trained on {_some(it.training_posts, 'post')}."

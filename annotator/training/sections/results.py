@@ -12,7 +12,7 @@ from annotator.pages.charts import Point, bar_chart
 from annotator.projects.models import Project, Question
 from annotator.training.results.shares import Survey, common_questions, on_side
 from annotator.training.sections.scores import TITLES
-from ml.questions import STANCE, TAG, TOPIC
+from ml.questions import STANCE, TAG, TARGET, TOPIC
 from ml.shares import Basis, Share
 
 OPINIONS = ("support", "oppose")
@@ -112,7 +112,9 @@ def share_row(
     return Row(name, cells)
 
 
-def rows_chart(description: str, rows: Sequence[Row], values: Sequence[str] = ()) -> SafeString:
+def rows_chart(
+    description: str, rows: Sequence[Row], values: Sequence[str] = (), *, may_zoom: bool = True
+) -> SafeString:
     series: dict[str, list[Point]] = {}
     for cell in (cell for row in rows for cell in row.cells):
         if cell.value in values or not values:
@@ -124,7 +126,7 @@ def rows_chart(description: str, rows: Sequence[Row], values: Sequence[str] = ()
         description,
         [row.name for row in rows],
         series,
-        limits=(0, 0.5 if longest < 0.5 else 1),
+        limits=(0, 0.5 if may_zoom and longest < 0.5 else 1),
         x_title=AXIS if has_intervals else AXIS.partition(",")[0],
     )
 
@@ -136,7 +138,8 @@ def shares_section(project: Project, link: Linker = no_links) -> Shares:
     for kind, own in groupby(questions, lambda question: question.kind):
         rows = [share_row(it.name or "All posts", it, survey.shares(it), link) for it in own]
         if any(row.first.share is not None for row in rows):
-            chart = rows_chart(f"{TITLES[kind]} in the whole corpus", rows)
+            drawn = OPINIONS if kind == TARGET else ()
+            chart = rows_chart(f"{TITLES[kind]} in the whole corpus", rows, drawn)
             tables.append(
                 Table(TITLES[kind], kind.capitalize(), rows, chart, _sentence(kind, rows))
             )
@@ -181,7 +184,7 @@ def topics_section(
         if any(row.sides[place].first.posts for row in rows)
     }
     charts = {
-        side: rows_chart(f"Support and opposition for each topic {side}".strip(), own, OPINIONS)
+        side: rows_chart(f"Stances on each topic {side}".strip(), own, OPINIONS, may_zoom=False)
         for side, own in (drawn or {"": [row.overall for row in rows]}).items()
     }
     return Topics(rows, _topic_sentence(rows[0].overall), charts, survey.known[topics[0]].is_whole)

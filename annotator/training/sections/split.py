@@ -61,10 +61,10 @@ def _sentence(rows: Sequence[Row]) -> str:
     low, high = compared[0], compared[-1]
     opening = f"The share of “{low.cells[0].value}”"
     if low is high:
-        return f"{opening} is {low.first.share:.0%} in {low.name}."
+        return f"{opening} is {low.first.share:.0%} in “{low.name}”."
     found = (
-        f"{opening} runs from {low.first.share:.0%} in {low.name} "
-        f"to {high.first.share:.0%} in {high.name}."
+        f"{opening} runs from {low.first.share:.0%} in “{low.name}” "
+        f"to {high.first.share:.0%} in “{high.name}”."
     )
     if low.basis == high.basis == Basis.COUNTED:
         return found
