@@ -1,7 +1,7 @@
 """Filters and tags that every template has."""
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -38,10 +38,7 @@ def answer(value: str | None) -> SafeString | str:
 @register.simple_tag(takes_context=True)
 def section_link(context: template.Context, text: str, route: str, slug: str) -> SafeString:
     """A link in the project's navigation. It is current on every page under its address."""
-    try:
-        address = reverse(route, args=[slug])
-    except NoReverseMatch:  # TEMPORARY
-        return SafeString("")
+    address = reverse(route, args=[slug])
     path = context["request"].path
     is_current = path == address or (path.startswith(address) and route != "study:overview")
     current = SafeString(' aria-current="page"' if is_current else "")
