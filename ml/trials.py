@@ -82,7 +82,14 @@ class Study:
             model.fit(examples)
             return model
 
-        return fit
+        def fit_once(examples: Sequence[Example]) -> Model:
+            """Each fold's slow model is asked for twice: to predict, and to teach."""
+            if (key := tuple(example.post.id for example in examples)) not in fitted:
+                fitted[key] = fit(examples)
+            return fitted[key]
+
+        fitted: dict[tuple[int, ...], Model] = {}
+        return fit_once if model_class(name).slow else fit
 
 
 class Trial:

@@ -1,6 +1,7 @@
 """Insert or delete many rows without a model object for each, which is most of the cost."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
 from django.db import connection, transaction
@@ -8,6 +9,8 @@ from django.db.models import Model, QuerySet
 
 from annotator.batches import batches
 from annotator.jobs.running import Progress
+
+ROWS_IN_STATEMENT = 50
 
 
 def insert(
@@ -25,12 +28,12 @@ def insert(
     )
     quote = connection.ops.quote_name
     columns = [quote(name) for name in [*names, *(field.attname for field in others)]]
-    statement = (
-        f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(columns)}) "
-        f"VALUES ({', '.join(['%s'] * len(columns))})"
-    )
+    start = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(columns)}) VALUES "
+    marks = f"({', '.join(['%s'] * len(columns))})"
     with connection.cursor() as cursor:
-        cursor.executemany(statement, [row + rest for row in rows])
+        for size, groups in groupby(batches(rows, ROWS_IN_STATEMENT), len):
+            values = [[value for row in group for value in row + rest] for group in groups]
+            cursor.executemany(start + ", ".join([marks] * size), values)
 
 
 def delete(rows: QuerySet[Any], progress: Progress | None = None) -> None:

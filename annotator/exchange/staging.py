@@ -42,7 +42,7 @@ class Stage:
         self.database = sqlite3.connect("")  # deleted when it is closed, or its process dies
         self.database.executescript(
             "PRAGMA page_size = 65536; PRAGMA journal_mode = OFF;"
-            "CREATE TABLE post (key, text, split, subject, author, columns);"
+            "CREATE TABLE posts (batch);"
             "CREATE TABLE label (place, key, annotator, role, suggested, seconds, row, answers);"
         )
         # For each id in the file: its place, and a hash of its text.
@@ -70,7 +70,7 @@ class Stage:
                     posts.append(self._post(entry))
                 if entry.answers:
                     labels.append(self._label(entry))
-            self.database.executemany("INSERT INTO post VALUES (?, ?, ?, ?, ?, ?)", posts)
+            self.database.execute("INSERT INTO posts VALUES (?)", [marshal.dumps(posts)])
             self.database.executemany("INSERT INTO label VALUES (?, ?, ?, ?, ?, ?, ?, ?)", labels)
         if self.counts["repeated"]:
             self._check_repeated_answers(entries)
@@ -142,7 +142,8 @@ class Stage:
                         )
 
     def posts(self) -> Iterator[tuple[str, ...]]:
-        return self.database.execute("SELECT * FROM post ORDER BY rowid")
+        for (batch,) in self.database.execute("SELECT batch FROM posts ORDER BY rowid"):
+            yield from marshal.loads(batch)
 
     def annotations(self) -> Iterator[StagedAnnotation]:
         for (key, name, role, suggested), rows in self._grouped():

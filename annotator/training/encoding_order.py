@@ -15,8 +15,9 @@ from annotator.projects.models import Project
 from annotator.projects.questions import load_scheme
 from annotator.training.context import model_settings
 from annotator.training.models import EncodedPost
-from ml.candidates import ENTAIL, TAUGHT_ON, TEST_SAMPLE, serves
-from ml.questions import KINDS, TAG, TARGET, Scheme
+from ml.candidates import TAUGHT_ON, TEST_SAMPLE
+from ml.entail.hypotheses import entailed_kinds
+from ml.questions import TAG, TARGET, Scheme
 
 HEAD = 50  # posts at the head of the queue
 
@@ -31,7 +32,7 @@ class Backlog:
 
     @property
     def entailed_kinds(self) -> list[str]:
-        return [kind for kind in KINDS if self.scheme.asks(kind) and serves(ENTAIL, kind)]
+        return entailed_kinds(self.scheme)
 
     @property
     def needs_vectors(self) -> bool:

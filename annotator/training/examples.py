@@ -11,8 +11,8 @@ from annotator.labelling.consensus import Unit, read_units
 from annotator.labelling.questions import PostQuestion, post_questions
 from annotator.projects.models import Project, Question
 from ml import data
-from ml.parses import Parse
 from ml.candidates import TAUGHT_ON, TEST_SAMPLE
+from ml.parses import Parse
 from ml.questions import TOPIC, name_of
 
 # A run holds its posts in memory. Past these it takes a random sample, people's labels first.

@@ -2,7 +2,7 @@
 
 import zlib
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -139,20 +139,20 @@ class HeadModel(Model):
     def _terms(self, cases: Sequence[Case]) -> sparse.csr_array:
         assert self.tfidf
         words = self.tfidf.rows([self._passage(case) for case in cases])
-        marks = sparse.dok_array((len(cases), MARKS), dtype=np.float32)
-        for row, case in enumerate(cases):
-            for mark, value in self._marks(case).items():
-                marks[row, zlib.crc32(mark.encode()) % MARKS] = value
+        hashed = [(row, it) for row, case in enumerate(cases) for it in self._marks(case)]
+        rows, columns = np.array(hashed, np.int32).reshape(-1, 2).T
+        ones = np.ones(len(rows), np.float32)
+        marks = sparse.csr_array((ones, (rows, columns)), (len(cases), MARKS))
         parts = [words * WORDS_WEIGHT**0.5, marks * MARK_WEIGHT**0.5]
         return sparse.hstack(parts, format="csr", dtype=np.float32)
 
-    def _marks(self, case: Case) -> Mapping[str, float]:
+    def _marks(self, case: Case) -> list[int]:
+        """The columns of the post's subject, the topic, and the topic's absence from the text."""
         subject = " ".join(case.post.subject.casefold().split())
-        marks = {f"subject:{subject}": 1.0} if subject else {}
+        marks = [f"subject:{subject}"] if subject else []
         if self.kind == TOPIC:
-            marks[case.question] = 1.0
-            marks["absent"] = float(not _naming_sentences(case))
-        return marks
+            marks += [case.question] if _naming_sentences(case) else [case.question, "absent"]
+        return [zlib.crc32(mark.encode()) % MARKS for mark in marks]
 
     def _passage(self, case: Case) -> str:
         return (self.kind == TOPIC and _naming_sentences(case)) or case.post.text

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from ml.candidates import ENTAIL, MODELS
 from ml.data import Post
 from ml.encoders.outputs import Pair
 from ml.questions import STANCE, Scheme, name_of
@@ -21,6 +22,10 @@ def wordings(scheme: Scheme, question: str) -> Wordings:
         return tuple(_side(scheme.sides[side]) for side in scheme.values(STANCE))
     name = name_of(question)
     return (f"The author supports {name}.",), (f"The author opposes {name}.",)
+
+
+def entailed_kinds(scheme: Scheme) -> list[str]:
+    return [kind for kind in MODELS[ENTAIL].kinds if scheme.asks(kind)]
 
 
 def pairs_of(post: Post, scheme: Scheme, kinds: Iterable[str]) -> list[Pair]:

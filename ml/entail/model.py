@@ -7,9 +7,8 @@ import numpy as np
 
 from ml.candidates import ENTAIL
 from ml.data import Example, Post
-from ml.encoders.outputs import Pair
 from ml.entail.heads import Case, HeadModel
-from ml.entail.hypotheses import pairs_of, wordings
+from ml.entail.hypotheses import entailed_kinds, pairs_of, wordings
 from ml.entail.reader import Reader
 from ml.entail.ridge import Blocks
 from ml.entail.votes import Votes
@@ -20,10 +19,10 @@ from ml.questions import STANCE
 TEMPERATURE = 5.0
 # The model finds some hypotheses likelier than others whatever it reads. Each is measured from
 # this quantile of its log-odds: that low, it is false of the post however the sides are shared.
-FLOOR_QUANTILE = 0.1
+FLOOR_QUANTILE = 0.03
 FEWEST_FOR_FLOOR = 20  # cases
-USUAL_FLOOR = -7.5
-NEUTRAL = 4.5  # how far above its floor an opinion is as likely as `neutral`
+USUAL_FLOOR = -8.0
+NEUTRAL = 5.0  # how far above its floor an opinion is as likely as `neutral`
 
 
 class Entail(HeadModel):
@@ -34,7 +33,10 @@ class Entail(HeadModel):
     votes: Votes
 
     def encode(self, posts: Sequence[Post]) -> None:
-        Reader(self.context.encoders).encode([it for post in posts for it in self._pairs(post)])
+        """For every kind of question, since the post itself is most of the work."""
+        scheme = self.context.scheme
+        pairs = [it for post in posts for it in pairs_of(post, scheme, entailed_kinds(scheme))]
+        Reader(self.context.encoders).encode(pairs)
 
     def ready(self, posts: Sequence[Post]) -> list[bool]:
         return [it is not None for it in self._outputs(posts)]
@@ -112,7 +114,7 @@ class Entail(HeadModel):
         asked = (encoders.entailment, self.kind, scheme.targets, *scheme.sides.items())
         keys = [(asked, post.text, post.topics) for post in posts]
         new = [
-            (post, key, self._pairs(post))
+            (post, key, pairs_of(post, scheme, [self.kind]))
             for post, key in zip(posts, keys, strict=True)
             if key not in post.parse.memo
         ]
@@ -123,9 +125,6 @@ class Entail(HeadModel):
                 parts = np.split(rows, len(questions)) if questions else []
                 post.parse.memo[key] = dict(zip(questions, parts, strict=True))
         return [post.parse.memo.get(key) for post, key in zip(posts, keys, strict=True)]
-
-    def _pairs(self, post: Post) -> list[Pair]:
-        return pairs_of(post, self.context.scheme, [self.kind])
 
 
 class EntailFast(HeadModel):

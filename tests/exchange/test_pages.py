@@ -1,6 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
+from playwright.sync_api import expect
 
 from annotator.corpus.models import Post, Upload
 from annotator.exchange import limits
@@ -161,3 +162,23 @@ def test_only_a_projects_admins_reach_its_files(admin, project, reviewer, outsid
         assert client.get("/projects/restore/").status_code == 403
     others = make_project("other").imports.create(kind="posts", file_name="a.csv")
     assert admin.get(reverse("exchange:import", args=["town", others.pk])).status_code == 404
+
+
+def test_the_preview_follows_each_choice_in_a_browser(owner, page_of, save):
+    page = page_of(owner)
+    page.goto(FILES)
+    page.get_by_label("File", exact=True).set_input_files(save("said;side\nShut it;aye\n;aye\n"))
+    page.get_by_role("button", name="Upload").click()
+    start = page.get_by_role("button", name="Import")
+    expect(start).to_be_disabled()
+    page.get_by_label("said").select_option("text")
+    expect(page.get_by_role("alert")).to_contain_text("Row 3: the text is empty")
+    page.get_by_label("Leave out rows with no text").check()
+    expect(start).to_be_enabled()
+    page.get_by_label("side").select_option("stance")
+    page.get_by_label("aye").select_option("for")
+    expect(page.locator(".answer.is-for")).to_be_visible()
+    start.click()
+    expect(page.get_by_text("No worker is running")).to_be_visible()
+    run_job(owner.project.jobs.get().pk)
+    expect(page.get_by_text("Imported 1 post and 1 answer.")).to_be_visible()

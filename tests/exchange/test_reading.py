@@ -182,3 +182,17 @@ def test_a_row_of_familiar_words_is_not_taken_for_the_header(read, header):
 def test_a_file_without_a_header_keeps_its_first_row(read):
     found = read('1,"Yes, ban it"\n2,text\n', no_header=True, columns={"column 2": "text"})
     assert [(entry.row, entry.text) for entry in found.entries] == [(1, "Yes, ban it"), (2, "text")]
+
+
+def test_an_open_document_sheet_is_read(read):
+    cells = "".join(
+        f'<table:table-row><table:table-cell office:value-type="string"><text:p>{text}</text:p>'
+        "</table:table-cell></table:table-row>"
+        for text in ("text", "Hello")
+    )
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as package:
+        package.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        package.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        package.writestr("content.xml", f'<table:table table:name="A">{cells}</table:table>')
+    assert read(file.getvalue(), "upload").texts == ["Hello"]

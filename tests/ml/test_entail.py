@@ -13,6 +13,7 @@ from ml.encoders import Encoders
 from ml.entail import calibration, ridge
 from ml.entail.hypotheses import pairs_of, wordings
 from ml.entail.model import Entail
+from ml.entail.votes import Votes
 from ml.lexicon import load_lexicon
 from ml.models import CannotTrain, Context
 from ml.pipeline import run
@@ -168,3 +169,35 @@ def test_answers_lean_to_a_rare_value_only():
     assert favoured > common
     even = np.linspace(0.1, 0.9, 50)
     assert np.allclose(calibration.leaning(np.column_stack([1 - even, even]), 2), 1)
+
+
+def voters(count):
+    """Supporters of the tax are for. Opinions on the park say nothing, and the zoo has one."""
+    found = []
+    for number in range(count):
+        side = ("for", "against")[number % 2]
+        given = {"topic:tax": OPINIONS[side], "topic:park": ("support", "oppose")[number // 2 % 2]}
+        given |= {} if number else {"topic:zoo": "support"}
+        opinions = {key: np.eye(3)[int(value == "oppose")] for key, value in given.items()}
+        found.append(
+            Example(Post(number, "", "", None, opinions=opinions), given | {"stance": side})
+        )
+    return found
+
+
+def test_a_rule_s_vote_grows_with_its_evidence():
+    few, many = (Votes.learn(voters(count), ["for", "against"]) for count in (4, 40))
+    assert many.questions == ["topic:tax", "topic:park"]
+    assert 0 < few.weights[0, 0] < many.weights[0, 0] < 0.5
+    assert np.allclose(many.weights[2:], 0)
+
+
+def test_a_training_post_s_own_label_has_no_say_in_its_vote():
+    examples = voters(200)
+    flipped = [replace(examples[0], consensus=examples[0].consensus | {"stance": "against"})]
+    before, after = (
+        Votes.learn([*first, *examples[1:]], ["for", "against"])
+        for first in (examples[:1], flipped)
+    )
+    assert not np.allclose(before.weights, after.weights, atol=1e-3)
+    assert np.allclose(before.left_out[0], after.left_out[0], atol=1e-3)

@@ -1,0 +1,148 @@
+"""How fast posts are encoded beside the transformers zero-shot pipeline, the memory that takes,
+and how fast the fast model predicts.
+
+python -m benchmarks.encoding DATA [--corpus NAME] [--posts N] [--fast-posts N]
+"""
+
+import argparse
+import random
+import resource
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+import transformers
+
+from benchmarks.corpora import load_corpus
+from benchmarks.store import FileStore
+from benchmarks.tables import Table
+from ml.candidates import TAUGHT_ON
+from ml.data import Example, Post
+from ml.encoders.inference import inference
+from ml.encoders.loading import load
+from ml.entail.hypotheses import pairs_of
+from ml.entail.model import EntailFast
+from ml.entail.reader import Reader
+from ml.models import Context
+from ml.parses import Parse
+from ml.questions import STANCE, TOPIC
+from ml.system import System
+
+ROUNDS = 4  # the contestants take turns, so that a busy moment does not fall on one alone
+PREDICTED_AT_ONCE = 100  # as in a worker
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of corpora")
+    parser.add_argument("--corpus", default="abortion", help="one with a stance and topics")
+    parser.add_argument("--posts", type=int, default=24)
+    parser.add_argument("--fast-posts", type=int, default=10_000)
+    options = parser.parse_args()
+    corpus = load_corpus(options.data, options.corpus)
+    posts = random.Random(0).sample([it.post for it in corpus.examples], options.posts)
+    context = corpus.context()
+    print(_encoding(context, posts))
+    print(_memory(context, posts))
+    print(_fast_model(context, corpus.examples, options.fast_posts))
+
+
+def _encoding(context: Context, posts: Sequence[Post]) -> Table:
+    model = inference(context.encoders.entailment).transformer
+    pipeline = transformers.pipeline(
+        "zero-shot-classification", model.model, tokenizer=model.tokenizer
+    )
+    sides = list(context.scheme.sides.values())
+
+    def library(batch_size: int) -> Callable[[Sequence[Post]], object]:
+        return lambda posts: pipeline(
+            sorted((post.text for post in posts), key=len),
+            sides,
+            hypothesis_template="{}",
+            batch_size=batch_size,
+        )
+
+    def ours(*kinds: str) -> Callable[[Sequence[Post]], None]:
+        def encode(posts: Sequence[Post]) -> None:
+            with tempfile.TemporaryDirectory() as folder:
+                reader = Reader(replace(context.encoders, store=FileStore(Path(folder, "new"))))
+                reader.encode(
+                    [it for post in posts for it in pairs_of(post, context.scheme, kinds)]
+                )
+
+        return encode
+
+    contestants = {
+        "Zero-shot pipeline, the sides' sentences": library(1),
+        "The same, in batches of two": library(len(sides)),
+        "Ours, the stance": ours(STANCE),
+        "Ours, the stance and the key topics": ours(STANCE, TOPIC),
+    }
+    seconds = {name: [0.0, 0.0] for name in contestants}
+    for encode in contestants.values():
+        encode([min(posts, key=lambda post: len(post.text))])
+    for turn in range(ROUNDS):
+        for name, encode in contestants.items():
+            wall, processor = time.perf_counter(), time.process_time()
+            encode(posts[turn::ROUNDS])
+            seconds[name][0] += time.perf_counter() - wall
+            seconds[name][1] += time.process_time() - processor
+    to_beat = min(wall for wall, _ in list(seconds.values())[:2])
+    words = sum(len(post.text.split()) for post in posts) / len(posts)
+    return Table(
+        f"Encoding {len(posts)} posts of {words:.0f} words, {torch.get_num_threads()} threads",
+        ["", "Seconds", "Processor seconds", "Posts a second", "Times the faster pipeline"],
+        [
+            [name, *(f"{it:.2f}" for it in (wall, processor, len(posts) / wall, to_beat / wall))]
+            for name, (wall, processor) in seconds.items()
+        ],
+    )
+
+
+def _memory(context: Context, posts: Sequence[Post]) -> Table:
+    """With all that a bulk worker may hold: the parser, both encoders and the longest rows."""
+    from ml.parsing import Parser
+
+    parser = Parser("", Path.home() / ".cache" / "stanceloop")
+    text = " ".join(post.text for post in posts)
+    long_post = replace(posts[0], text=text, parse=next(parser.parse([text])))
+    sentences = load(context.encoders.sentence)
+    for _, batch in sentences.batches([text], max_tokens=256):
+        sentences.model(**batch)
+    inference(context.encoders.entailment).read(
+        pairs_of(long_post, context.scheme, [STANCE, TOPIC])
+    )
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024**2
+    return Table("Memory", ["", "GB"], [["Peak, with the parser and both encoders", f"{peak:.2f}"]])
+
+
+def _fast_model(context: Context, examples: Sequence[Example], count: int) -> Table:
+    """Its speed depends on how many posts it learnt from, and not on whose answers they had."""
+    labelled = [it for it in examples if it.answered(TOPIC)]
+    models = {kind: [EntailFast(kind, context)] for kind in (STANCE, TOPIC)}
+    models[STANCE][0].fit(examples[:TAUGHT_ON])
+    models[TOPIC][0].fit(labelled)
+    stored = [(it.post, it.post.parse.to_bytes()) for it in examples]
+    system, answers = System(models), 0
+    wall, processor = time.perf_counter(), time.process_time()
+    for start in range(0, count, PREDICTED_AT_ONCE):
+        # Each post is new text with a freshly read parse, so that no cache answers for it.
+        batch = [
+            replace(post, text=f"{post.text} {number}", parse=Parse.from_bytes(parse))
+            for number in range(start, min(start + PREDICTED_AT_ONCE, count))
+            for post, parse in [stored[number % len(stored)]]
+        ]
+        answers += sum(map(len, system.predict(batch)))
+    times = (time.perf_counter() - wall, time.process_time() - processor)
+    return Table(
+        "The fast model, for the stance and the key topics",
+        ["Posts", "Answers", "Seconds", "Processor seconds"],
+        [[f"{count:,}", f"{answers:,}", *(f"{it:.1f}" for it in times)]],
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+"""Makes the archive and the database dump that every later release must open.
+
+    python -m tests.release.make_fixtures
+
+It writes a folder named after the version in pyproject.toml. Those of released versions stay.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+HERE = Path(__file__).parent
+ROOT = HERE.parents[1]
+
+
+def run_apart(data, function, *arguments):
+    """Call a function of `snapshots` in a process that has this data folder and SQLite."""
+    code = f"from tests.release import snapshots; snapshots.{function}(*{arguments!r})"
+    environment = os.environ | {
+        "DJANGO_SETTINGS_MODULE": "annotator.settings",
+        "STANCELOOP_DATA": str(data),
+        "DATABASE_URL": "",
+        "REDIS_URL": "",
+    }
+    command = [sys.executable, "manage.py", "shell", "--no-imports", "--command", code]
+    return subprocess.check_output(command, cwd=ROOT, env=environment, text=True)
+
+
+if __name__ == "__main__":
+    folder = HERE / tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    folder.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as data:
+        run_apart(data, "make", str(folder))
+    print(f"Wrote {folder}.")

@@ -1,0 +1,94 @@
+"""A worked-on demo as a release leaves it, and all that can be read back from it."""
+
+import json
+import lzma
+from pathlib import Path
+
+from django.apps import apps
+from django.contrib.auth.models import User
+from django.db import connection
+from pydantic_core import to_jsonable_python
+
+from annotator.api.models import Token
+from annotator.exchange.archive.writing import archive
+from annotator.jobs.inline import finish_jobs
+from annotator.labelling.adjudication import decide
+from annotator.labelling.consensus import read_units
+from annotator.labelling.flags import raise_flag
+from annotator.labelling.tasks import preparing_jobs
+from annotator.projects.access import join
+from annotator.projects.commands import migrate
+from annotator.projects.models import Project, Role
+from annotator.server import demo_projects
+from annotator.study import curation
+from annotator.study.configuration import change_settings
+from annotator.study.notes import reply_to
+from annotator.training.models import Prediction
+from annotator.training.predictions import finish_predictions
+from annotator.training.results.shares import shares_document
+from annotator.training.runs import run_jobs
+from tests.exchange.contents import exported, results, rows
+from tests.factories import label_next
+
+SLUG = "car-free"
+ARCHIVE, DUMP, EXPECTED = "archive.zip", "database.sql.xz", "expected.json.xz"
+
+
+def make(folder):
+    migrate()
+    project = _worked_demo()
+    assert not Token.objects.exists()
+    assert not any(user.has_usable_password() for user in User.objects.all())
+    Path(folder, ARCHIVE).write_bytes(b"".join(archive(project).chunks))
+    dump = "\n".join(connection.connection.iterdump())
+    for name, text in ((DUMP, dump), (EXPECTED, json.dumps(_everything(project)))):
+        Path(folder, name).write_bytes(lzma.compress(text.encode()))
+
+
+def _worked_demo():
+    """The demo, after a script has done a little of everything that a team does."""
+    demo_projects.FIRST_RUNS = {SLUG: "crdd-both"}
+    demo_projects.load_demo()
+    project = Project.objects.get(slug=SLUG)
+    admin = join(project, User.objects.create_user("script-admin"), Role.ADMIN)
+    annotator = join(project, User.objects.create_user("script-annotator"), Role.ANNOTATOR)
+    change_settings(admin, retrain_every=50)
+    reply_to(admin, raise_flag(annotator, label_next(annotator), "Is this sarcasm?"), "It is.")
+    for unit in [unit for unit in read_units(project) if unit.is_disputed][:3]:
+        post = project.posts.get(pk=unit.post_id)
+        decide(admin, post, {unit.question.key: min(unit.answers.values())})
+    topics = sorted(project.questions.filter(kind="topic").values_list("phrase", flat=True))
+    curation.merge_topics(admin, topics[:2])
+    curation.rename_topic(admin, topics[2], f"the {topics[2]}")
+    curation.set_hidden(admin, [topics[3]], True)
+    curation.set_undone(admin, curation.set_hidden(admin, [topics[4]], True), True)
+    finish_jobs(preparing_jobs(project))
+    finish_jobs(run_jobs(project))
+    finish_predictions(project)
+    return project
+
+
+def study(project):
+    """What an archive must keep."""
+    return {"rows": rows(project), "results": results(project)}
+
+
+def _everything(project):
+    models = [model for model in apps.get_models() if model.__module__.startswith("annotator.")]
+    return {
+        "study": study(project),
+        "tables": {model._meta.label: len(model._base_manager.all()) for model in models},
+        "report": to_jsonable_python(project.runs.get(is_live=True).report),
+        "predictions": exported(project, "predictions"),
+        "shares": shares_document(project),
+    }
+
+
+def upgrade():
+    """Migrate a loaded dump and print what it holds, and what its stored model says now."""
+    migrate()
+    project = Project.objects.get(slug=SLUG)
+    found = _everything(project)
+    Prediction.objects.update(signature="")
+    finish_predictions(project)
+    print(json.dumps(found | {"predicted_again": exported(project, "predictions")}))

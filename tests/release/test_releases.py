@@ -1,0 +1,50 @@
+"""What each release wrote still opens, and holds all that it held."""
+
+import json
+import lzma
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from annotator.exchange.importing import restore_file
+from tests.release.make_fixtures import HERE, run_apart
+from tests.release.snapshots import ARCHIVE, DUMP, EXPECTED, study
+
+
+@pytest.fixture(params=sorted(path.parent.name for path in HERE.glob(f"*/{EXPECTED}")))
+def release(request):
+    return HERE / request.param
+
+
+@pytest.fixture
+def expected(release):
+    return json.loads(lzma.decompress((release / EXPECTED).read_bytes()))
+
+
+def assert_holds(found, expected, where=""):
+    """A later release may add keys and columns, and may change nothing that was there."""
+    if isinstance(expected, dict):
+        assert expected.keys() <= found.keys(), where
+        for key, value in expected.items():
+            assert_holds(found[key], value, f"{where}/{key}")
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), where
+        for place, pair in enumerate(zip(found, expected, strict=True)):
+            assert_holds(*pair, f"{where}/{place}")
+    elif found != expected:
+        assert found == pytest.approx(expected, abs=1e-5), where
+
+
+def test_the_archive_is_restored_with_everything(db, release, expected):
+    project = restore_file(release / ARCHIVE, "restored").project
+    assert all(expected["study"]["rows"].values())
+    assert_holds(study(project), expected["study"])
+
+
+def test_the_database_migrates_with_everything_and_its_model_predicts(release, expected, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "stanceloop.sqlite3")) as database:
+        database.executescript(lzma.decompress((release / DUMP).read_bytes()).decode())
+    found = json.loads(run_apart(tmp_path, "upgrade"))
+    assert_holds(found, expected)
+    assert_holds(found["predicted_again"], expected["predictions"])
