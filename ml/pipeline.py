@@ -61,7 +61,7 @@ def _choose(
     study: Study, chooser: Chooser, previous: Report | None
 ) -> tuple[dict[str, Chosen], list[str]]:
     chosen: dict[str, Chosen] = {}
-    missing = []
+    missing: list[str] = []
     for kind in ORDER:
         if not study.context.scheme.asks(kind):
             continue

@@ -71,7 +71,7 @@ class Study:
             return
         folds = fold_numbers([it.post.group for it in self.training], seed=self.context.seed)
         for fold in np.unique(folds):
-            learnt = [self.training[index] for index in np.flatnonzero(folds != fold)]
+            learnt = [self.training[index] for index in np.flatnonzero(folds != fold).tolist()]
             yield learnt, np.flatnonzero(folds == fold).tolist()
 
     def fitter(self, kind: str, name: str, settings: Settings | None = None) -> Fit:

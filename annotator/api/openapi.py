@@ -35,7 +35,7 @@ class RouteSchema(AutoSchema):
     def get_tags(self) -> list[str]:
         return [type(self.view).__module__.rpartition(".")[2]]
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         role = self.view.roles.get(self.method)
         return f"{super().get_description()}\n\nRole: {role or 'any account'}.".strip()
 

@@ -1,9 +1,9 @@
 """The forms of the Files page."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from django import forms
-from django.http import QueryDict
 
 from annotator.exchange import mapping as m
 from annotator.exchange.exporting import TABLES
@@ -63,7 +63,7 @@ class ReadingForm(forms.Form):
         return m.FileMapping(columns, values, **reading, skip_empty=self.cleaned_data["skip_empty"])
 
 
-def _chosen(data: QueryDict, prefix: str) -> dict[str, str]:
+def _chosen(data: Mapping[str, Any], prefix: str) -> dict[str, str]:
     """A guess that was left as it stood comes as an empty value."""
     return {
         clean(name.removeprefix(prefix)): clean(data[name])

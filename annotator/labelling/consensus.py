@@ -65,7 +65,9 @@ def read_units(
     excluded = set(project.annotators.filter(is_excluded=True).values_list("id", flat=True))
     taken_back = PostTopics.objects.filter(withdrawn__isnull=False)
     withdrawn = {
-        (post_id, pk) for post_id, pks in taken_back.values_list("post", "withdrawn") for pk in pks
+        (post_id, pk)
+        for post_id, pks in taken_back.values_list("post", "withdrawn")
+        for pk in pks or ()
     }
     grouped: dict[tuple[int, int], list[GivenAnswer]] = {}
     for answer in answers:

@@ -5,6 +5,7 @@ A value is its place in `Project.values`.
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from django.db.models import Case, Q, Value, When
@@ -115,7 +116,7 @@ def _read_given(
     given["root"] = questions["root"][np.searchsorted(questions["id"], answers["question"])]
     given["question"], given["value"] = answers["question"], answers["value"]
     taken_back = PostTopics.objects.filter(withdrawn__isnull=False).values_list("post", "withdrawn")
-    withdrawn = [post << 32 | pk for post, pks in taken_back for pk in pks]
+    withdrawn = [post << 32 | pk for post, pks in taken_back for pk in pks or ()]
     return given[~np.isin(given["post"] << 32 | given["question"], withdrawn)]
 
 
@@ -130,7 +131,7 @@ def _read_annotations(project: Project, with_excluded: bool) -> np.ndarray:
         default="annotator",
         output_field=Annotation._meta.pk,
     )
-    reasons = Q(reason__in=DRAWN), Q(reason=Reason.FILE)
+    reasons: tuple[Any, ...] = Q(reason__in=DRAWN), Q(reason=Reason.FILE)
     columns = rows.values_list("id", "post", voice, *reasons, "suggested", "advised")
     found = to_array(columns, _ANNOTATION)
     return found[np.argsort(found["id"])]

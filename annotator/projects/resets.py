@@ -16,7 +16,7 @@ class ResetTokens(PasswordResetTokenGenerator):
     """Django's tokens end at a sign-in or a new password. These also end when the account's
     projects, or their admins, change: the issuer's right to the account may have ended too."""
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         people = Annotator.objects.filter(
             Q(user=user) | Q(role=Role.ADMIN, user__is_superuser=False),
             project__in=user.annotators.values("project"),

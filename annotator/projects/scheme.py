@@ -40,8 +40,8 @@ class Sides(_Table):
 
 
 class TopicSettings(_Table):
-    top: int = Field(10, ge=1, le=50)
-    min_posts: int = Field(10, ge=1, le=1_000_000)
+    top: int = Field(default=10, ge=1, le=50)
+    min_posts: int = Field(default=10, ge=1, le=1_000_000)
 
 
 class SchemeFile(_Table):

@@ -32,7 +32,7 @@ def _address() -> Iterator[CheckMessage]:
 
 
 def _storage() -> Iterator[CheckMessage]:
-    engine = settings.DATABASES["default"]["ENGINE"].rpartition(".")[2]
+    engine = str(settings.DATABASES["default"]["ENGINE"]).rpartition(".")[2]
     if engine not in ("sqlite3", "postgresql"):
         hint = "Give postgres://USER:PASSWORD@HOST/NAME, or unset it to use SQLite."
         yield Error("DATABASE_URL names an unsupported database.", hint, id="stanceloop.E003")

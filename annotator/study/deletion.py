@@ -38,7 +38,7 @@ def delete_project(admin: Annotator, typed_name: str) -> Job:
         # No address holds a tilde, so the project cannot be reached and its short name is free.
         Project.objects.filter(pk=project.pk).update(is_deleted=True, slug=f"~{project.pk}")
         project.annotators.update(user=None)
-        User.objects.filter(pk=admin.user_id).update(is_staff=True)
+        User.objects.filter(pk__in=[admin.user_id]).update(is_staff=True)
         return request_erasure(project)
 
 

@@ -165,7 +165,10 @@ def encode_posts(progress: Progress, post_ids: list[int]) -> None:
 
 def _mark_read(backlog: Backlog, post_ids: list[int], checked_at: datetime) -> None:
     EncodedPost.objects.bulk_create(
-        [EncodedPost(pk, backlog.stamp, checked_at) for pk in sorted(post_ids)],
+        [
+            EncodedPost(post_id=pk, stamp=backlog.stamp, checked_at=checked_at)
+            for pk in sorted(post_ids)
+        ],
         update_conflicts=True,
         unique_fields=["post"],
         update_fields=["stamp", "checked_at"],

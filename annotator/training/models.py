@@ -1,5 +1,5 @@
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from django.db import models
@@ -110,8 +110,8 @@ class Prediction(models.Model):
     checked_at = models.DateTimeField()
 
 
-class ModelAnswerQuerySet(models.QuerySet["ModelAnswer"]):
-    def asked(self, project: Project) -> "ModelAnswerQuerySet":
+class ModelAnswerQuerySet(models.QuerySet[Any]):
+    def asked(self, project: Project) -> Self:
         """Leave out the answers to questions that were hidden or merged away since."""
         questions = project.questions.filter(is_retired=False, merged_into=None)
         return self.filter(question__in=questions)

@@ -68,7 +68,11 @@ def refresh_batch(
     save_new_topics(project, (it.question for each in posts for it in each.questions.values()))
     rows = {
         each.post.pk: Prediction(
-            each.post.pk, run.pk, _signature(project, each), project.revision, now
+            post_id=each.post.pk,
+            run_id=run.pk,
+            signature=_signature(project, each),
+            revision=project.revision,
+            checked_at=now,
         )
         for each in posts
     }

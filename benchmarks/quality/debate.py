@@ -60,7 +60,7 @@ def tables(bench: Bench, names: Sequence[str]) -> Iterator[Table]:
 
 
 def few_labels(corpus: Corpus, seed: int) -> Scores:
-    scores = {}
+    scores: Scores = {}
     for labels in LABELS:
         study = _study(corpus, seed, *_split(corpus.examples, labels, seed), STANCE)
         if labels:
@@ -110,7 +110,7 @@ def topics(corpus: Corpus, seed: int) -> Scores:
 
 
 def topic_gain(corpus: Corpus, seed: int) -> Scores:
-    scores = {}
+    scores: Scores = {}
     for labels in (100, 300):
         study = _study(corpus, seed, *_split(corpus.examples, labels, seed), STANCE, TARGET)
         chosen = Chooser(ENTAIL).choose(replace(study, load_unlabelled=list), TARGET, None)
@@ -155,11 +155,13 @@ def _other_subjects(corpus: Corpus, seed: int, name: str) -> float:
     return judge.score([found[it.post.id] for it in corpus.examples]).value or 0
 
 
-def _split(examples: Sequence[Example], size: int, seed: int) -> list[list[Example]]:
+def _split(
+    examples: Sequence[Example], size: int, seed: int
+) -> tuple[list[Example], list[Example]]:
     """So many training posts at random, and the others apart from duplicates of those."""
     shuffled = [examples[i] for i in np.random.default_rng(seed).permutation(len(examples))]
     groups = {it.post.group for it in shuffled[:size]}
-    return [shuffled[:size], [it for it in shuffled if it.post.group not in groups]]
+    return shuffled[:size], [it for it in shuffled if it.post.group not in groups]
 
 
 def _sample(corpus: Corpus) -> Corpus:

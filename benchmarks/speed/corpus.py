@@ -129,6 +129,6 @@ def _copied_columns(
     for field in model._meta.concrete_fields:
         name = str(field.column)
         owner = field.related_model or (model if field.primary_key else None)
-        shifted = f'"{name}" + {copy * ids[owner]}' if owner in ids else f'"{name}"'
+        shifted = f'"{name}" + {copy * ids[owner]}' if owner and owner in ids else f'"{name}"'
         columns[name] = special.get(name, shifted)
     return columns

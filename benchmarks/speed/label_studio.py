@@ -106,7 +106,7 @@ def running_label_studio(folder: Path) -> Iterator[LabelStudio]:
     program = ENVIRONMENT / "bin/label-studio"
     if not program.exists():
         subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
-        install = [ENVIRONMENT / "bin/pip", "install", "--quiet", f"label-studio=={VERSION}"]
+        install = [f"{ENVIRONMENT}/bin/pip", "install", "--quiet", f"label-studio=={VERSION}"]
         subprocess.run(install, check=True)
     port = free_port()
     options = ["--no-browser", "--internal-host", "127.0.0.1", "--port", str(port)]

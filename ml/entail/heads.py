@@ -108,7 +108,7 @@ class HeadModel(Model):
         return question if self.kind == TARGET else self.kind
 
     def save(self) -> State:
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for number, head in enumerate(self.heads.values()):
             parts = vars(head.ridge) | {"calibration": head.calibration, "leaning": head.leaning}
             arrays |= {f"{number} {part}": array for part, array in parts.items()}

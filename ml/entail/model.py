@@ -92,7 +92,7 @@ class Entail(HeadModel):
         self.votes = Votes(state.data["voting"], state.arrays["votes"], {})
 
     def _floors(self, posts: Sequence[Post]) -> dict[str, np.ndarray]:
-        logits: dict[str, list[list[float]]] = {}
+        logits: dict[str, list[np.ndarray]] = {}
         for outputs in self._outputs(posts):
             for question, rows in (outputs or {}).items():
                 logits.setdefault(self.head_name(question), []).append(rows[:, 0])

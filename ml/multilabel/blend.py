@@ -6,7 +6,6 @@ are few weights to learn, and a rare combination borrows from every post that sh
 """
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -34,7 +33,7 @@ class Blend:
     intercepts: np.ndarray  # one for each combination
 
     @classmethod
-    def fit(cls, scores: np.ndarray, truth: np.ndarray, has: np.ndarray, labels: int) -> Self:
+    def fit(cls, scores: np.ndarray, truth: np.ndarray, has: np.ndarray, labels: int) -> "Blend":
         """`scores` is shaped (views, posts, traits) and must be out of sample. `truth` is (posts,
         combinations), and `has` and `labels` come from `traits`.
         """
@@ -47,7 +46,7 @@ class Blend:
         # Before any evidence, the views are trusted alike: a handful of posts then still teach.
         start = is_label.astype(np.float32) / views
 
-        def unpack(free: np.ndarray) -> Self:
+        def unpack(free: np.ndarray) -> Blend:
             weights, shifts = np.split(free.astype(np.float32), [views * len(basis)])
             return cls(start + weights.reshape(views, -1) @ basis, prior + shifts)
 

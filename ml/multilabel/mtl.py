@@ -61,8 +61,7 @@ class Mtl(NetworkModel):
             loss = partial(target_loss, left=left, right=right)
         self.train(labels.posts, labels.shares, outputs, loss)
         # No gradient reaches a question that nobody answered, so its output would stay random.
-        unanswered = ~labels.shares.any(axis=(0, 2))
-        self.arrays["unanswered"] = unanswered
+        self.arrays["unanswered"] = np.asarray(~labels.shares.any(axis=(0, 2)))
 
     def distributions(self, posts: Sequence[Post]) -> np.ndarray:
         logits = self.logits(posts)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from scipy import linalg, sparse
@@ -11,7 +11,7 @@ PENALTY = 1.0  # for rows of length 1
 # A fit by rows costs the cube of them, so more than these are split and the fits averaged.
 BLOCK = 3000
 
-Rows = np.ndarray | sparse.csr_array
+Rows: TypeAlias = np.ndarray | sparse.csr_array
 
 
 @dataclass(frozen=True)

@@ -28,8 +28,8 @@ from annotator.projects.models import Role
 
 
 class Mapping(Body):
-    columns: Texts = Field({}, examples=[{"Tweet": "text"}])
-    values: Texts = Field({}, examples=[{"FAVOR": "support"}])
+    columns: Texts = Field(default={}, examples=[{"Tweet": "text"}])
+    values: Texts = Field(default={}, examples=[{"FAVOR": "support"}])
     encoding: Text = ""
     separator: Text = ""
     sheet: Text = ""

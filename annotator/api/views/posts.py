@@ -57,7 +57,7 @@ class PostDetail(Route):
         """A post, with its questions and their consensus."""
         post = get_object_or_404(Post.objects.visible(self.project).select_related("topics"), pk=id)
         [asked] = post_questions(self.project, [post]) if hasattr(post, "topics") else [[]]
-        post.questions = [question.key for question in asked]
         units = read_units(self.project, [id])
-        post.consensus = {unit.question.key: unit.consensus for unit in units if unit.consensus}
+        consensus = {unit.question.key: unit.consensus for unit in units if unit.consensus}
+        vars(post).update(questions=[question.key for question in asked], consensus=consensus)
         return Response(LabelledPostSerializer(post).data)

@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
-from typing import TextIO
+from typing import Literal, TextIO
 
 from annotator.errors import Refusal
 from annotator.exchange import limits
@@ -77,7 +77,7 @@ def _is_well_quoted(text: TextIO, separator: str) -> bool:
 
 def _reader(text: TextIO, separator: str, quoted: bool) -> Iterator[list[str]]:
     # Strict, because a quote that is never closed would swallow the rows after it in silence.
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     return csv.reader(
         lines(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
     )

@@ -130,17 +130,18 @@ def _read_format(text: TextIO, suffix: str, options: Options, crowded: bool) -> 
         raise Refusal("The file starts with a code fence (```). Delete that line and the last.")
     if first[0].startswith(("%PDF-", "{\\rtf", "<?xml", "<!DOCTYPE", "<html")):
         raise Refusal("The file is a document, not a table. Save it as CSV or XLSX.")
+    filled = (line for line in lines(text) if line.strip()) if crowded else ()
     opening = "".join("".join(first[:3]).split())[:3]
     if suffix in (".json", *LINES_SUFFIXES) or opening.startswith(('{"', '[{"')):
         one_a_line = first[0].endswith("}") and len(first) > 1
         if not opening.startswith("[") and (suffix in LINES_SUFFIXES or one_a_line):
-            limits.check_rows(filter(str.strip, lines(text)) if crowded else ())
+            limits.check_rows(filled)
             return records.as_table("JSON Lines", tools.unnest(records.line_records(text)))
         limits.check_rows(records.list_items(text) if crowded else ())
         return records.as_table("JSON", tools.unnest(records.list_records(text)))
     is_table = options.separator or (not options.no_header and _has_header(first, options))
     if suffix in (".txt", ".text", "") and not is_table:
-        limits.check_rows(filter(str.strip, lines(text)) if crowded else ())
+        limits.check_rows(filled)
         return read_plain(text)
     return read_delimited(text, options, crowded)
 

@@ -142,7 +142,7 @@ def _rows(table: Table, records: Iterable[Record]) -> Iterator[Row]:
             taken = {names[key] for key in record if key in names}
             earlier = {fold(name): name for name in table.columns if name not in taken}
             for key in record:
-                names.setdefault(key, earlier.pop(fold(key), None) or as_cell(key))
+                names.setdefault(key, earlier.pop(fold(key), "") or as_cell(key))
             table.columns[:] = dict.fromkeys(names.values())
         cells = {names[key]: cell for key, value in record.items() if (cell := as_cell(value))}
         if cells:

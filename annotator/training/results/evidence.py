@@ -54,14 +54,9 @@ class Evidence:
         worth = posts / _design_effect(self.draws)
         is_backed = self.has_sample and worth >= least
         return [
-            Share(
-                mean,
-                *(wilson(mean, worth) if is_backed else (None, None)),
-                posts,
-                posts,
-                Basis.COUNTED,
-            )
+            Share(mean, low, high, posts, posts, Basis.COUNTED)
             for mean in self.answers.mean(axis=0).tolist()
+            for low, high in [wilson(mean, worth) if is_backed else (None, None)]
         ]
 
     def _estimated(self) -> list[Share]:

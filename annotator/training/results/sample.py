@@ -65,7 +65,8 @@ class Sampler:
         on_topic = Answer.objects.filter(annotation=OuterRef("pk"), question__kind=TOPIC)
         counted = Annotation.objects.visible(self.project).filter(annotator__is_excluded=False)
         rows = counted.exclude(role=Origin.ADJUDICATOR).filter(Exists(on_topic))
-        labelled = to_array(rows.values_list("post", Q(reason=Reason.FILE)), _LABELLED)
+        rows = rows.annotate(from_file=Q(reason=Reason.FILE))
+        labelled = to_array(rows.values_list("post", "from_file"), _LABELLED)
         # These test posts lack no topic's answer: they are finished, or have no topic.
         queue = self.project.queue_rows
         done = queue.filter(lane__in=[Lane.STARTED, Lane.TEST], missing=0)

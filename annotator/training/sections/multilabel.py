@@ -115,7 +115,7 @@ def _label(key: str, value: str) -> str:
 
 def analysis_sections(project: Project, kind: str) -> list[AnalysisSection]:
     return [
-        AnalysisSection(name, found, found.comparison and draw(found.comparison))
+        AnalysisSection(name, found, draw(found.comparison) if found.comparison else None)
         for name, draw in ((SPLITS, _splits_chart), (CURVES, _curves_chart))
         for found in [latest_analysis(project, name, kind)]
     ]

@@ -29,7 +29,9 @@ class Entry:
     @property
     def probabilities(self) -> list[tuple[str, float]]:
         given = (getattr(self.predicted, name, None) for name in PROBABILITIES)
-        return [pair for pair in zip(self.values, given, strict=False) if pair[1] is not None]
+        return [
+            (value, it) for value, it in zip(self.values, given, strict=False) if it is not None
+        ]
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def list_posts(
         Listed(
             posts[pk],
             excerpt(posts[pk].text, terms),
-            question and Entry(question, own.get(pk), predicted.get(pk), ()),
+            Entry(question, own.get(pk), predicted.get(pk), ()) if question else None,
             pk in disputed,
         )
         for pk in ids

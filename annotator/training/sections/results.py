@@ -93,7 +93,7 @@ def links_to_posts(project: Project, **fixed: object) -> Linker:
 
     def link(question: Question, **filters: object) -> str:
         about = {"topic": question.name} if question.kind == TOPIC else {"question": question.pk}
-        query = {name: value for name, value in {**about, **fixed, **filters}.items() if value}
+        query = {name: str(value) for name, value in {**about, **fixed, **filters}.items() if value}
         return f"{address}?{urlencode(query)}"
 
     return link

@@ -1,6 +1,7 @@
 import os
 import socket
 from argparse import ArgumentParser
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -39,7 +40,7 @@ class Command(StanceloopCommand):
         self.stdout.write(f"Stanceloop is running at {address}\n{sign_in_advice()}")
         self.stdout.write(f"Its data is in {settings.DATA_DIR}. Press Ctrl-C to stop.")
         self.stdout.flush()
-        services = {
+        services: dict[str, Callable[[], None]] = {
             "web server": partial(processes.run_web, f"fd://{listener.fileno()}"),
             **{f"{queue} worker": partial(processes.run_worker, queue) for queue in QUEUES},
             "beat": processes.run_beat,
