@@ -1,1 +1,3 @@
 """Stanceloop's Django project: one package for each job of the product."""
+
+__version__ = "1.0.0"

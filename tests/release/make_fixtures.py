@@ -2,15 +2,16 @@
 
     python -m tests.release.make_fixtures
 
-It writes a folder named after the version in pyproject.toml. Those of released versions stay.
+It writes a folder named after `annotator.__version__`. Those of released versions stay.
 """
 
 import os
 import subprocess
 import sys
 import tempfile
-import tomllib
 from pathlib import Path
+
+from annotator import __version__
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -30,7 +31,7 @@ def run_apart(data, function, *arguments):
 
 
 if __name__ == "__main__":
-    folder = HERE / tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    folder = HERE / __version__
     folder.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as data:
         run_apart(data, "make", str(folder))

@@ -17,6 +17,7 @@ SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 
 def manage(*arguments, **variables):
     environment = os.environ | {"DJANGO_SETTINGS_MODULE": "annotator.settings"} | variables
+    del environment["DJANGO_ALLOW_ASYNC_UNSAFE"]  # set for Playwright
     return subprocess.run([*MANAGE, *arguments], env=environment, capture_output=True, text=True)
 
 

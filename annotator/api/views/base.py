@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, TypeVar, cast
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 from rest_framework.generics import GenericAPIView
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
@@ -26,6 +26,12 @@ class Body(BaseModel):
     """A request's JSON. A misspelt key or a value of another type is refused, never ignored."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _whole_numbers(cls, value: Any) -> Any:
+        """JSON Schema counts 7.0 as an integer, and R and pandas write ids that way."""
+        return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 B = TypeVar("B", bound=BaseModel)

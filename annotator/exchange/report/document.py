@@ -9,6 +9,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import mark_safe
 
+from annotator import __version__
 from annotator.agreement.charts import figures_chart
 from annotator.agreement.summary import project_agreement
 from annotator.exchange.exporting import Download
@@ -25,7 +26,7 @@ from annotator.training.sections.rules import rules_section
 from annotator.training.sections.scores import scores_section
 
 TOPICS = 10
-LIBRARIES = ("stanceloop", "spacy", "scikit-learn", "pulp", "torch", "transformers", "numpy")
+LIBRARIES = ("spacy", "scikit-learn", "pulp", "torch", "transformers", "numpy")
 
 
 def report(project: Project, *, pseudonyms: bool = True) -> Download:
@@ -47,7 +48,8 @@ def report(project: Project, *, pseudonyms: bool = True) -> Download:
         "shares": shares,
         "topics": topics,
         "methods": write_methods(project, facts, agreement, run, rows),
-        "versions": {"Python": platform.python_version()} | {it: version(it) for it in LIBRARIES},
+        "versions": {"Stanceloop": __version__, "Python": platform.python_version()}
+        | {it: version(it) for it in LIBRARIES},
     }
     html = render_to_string("report/report.html", context | (_models(run) if run else {}))
     return Download(

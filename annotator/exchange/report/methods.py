@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
+from annotator import __version__
 from annotator.agreement.summary import KindAgreement
 from annotator.exchange.report.facts import Facts
 from annotator.projects.models import Project
@@ -75,7 +75,7 @@ def _scheme(project: Project, facts: Facts) -> Iterator[str]:
         f"{_some(len(scheme.tags), 'tag')} ({', '.join(scheme.tags)})": scheme.tags,
     }
     questions = get_text_list([words for words, is_asked in asked.items() if is_asked], "and")
-    yield f"We analysed {_some(facts.posts, 'post')} with Stanceloop {version('stanceloop')}."
+    yield f"We analysed {_some(facts.posts, 'post')} with Stanceloop {__version__}."
     yield f"A post was labelled for {questions}."
     if scheme.has_topics:
         yield (
