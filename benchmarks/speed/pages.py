@@ -25,15 +25,8 @@ BYTES_LOADED = "performance.getEntries().reduce((sum, each) => sum + (each.trans
 DASHBOARDS = [
     *("", "label/", "notes/", "team/", "topics/", "files/"),
     *("agreement/", "agreement/questions/", "agreement/pairs/", "agreement/annotators/"),
-    *("disputes/", "scores/", "results/split/", "scores/models/", "scores/multilabel/"),
-    *(
-        "scores/learning/",
-        "scores/suggestions/",
-        "scores/runs/",
-        "results/",
-        "results/topics/",
-        "results/split/",
-    ),
+    *("disputes/", "scores/", "scores/models/", "scores/multilabel/", "scores/learning/"),
+    *("scores/suggestions/", "scores/runs/", "results/", "results/topics/", "results/split/"),
     *("posts/", "posts/?q=bus+lane", "posts/?q=zeppelin", "posts/?topic=bus+lane"),
     *("posts/?disputed=on", "posts/doubts/"),
 ]

@@ -56,8 +56,8 @@ def team(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_POST
 def invite(request: HttpRequest, member: Annotator, annotator_id: int = 0) -> HttpResponse:
     """With an annotator who came with a file, the new account carries on their work."""
-    data = cleaned(InviteForm(request.POST))
     person = _person(member, annotator_id) if annotator_id else None
+    data = cleaned(InviteForm(request.POST))
     path = create_invite(member, data["role"], data["note"], person)
     whom = person.name if person else data["note"] or "one person"
     words = f"Send this link to {whom}, to join as {data['role']}."
