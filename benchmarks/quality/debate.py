@@ -1,6 +1,5 @@
 """`entail` and its fast model: stances from few labels, targets, topics, and what topics add."""
 
-import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
@@ -27,7 +26,6 @@ from ml.trials import Study, Trial
 DEBATES = ("abortion", "guns")
 CORPORA = (*DEBATES, *ELECTION, "vast", "atheism")
 LABELS = (0, 20, 100, 300)
-SAMPLES = {"guns": 700, "vast": 250}  # posts, to save encoding
 Scores = dict[str, float]
 
 
@@ -35,7 +33,7 @@ def tables(bench: Bench, names: Sequence[str]) -> Iterator[Table]:
     def table(title: str, family: Sequence[str], measure: Callable[[Corpus, int], Scores]) -> Table:
         columns = {}
         for name in (name for name in family if name in names):
-            corpus = _sample(load_corpus(bench.data, name, parsed=family != ELECTION))
+            corpus = load_corpus(bench.data, name, parsed=family != ELECTION)
             # With an official test part there is one split, and nothing in a fit is random.
             seeds = bench.seeds[:1] if family == ELECTION else bench.seeds
             key = f"{name} {measure.__name__}"
@@ -162,15 +160,6 @@ def _split(
     shuffled = [examples[i] for i in np.random.default_rng(seed).permutation(len(examples))]
     groups = {it.post.group for it in shuffled[:size]}
     return shuffled[:size], [it for it in shuffled if it.post.group not in groups]
-
-
-def _sample(corpus: Corpus) -> Corpus:
-    """The same posts whatever the seed."""
-    if corpus.name not in SAMPLES:
-        return corpus
-    shuffled = list(corpus.examples)
-    random.Random(0).shuffle(shuffled)
-    return replace(corpus, examples=shuffled[: SAMPLES[corpus.name]], splits=[])
 
 
 def _study(

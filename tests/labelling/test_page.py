@@ -98,12 +98,18 @@ def test_answers_survive_a_reload_a_dropped_connection_and_a_lost_reply(project,
     press(page, "3", "2", "Enter")
     expect(page.locator("#offline")).to_contain_text("Not saved yet")
     assert not Annotation.objects.exists()
-    page.route("**/save/", lambda route: (route.fetch(), route.abort()), times=1)
-    with page.expect_event("requestfailed"):
-        page.reload()
-    page.unroute_all(behavior="wait")
-    expect(page.locator("#sheet")).to_be_visible(timeout=20_000)
-    expect(page.locator("#offline")).to_be_hidden()
+    page.reload()
+    expect(page.locator("#offline")).to_contain_text("Not saved yet")
+    replies = []
+
+    def lose_the_first_reply(route):
+        replies.append(route.fetch())
+        route.fulfill(response=replies[-1]) if replies[1:] else route.abort()
+
+    page.route("**/save/", lose_the_first_reply)
+    expect(page.locator("#offline")).to_be_hidden(timeout=30_000)
+    expect(page.locator("#sheet")).to_be_visible()
+    assert [reply.status for reply in replies] == [200, 200]
     assert sorted(answers_after(project, 1).values()) == ["against", "neutral", "oppose", "support"]
     assert Annotation.objects.count() == 1
 
