@@ -5,10 +5,9 @@ document.documentElement.classList.toggle("dark-mode", isDark);
 SwaggerUIBundle({
   domNode: reference,
   url: reference.dataset.document,
-  deepLinking: true,
   defaultModelsExpandDepth: -1,
   // By default it would send the document's address to a validator on the web.
   validatorUrl: null,
-  // The page has a heading of its own.
-  plugins: [() => ({ components: { InfoContainer: () => null } })],
+  // The page has a heading of its own, and there is only one server to pick.
+  plugins: [() => ({ components: { InfoContainer: () => null, ServersContainer: () => null } })],
 });

@@ -149,6 +149,8 @@ def _tidy_node(node: Element, tones: Mapping[str, str]) -> None:
             node.remove(child)
     node.attrib.pop("style", None)
     node.attrib.pop("id", None)
+    if link := node.attrib.pop("{http://www.w3.org/1999/xlink}href", None):
+        node.set("href", link)  # not every screen reader takes the older spelling for a link
     classes = node.get("class", "").split()
     # Bars are drawn from the bottom up, and the keyboard should meet them from the top down.
     if "bars" in classes:

@@ -12,7 +12,8 @@ from annotator.jobs.inline import finish_jobs
 from annotator.labelling.tasks import preparing_jobs
 from annotator.projects.models import Project
 from annotator.projects.scheme import create_project, read_scheme
-from annotator.training.runs import request_run
+from annotator.training.models import Schedule
+from annotator.training.runs import request_run, run_jobs
 from ml.candidates import CRDD_BOTH
 
 FOLDER = Path(__file__).parent / "demo"
@@ -23,6 +24,7 @@ FIRST_RUNS = {"car-free": CRDD_BOTH, "library": "ft-lp"}
 
 def load_demo() -> None:
     """Make the demo projects, or finish those that an interrupted start left half made."""
+    loaded = []
     for slug, system in FIRST_RUNS.items():
         project = Project.objects.filter(slug=slug).first() or _create(slug)
         if project.notice != NOTICE or project.runs.exists():
@@ -35,6 +37,12 @@ def load_demo() -> None:
                     import_file(project, kind, FOLDER / name)
                 finish_jobs(preparing_jobs(project))
         request_run(project, forced=system)
+        loaded.append(project)
+    for project in loaded:
+        with redirect_stderr(StringIO()):
+            finish_jobs(run_jobs(project))
+        # A run that chooses among all the models then follows, once the posts are encoded.
+        Schedule.objects.filter(project=project).update(wants_encoding=True)
 
 
 @transaction.atomic

@@ -64,6 +64,8 @@ def load(name: str, *, classifier: bool = False) -> Transformer:
 def _read(name: str, classifier: bool, *, local: bool) -> Transformer:
     auto = transformers.AutoModelForSequenceClassification if classifier else transformers.AutoModel
     device, dtype = _hardware()
+    # Reading the weights takes a second and needs no bar. A download's bar is the hub's, and stays.
+    transformers.logging.set_tqdm_hook(lambda bar, args, _: bar(*args, disable=True))
     tokenizer = transformers.AutoTokenizer.from_pretrained(name, local_files_only=local)
     model = auto.from_pretrained(name, local_files_only=local, use_safetensors=True, dtype=dtype)
     return Transformer(tokenizer, model.to(device).eval().requires_grad_(False))

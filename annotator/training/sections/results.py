@@ -27,10 +27,11 @@ class Cell:
     value: str
     share: Share
     link: str
-    name: str  # of the link, for screen readers
+    name: str  # what a screen reader says of the link, after the figure
 
     def point(self, x: float = 0) -> Point:
-        return Point(self.share.share, self.share.low, self.share.high, x, self.link, self.name)
+        name = f"{self.share.share or 0:.1%} {self.name}"
+        return Point(self.share.share, self.share.low, self.share.high, x, self.link, name)
 
 
 @dataclass(frozen=True)
@@ -103,11 +104,11 @@ def share_row(
     name: str, question: Question, shares: Mapping[str, Share], link: Linker, **filters: object
 ) -> Row:
     among = f" among the posts {filters['side']}" if "side" in filters else ""
+    spoken = f"{name}{among}: show the posts"
     cells = [
-        Cell(value, share, link(question, answer=value, **filters), spoken)
+        Cell(value, share, link(question, answer=value, **filters), f"{value}, {spoken}")
         for value, share in shares.items()
         if question.kind != TAG or value == "yes"
-        for spoken in [f"{share.share or 0:.1%} {value}, {name}{among}: show the posts"]
     ]
     return Row(name, cells)
 

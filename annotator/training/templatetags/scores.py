@@ -64,7 +64,7 @@ def share_cell(share: Share, link: str = "", link_name: str = "") -> SafeString:
     if share.low is not None and share.high is not None:
         note = f"{_points(share.low, '')} to {_points(share.high, '')}"
     if link:
-        figure = format_html('<a href="{}" aria-label="{}">{}</a>', link, link_name, figure)
+        figure = format_html('<a href="{0}" aria-label="{1} {2}">{1}</a>', link, figure, link_name)
     return format_html(_CELL, format_html(_FIGURE, figure, note))
 
 
