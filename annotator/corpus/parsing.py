@@ -9,6 +9,7 @@ from django.conf import settings
 
 from annotator.batches import batches
 from annotator.corpus.models import StoredParse
+from annotator.errors import Refusal
 from ml.parses import Parse
 
 if TYPE_CHECKING:
@@ -43,6 +44,9 @@ def _parse_batch(texts: Sequence[str]) -> list[Parse]:
 
 @cache
 def _parser() -> "Parser":
-    from ml.parsing import Parser
+    from ml.parsing import Parser, PipelineUnavailable
 
-    return Parser(settings.SPACY_PIPELINE, settings.CACHE_DIR)
+    try:
+        return Parser(settings.SPACY_PIPELINE, settings.CACHE_DIR)
+    except PipelineUnavailable as error:
+        raise Refusal(str(error)) from error

@@ -46,7 +46,7 @@ class HeadModel(Model):
 
     @abstractmethod
     def features(self, cases: Sequence[Case]) -> tuple[Blocks, np.ndarray]:
-        """The dense features of one head's cases, and their log-odds from no labels."""
+        """The dense features of one head's cases, and their log-odds without a head."""
 
     def labels(self, example: Example) -> Labelled:
         given = {key: example.weights(key) for key in self.questions(example.post)}

@@ -23,6 +23,7 @@ FLOOR_QUANTILE = 0.03
 FEWEST_FOR_FLOOR = 20  # cases
 USUAL_FLOOR = -8.0
 NEUTRAL = 5.0  # how far above its floor an opinion is as likely as `neutral`
+VOTE = 3.0  # from the votes' regression scores to log-odds
 
 
 class Entail(HeadModel):
@@ -64,13 +65,15 @@ class Entail(HeadModel):
             "contrast": np.hstack(list(states[:-1] - states[1:])),
             "common": states.mean(axis=0),
         }
-        if self.votes.questions:
-            blocks["votes"] = self.votes.cast([case.post for case in cases])
         raised = logits - self.floors.get(self.head_name(question), USUAL_FLOOR)
         zero_shot = [it.mean(axis=1) for it in np.split(raised, ends, axis=1)]
         if self.kind != STANCE:
             zero_shot.append(np.full(len(cases), NEUTRAL))
-        return blocks, np.column_stack(zero_shot) / TEMPERATURE
+        log_odds = np.column_stack(zero_shot) / TEMPERATURE
+        if self.votes.questions:
+            blocks["votes"] = self.votes.cast([case.post for case in cases])
+            log_odds += VOTE * blocks["votes"]
+        return blocks, log_odds
 
     def student(self, examples: Sequence[Example], unlabelled: Sequence[Post]) -> Model:
         taught = list(zip(unlabelled, self.predict(unlabelled), strict=True))
