@@ -13,6 +13,7 @@ from ml.questions import STANCE, Scheme, name_of
 Wordings = tuple[tuple[str, ...], ...]
 
 BELIEF = re.compile(r"The author\b.*?\b(?:thinks|believes|argues) (?:that )?(?!of |about |in )(.+)")
+FIRST_CLAUSE = re.compile(r"(The author .+?),? and (?:thinks|believes|argues) ")
 ATTITUDE = re.compile(r"The author (?:(supports|favou?rs|is for)|opposes|is against) (.+?)\.?")
 
 
@@ -41,11 +42,15 @@ def pairs_of(post: Post, scheme: Scheme, kinds: Iterable[str]) -> list[Pair]:
 
 @lru_cache
 def _side(sentence: str) -> tuple[str, ...]:
-    """The side's sentence, and the claim that it reports, since a post speaks of no author."""
+    """The side's sentence, and the claim that it reports, since a post speaks of no author.
+
+    What the sentence says before that claim is asked apart too: a post seldom shows both.
+    """
     if found := BELIEF.fullmatch(sentence):
         claim = found[1]
     elif found := ATTITUDE.fullmatch(sentence):
         claim = f"{found[2]} is {'good' if found[1] else 'bad'}."
     else:
         return (sentence,)
-    return sentence, claim[0].upper() + claim[1:]
+    before = [f"{found[1]}."] if (found := FIRST_CLAUSE.match(sentence)) else []
+    return sentence, claim[0].upper() + claim[1:], *before

@@ -133,7 +133,8 @@ def test_an_edited_side_changes_only_its_own_pairs(examples):
 @pytest.mark.parametrize(
     ("sentence", "claims"),
     [
-        ("The author is green and thinks that cars should go.", ["Cars should go."]),
+        ("The author thinks that cars and vans should go.", ["Cars and vans should go."]),
+        ("The author cycles, and thinks cars stink.", ["Cars stink.", "The author cycles."]),
         ("The author supports the bus tax.", ["The bus tax is good."]),
         ("The author is against cars", ["Cars is bad."]),
         ("The author believes in buses.", []),
