@@ -1,29 +1,29 @@
-"""Which post to label next: each strategy gives a post a priority, and the lowest goes first."""
+"""Which post to label next: each post gets a priority, and the lowest goes first."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from ml.data import Probabilities
 from ml.questions import kind_of
 
-# How sure a model is of one answer, from 0 (torn) to 1, given its probabilities in rising order.
-Sureness = Callable[[Sequence[float]], float]
+
+def sureness(probabilities: Sequence[float]) -> float:
+    """One less the entropy, scaled so that an even spread over any number of values gives 0."""
+    if len(probabilities) < 2:
+        return 1.0
+    return 1 + sum(p * math.log(p, len(probabilities)) for p in probabilities if p > 0)
 
 
-def margin(ranked: Sequence[float]) -> float:
-    """The lead of the likeliest value over the next."""
-    return ranked[-1] - ranked[-2] if len(ranked) > 1 else 1.0
-
-
-def priority(probabilities: Probabilities, sureness: Sureness = margin) -> float:
+def priority(probabilities: Probabilities) -> float:
     """From 0, for the post that the model is least sure of, to 1.
 
     Each kind of question counts once, so that ten tags do not drown one stance.
     """
     by_kind: dict[str, list[float]] = {}
     for key, row in probabilities.items():
-        by_kind.setdefault(kind_of(key), []).append(sureness(sorted(row.tolist())))
+        by_kind.setdefault(kind_of(key), []).append(sureness(row.tolist()))
     means = [sum(values) / len(values) for values in by_kind.values()]
     return sum(means) / len(means) if means else 1.0
 

@@ -5,7 +5,7 @@ python -m benchmarks.loop DATA [--corpus NAME] [--model NAME] [--strategy NAME]
 
 import argparse
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from benchmarks.loop.replay import MARKS, deal, replay
 from benchmarks.loop.strategies import RANDOM, STRATEGIES
 from benchmarks.quality import FIRST_SEED
 from benchmarks.tables import Table
-from ml.candidates import MODELS
+from ml.candidates import ENTAIL, MODELS, model_class
 from ml.questions import STANCE, TAG, TARGET
 from ml.trials import Study
 
@@ -29,14 +29,13 @@ class Task:
     model: str
 
 
+# Each corpus has the model that scores best on it. `unigram` stands for a project with no encoder.
 TASKS = (
-    Task("abortion", STANCE, "unigram"),
-    Task("guns", STANCE, "unigram"),
-    Task("atheism", STANCE, "unigram"),
-    Task("warming", STANCE, "unigram"),
+    *(Task(corpus, STANCE, ENTAIL) for corpus in ("abortion", "guns", "atheism")),
+    Task("election-trump-ted", TARGET, ENTAIL),
     Task("brexit", TAG, "powerset"),
     Task("moral-baltimore", TAG, "powerset"),
-    Task("election-trump-ted", TARGET, "powerset"),
+    *(Task(corpus, STANCE, "unigram") for corpus in ("abortion", "guns", "atheism", "warming")),
 )
 Scores = dict[str, np.ndarray]  # by strategy, in percent, shaped (seeds, marks)
 
@@ -44,7 +43,7 @@ Scores = dict[str, np.ndarray]  # by strategy, in percent, shaped (seeds, marks)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("--corpus", action="append", choices=[task.corpus for task in TASKS])
+    parser.add_argument("--corpus", action="append", choices={task.corpus for task in TASKS})
     parser.add_argument("--strategy", action="append", choices=STRATEGIES)
     parser.add_argument("--model", choices=MODELS, help="for the corpora that it can answer")
     parser.add_argument("--seed", type=int, default=FIRST_SEED, help="the first")
@@ -74,10 +73,13 @@ def main() -> None:
 def measure(data: Path, ledger: Ledger, task: Task, names: list[str], seeds: range) -> Scores:
     corpus = load_corpus(data, task.corpus, parsed=task.kind == STANCE)
     examples = [it for it in corpus.examples if it.consensus and it.answered(task.kind)]
+    scheme = replace(corpus.scheme, has_topics=False)  # or they would be encoded too
 
     def one(name: str, seed: int) -> list[float | None]:
-        fit = Study(corpus.context(seed), []).fitter(task.kind, task.model)
-        return replay(fit, *deal(examples, seed), STRATEGIES.get(name), seed)
+        context, (pool, test) = replace(corpus.context(seed), scheme=scheme), deal(examples, seed)
+        model_class(task.model)(task.kind, context).encode([it.post for it in pool + test])
+        study = Study(context, [], [], lambda: [it.post for it in pool])
+        return replay(study.fitter(task.kind, task.model), pool, test, STRATEGIES.get(name), seed)
 
     def remembered(name: str, seed: int) -> list[float]:
         key = f"{task.corpus} {task.model} {name} {seed}{variant()}"

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import entropy as shannon_entropy
 
 from ml.data import Post, Probabilities
 from ml.selection import priorities
@@ -21,9 +20,10 @@ class Pool:
     random: np.random.Generator
 
     @property
-    def rows(self) -> np.ndarray:
-        """Shaped (posts, questions, values)."""
-        return np.array([list(post.values()) for post in self.probabilities])
+    def margins(self) -> np.ndarray:
+        """Shaped (posts, questions)."""
+        ranked = np.sort([list(post.values()) for post in self.probabilities])
+        return ranked[..., -1] - ranked[..., -2]
 
 
 Strategy = Callable[[Pool], np.ndarray]
@@ -33,32 +33,32 @@ def uncertain(pool: Pool) -> np.ndarray:
     return priorities(pool.probabilities)
 
 
-def entropy(pool: Pool) -> np.ndarray:
-    return -shannon_entropy(pool.rows, axis=-1).mean(axis=1)
+def margin(pool: Pool) -> np.ndarray:
+    """The mean lead of each question's likeliest value over the next."""
+    return pool.margins.mean(axis=1)
 
 
 def closest_call(pool: Pool) -> np.ndarray:
     """The post's one narrowest margin, however sure its other answers are."""
-    ranked = np.sort(pool.rows)
-    return (ranked[..., -1] - ranked[..., -2]).min(axis=1)
+    return pool.margins.min(axis=1)
 
 
 def softened(pool: Pool) -> np.ndarray:
     """A draw with chances that fall with the margin, so that a batch is less alike."""
-    margins = uncertain(pool)
+    margins = margin(pool)
     return margins - margins.std() * pool.random.gumbel(size=len(margins)) / 2
 
 
 def long_uncertain(pool: Pool) -> np.ndarray:
     """Doubt times the length of a bag of words: about how far the label would move the model."""
     words = [len(set(post.text.lower().split())) for post in pool.posts]
-    return (uncertain(pool) - 1) * np.sqrt(words)
+    return (margin(pool) - 1) * np.sqrt(words)
 
 
 RANDOM = "random"
 STRATEGIES: dict[str, Strategy] = {
     "uncertain": uncertain,
-    "entropy": entropy,
+    "margin": margin,
     "closest call": closest_call,
     "softened": softened,
     "long and uncertain": long_uncertain,

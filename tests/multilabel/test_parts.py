@@ -131,7 +131,8 @@ def test_a_learning_curve_rises_and_needs_ten_posts(context):
 
 
 def test_the_least_sure_post_comes_first_and_many_tags_count_as_one_question():
-    sure, torn = np.array([0.9, 0.1]), np.array([0.5, 0.5])
+    sure, torn = np.array([1.0, 0.0]), np.full(3, 1 / 3)
     tags = {f"tag:{number}": sure for number in range(10)}
     found = priorities([{"stance": sure, **tags}, {"stance": torn, **tags}, {}])
-    assert found == pytest.approx([0.8, 0.4, 1])
+    assert found == pytest.approx([1, 0.5, 1])
+    assert priorities([{"stance": np.array([0.9, 0.1])}]) == pytest.approx([0.531], abs=1e-3)
