@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -61,9 +62,14 @@ def test_a_run_goes_live_by_itself_and_reorders_the_queue(server, admin):
     def has_live_run():
         admin.goto(f"/projects/{slug}/scores/runs/")
         admin.wait_for_timeout(1000)
-        return admin.locator("table").get_by_text("live", exact=True).count()
+        # The column of training posts: a run from no labels may have come first.
+        return admin.locator("tr.current td:nth-child(3)", has_text=re.compile("[1-9]")).count()
+
+    def is_reordered():
+        after = queue()
+        is_ranked = set(after.values()) == {"uncertain"}
+        return is_ranked and list(after) != [post for post in before if post in after]
 
     wait_for(has_live_run, "a run", WORK / 1000)
-    wait_for(lambda: set(queue().values()) == {"uncertain"}, "the new order")
-    after = queue()
-    assert list(after) != [post for post in before if post in after]
+    expect(admin.locator("tr.current")).to_contain_text("the loop")
+    wait_for(is_reordered, "the new order")
