@@ -84,7 +84,7 @@ def request_chunks(project: Project, size: int = SMALLEST_CHUNK, ending: int = 0
         return True
     unfinished = encoding_jobs(project).filter(status__in=UNFINISHED).exclude(pk=ending)
     workers = max(live_workers(BULK), 1)
-    if project.encoding_paused or unfinished.count() >= workers:
+    if project.encoding_paused or unfinished.count() >= workers or _a_project_is_opening():
         return True
     needed = Backlog(project).next_posts(size * workers, _taken(unfinished))
     with transaction.atomic():
@@ -95,6 +95,12 @@ def request_chunks(project: Project, size: int = SMALLEST_CHUNK, ending: int = 0
         for chunk in chunks[: max(workers - unfinished.count(), 0)]:
             enqueue(encode_posts, project, post_ids=chunk)
     return bool(needed or taken)
+
+
+def _a_project_is_opening() -> bool:
+    """Someone is watching its progress bar, so its import and parsing get the workers."""
+    jobs = Job.objects.filter(queue=BULK, status__in=UNFINISHED).exclude(kind=encode_posts.name)
+    return jobs.exclude(project__queue__is_open=True).exists()
 
 
 def _taken(jobs: QuerySet[Job]) -> set[int]:

@@ -8,6 +8,8 @@ from django.utils import timezone
 from annotator.jobs.inline import finish_jobs
 from annotator.jobs.models import BULK, UNFINISHED, Status, Worker
 from annotator.jobs.running import run_job
+from annotator.jobs.sending import enqueue
+from annotator.labelling.tasks import plan_parsing
 from annotator.training import encoding, encoding_order
 from annotator.training.encoding import encoding_jobs, keep_encoding, request_chunks
 from annotator.training.encoding_order import Backlog
@@ -74,6 +76,16 @@ def test_each_worker_gets_posts_of_its_own(project):
     chunks = [job.arguments["post_ids"] for job in encoding_jobs(project).order_by("id")]
     assert [pk for chunk in chunks for pk in chunk] == Backlog(project).next_posts(6)
     assert len(chunks) == 3
+
+
+def test_encoding_waits_until_a_new_project_is_open(project):
+    add_posts(project, texts(2))
+    opening = enqueue(plan_parsing, make_project("other", topics=None))
+    keep_encoding()
+    assert not encoding_jobs(project).exists()
+    finish_jobs(opening.project.jobs.all())
+    keep_encoding()
+    assert encoding_jobs(project).exists()
 
 
 def test_a_project_with_no_labels_gets_predictions_by_itself(project):
