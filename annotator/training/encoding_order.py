@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
@@ -50,34 +51,33 @@ class Backlog:
 
     @property
     def posts(self) -> QuerySet[Post]:
-        posts = Post.objects.visible(self.project).filter(topics__isnull=False)
-        posts = posts if self.entailed_kinds else posts.filter(self.is_labelled)
-        return posts.order_by("draw", "id")
+        return self._needed(Post.objects.visible(self.project))
 
     @property
     def labelled(self) -> QuerySet[Post]:
-        return self.posts.filter(self.is_labelled, is_test=False)
+        return self._among(self._annotations.values("post")).filter(is_test=False)
 
     @property
     def labelled_test(self) -> QuerySet[Post]:
-        return self.posts.filter(self.is_labelled, is_test=True)
+        return self._among(self._annotations.values("post")).filter(is_test=True)
 
     @property
     def test_sample(self) -> QuerySet[Post]:
-        first = self.posts.filter(is_test=True).values("id")[:TEST_SAMPLE]
-        return self.posts.filter(pk__in=first)
+        return self._among(self.posts.filter(is_test=True).values("id")[:TEST_SAMPLE])
 
     @property
     def head(self) -> QuerySet[Post]:
-        return self.posts.filter(pk__in=queue_head(self.project, HEAD))
+        return self._among(queue_head(self.project, HEAD))
 
     @property
     def teaching(self) -> QuerySet[Post]:
         """The posts that a run teaches the fast model on."""
-        is_used = Q(is_test=False) | Q(pk__in=self.test_sample.values("id"))
-        others = self.posts.exclude(self.is_labelled & is_used)
-        first = others.order_by("is_test", "draw", "id").values("id")[:TAUGHT_ON]
-        return self.posts.filter(pk__in=first)
+        training = self.posts.filter(~self.is_labelled, is_test=False)
+        is_scored = self.is_labelled & Q(pk__in=self.test_sample.values("id"))
+        first: list[int] = []
+        for part in (training, self.posts.filter(~is_scored, is_test=True)):
+            first += part.values_list("id", flat=True)[: TAUGHT_ON - len(first)]
+        return self._among(first)
 
     def unread(self, posts: QuerySet[Post]) -> QuerySet[Post]:
         read = EncodedPost.objects.filter(post=OuterRef("pk"), stamp=self.stamp)
@@ -96,6 +96,14 @@ class Backlog:
             free = self.unread(tier).exclude(pk__in=[*taken, *found])
             found += free.values_list("id", flat=True)[: count - len(found)]
         return found
+
+    def _among(self, ids: Iterable[Any]) -> QuerySet[Post]:
+        """These are the project's already. Told so again, SQLite would walk all of its posts."""
+        return self._needed(Post.objects.filter(pk__in=ids))
+
+    def _needed(self, posts: QuerySet[Post]) -> QuerySet[Post]:
+        parsed = posts.filter(topics__isnull=False).order_by("draw", "id")
+        return parsed if self.entailed_kinds else parsed.filter(self.is_labelled)
 
     @property
     def _annotations(self) -> QuerySet[Annotation]:
