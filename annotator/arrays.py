@@ -7,6 +7,10 @@ from django.db import connection
 from django.db.models import QuerySet
 
 
+def record(**fields: object) -> np.dtype:
+    return np.dtype(list(fields.items()))
+
+
 def to_array(rows: QuerySet[Any, Any], dtype: np.dtype) -> np.ndarray:
     """A `values_list` as a record array."""
     with connection.cursor() as cursor:
@@ -15,4 +19,4 @@ def to_array(rows: QuerySet[Any, Any], dtype: np.dtype) -> np.ndarray:
 
 
 def ids_of(rows: QuerySet[Any, Any], field: str = "post") -> np.ndarray:
-    return to_array(rows.order_by().values_list(field), np.dtype([("id", "i8")]))["id"]
+    return to_array(rows.order_by().values_list(field), record(id="i8"))["id"]

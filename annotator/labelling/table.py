@@ -5,29 +5,20 @@ A value is its place in `Project.values`.
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from django.db.models import Case, Q, Value, When
+from django.db.models import Q
 from django.db.models.functions import Coalesce
 
-from annotator.arrays import ids_of, to_array
+from annotator.arrays import ids_of, record, to_array
 from annotator.corpus.models import PostTopics
-from annotator.labelling.models import DRAWN, Annotation, Answer, Origin, Reason
+from annotator.labelling.history import ADJUDICATOR, ANNOTATION, IMPORTED, read_history
 from annotator.projects.models import Project
-from ml.questions import OPINIONS, PRESENCE, SIDES
 
 NO_VALUE = -1
 MOST_VALUES = 3
-# In place of an annotator's id: whoever adjudicates or imports speaks with one voice.
-_ADJUDICATOR, _IMPORTED = -1, -2
 
-
-def _record(**fields: object) -> np.dtype:
-    return np.dtype(list(fields.items()))
-
-
-UNIT = _record(
+UNIT = record(
     post="i8",
     question="i8",
     counts=("i4", MOST_VALUES),  # of the people who gave each value
@@ -40,14 +31,10 @@ UNIT = _record(
     is_drawn="?",  # why the post was first labelled by a person
     from_file="?",
 )
-STANDING = _record(unit="i8", annotator="i8", value="i1", independent="i1")
-_QUESTION = _record(id="i8", root="i8")
-_ANSWER = _record(annotation="i8", question="i8", value="i1")
-_ANNOTATION = _record(
-    id="i8", post="i8", voice="i8", is_drawn="?", from_file="?", suggested="?", advised="?"
-)
-_GIVEN = _record(
-    **{name: _ANNOTATION[name] for name in _ANNOTATION.names or ()},
+STANDING = record(unit="i8", annotator="i8", value="i1", independent="i1")
+_QUESTION = record(id="i8", root="i8")
+_GIVEN = record(
+    **{name: ANNOTATION[name] for name in ANNOTATION.names or ()},
     root="i8",
     question="i8",
     value="i1",
@@ -60,27 +47,23 @@ class Table:
     standing: np.ndarray  # of `STANDING`: each person's answer, with the row of its unit
 
 
-def place_of(field: str) -> Case:
-    """The place of the value in a column, whatever the kind of question."""
-    places = enumerate(zip(SIDES, OPINIONS, PRESENCE, strict=False))
-    return Case(*(When(Q((f"{field}__in", own)), place) for place, own in places), default=2)
-
-
 def read_table(
     project: Project, question_ids: Collection[int] | None = None, *, with_excluded: bool = False
 ) -> Table:
     given = _read_given(project, question_ids, with_excluded)
-    given = given[np.lexsort([given[it] for it in ("id", "question", "voice", "root", "post")])]
+    # On records, `take` and `compress` are several times as fast as indexing.
+    order = np.lexsort([given[it] for it in ("id", "question", "voice", "root", "post")])
+    given = given.take(order)
     unit_starts, voice_starts = _starts(given, "root"), _starts(given, "root", "voice")
     unit_of, voice_of = unit_starts.cumsum() - 1, voice_starts.cumsum() - 1
     voices, unit = given["voice"][voice_starts], unit_of[voice_starts]
-    is_assisted = given["suggested"] | given["advised"]
+    unaided = ~(given["suggested"] | given["advised"])
     value = _last_values(given, voice_of, len(voices))
-    independent = _last_values(given[~is_assisted], voice_of[~is_assisted], len(voices))
+    independent = _last_values(given.compress(unaided), voice_of[unaided], len(voices))
 
     units = np.zeros(unit_starts.sum(), UNIT)
     units["post"], units["question"] = given["post"][unit_starts], given["root"][unit_starts]
-    for name, voice in (("adjudicated", _ADJUDICATOR), ("imported", _IMPORTED)):
+    for name, voice in (("adjudicated", ADJUDICATOR), ("imported", IMPORTED)):
         units[name] = NO_VALUE
         units[name][unit[voices == voice]] = value[voices == voice]
     stands = (voices > 0) & (value != NO_VALUE)
@@ -90,7 +73,7 @@ def read_table(
     _settle(units)
     _note_reasons(units, given, unit_of)
     standing = np.rec.fromarrays([unit, voices, value, independent], STANDING)
-    return Table(units, np.asarray(standing[stands]))
+    return Table(units, np.asarray(standing.compress(stands)))
 
 
 def _read_given(
@@ -101,40 +84,25 @@ def _read_given(
     )
     if question_ids is not None:
         asked = asked.filter(asked_as__in=[0, *question_ids])
-    own = Answer.objects.filter(question__in=asked.values("id"))
-    answers = to_array(own.values_list("annotation", "question", place_of("value")), _ANSWER)
     questions = to_array(asked.order_by("id").values_list("id", "asked_as"), _QUESTION)
-    annotations = _read_annotations(project, with_excluded)
-    answers = answers[
+    history = read_history(project)
+    annotations, answers = history.annotations, history.answers
+    if not with_excluded:
+        excluded = ids_of(project.annotators.filter(is_excluded=True), "id")
+        annotations = annotations[~np.isin(annotations["annotator"], excluded)]
+    answers = answers.compress(
         np.isin(answers["annotation"], annotations["id"])
         & np.isin(answers["question"], questions["id"])
-    ]
+    )
     given = np.empty(len(answers), _GIVEN)
-    annotations = annotations[np.searchsorted(annotations["id"], answers["annotation"])]
-    for name in _ANNOTATION.names or ():
+    annotations = annotations.take(np.searchsorted(annotations["id"], answers["annotation"]))
+    for name in ANNOTATION.names or ():
         given[name] = annotations[name]
     given["root"] = questions["root"][np.searchsorted(questions["id"], answers["question"])]
     given["question"], given["value"] = answers["question"], answers["value"]
     taken_back = PostTopics.objects.filter(withdrawn__isnull=False).values_list("post", "withdrawn")
     withdrawn = [post << 32 | pk for post, pks in taken_back for pk in pks or ()]
-    return given[~np.isin(given["post"] << 32 | given["question"], withdrawn)]
-
-
-def _read_annotations(project: Project, with_excluded: bool) -> np.ndarray:
-    rows = Annotation.objects.visible(project)
-    if not with_excluded:
-        excluded = ids_of(project.annotators.filter(is_excluded=True), "id")
-        rows = rows.exclude(annotator__in=excluded.tolist())
-    voice = Case(
-        When(role=Origin.ADJUDICATOR, then=Value(_ADJUDICATOR)),
-        When(role=Origin.IMPORTED, then=Value(_IMPORTED)),
-        default="annotator",
-        output_field=Annotation._meta.pk,
-    )
-    reasons: tuple[Any, ...] = Q(reason__in=DRAWN), Q(reason=Reason.FILE)
-    columns = rows.values_list("id", "post", voice, *reasons, "suggested", "advised")
-    found = to_array(columns, _ANNOTATION)
-    return found[np.argsort(found["id"])]
+    return given.compress(~np.isin(given["post"] << 32 | given["question"], withdrawn))
 
 
 def _starts(given: np.ndarray, *names: str) -> np.ndarray:

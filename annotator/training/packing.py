@@ -19,7 +19,7 @@ from annotator.jobs.kinds import job_kind
 from annotator.jobs.models import BULK, UNFINISHED, Job
 from annotator.jobs.running import Progress
 from annotator.jobs.sending import enqueue
-from annotator.labelling.table import place_of
+from annotator.labelling.history import place_of
 from annotator.projects.models import Project
 from annotator.training.models import (
     PACKED,

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from django.core.cache import cache
 
 from annotator.corpus.models import PostTopics
 from annotator.labelling.answers import add_annotation
@@ -62,6 +63,19 @@ def test_it_equals_the_units(seed):
         assert {
             it["annotator"]: (values[it["value"]], values[it["independent"]]) for it in own
         } == {who: (value, unit.independent.get(who)) for who, value in unit.answers.items()}
+
+
+def test_a_second_reading_takes_in_new_answers_and_an_import_that_became_visible():
+    project = tangled_project(0)
+    before = read_table(project).standing
+    project.imports.update(status="ready")
+    stance = project.questions.get(kind="stance")
+    add_annotation(project.annotators.first(), project.posts.first().pk, {stance.pk: "none"})
+    topped_up = read_table(project)
+    cache.clear()
+    afresh = read_table(project)
+    assert len(afresh.standing) > len(before)
+    assert (topped_up.units == afresh.units).all() and (topped_up.standing == afresh.standing).all()
 
 
 def test_it_reads_some_questions_with_their_synonyms():

@@ -34,7 +34,9 @@ class Corpus:
         return np.searchsorted(self.ids, post_ids)
 
     def holds(self, post_ids: np.ndarray) -> np.ndarray:
-        return np.isin(self.ids, post_ids)
+        flags = np.zeros(len(self), bool)
+        flags[self.rows(post_ids[self._has(post_ids)])] = True
+        return flags
 
     def scan(self, project: Project) -> QuerySet[Post]:
         """The posts, to be read as they are stored. By an index, SQLite takes twice as long."""
@@ -43,13 +45,17 @@ class Corpus:
 
     def own(self, records: np.ndarray) -> np.ndarray:
         """Leave out the records of posts that were imported since the corpus was read."""
-        return records[np.isin(records["post"], self.ids)]
+        return records[self._has(records["post"])]
 
     def column(self, records: np.ndarray, field: str, default: float = NO_VALUE) -> np.ndarray:
         """One field of some posts' records, with a row for each post."""
         column = np.full(len(self), default, records.dtype[field])
         column[self.rows(records["post"])] = records[field]
         return column
+
+    def _has(self, post_ids: np.ndarray) -> np.ndarray:
+        """Several times as fast as `np.isin`, which does not know that `ids` is sorted."""
+        return np.append(self.ids, -1)[self.rows(post_ids)] == post_ids
 
 
 @dataclass(frozen=True)
