@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import Count, OuterRef, Subquery
 
 from annotator.corpus.models import Post
@@ -20,6 +20,7 @@ from annotator.labelling.models import (
 from annotator.labelling.state import PostState, load_states, queue_rows
 from annotator.projects.models import Project
 from annotator.rows import query, save, select
+from annotator.turns import atomic_in_turn
 
 # Posts that no model has ranked wait behind those that one has, in the random order.
 UNRANKED = 1000.0
@@ -32,7 +33,7 @@ def locked_queue(project: Project) -> Iterator[Queue]:
 
     PostgreSQL locks the row. SQLite has one writer at a time, from the transaction's start.
     """
-    with transaction.atomic():
+    with atomic_in_turn():
         lock = "FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
         while not (found := select(Queue, f"WHERE project_id = ? {lock}", project.pk)):
             Queue.objects.get_or_create(project=project)

@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any, TypeVar
 
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
@@ -19,6 +18,7 @@ from annotator.labelling.progress import own_count, why_no_post
 from annotator.labelling.submitting import submit
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
+from annotator.turns import atomic_in_turn
 
 PostId = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -98,7 +98,7 @@ def next_posts(request: HttpRequest, member: Annotator) -> HttpResponse:
 def save(request: HttpRequest, member: Annotator) -> HttpResponse:
     body = _read(request, Submission)
     # One transaction, so that the disk is waited for once.
-    with transaction.atomic():
+    with atomic_in_turn():
         submit(
             member, body.post, body.answers, seconds=body.seconds, added_topics=body.added_topics
         )
