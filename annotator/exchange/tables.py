@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from annotator.batches import batches
 from annotator.corpus.models import Import, Post
@@ -47,10 +47,8 @@ class PostColumns:
     """The columns that came with the posts, for the tables that have a row for each post."""
 
     def __init__(self, project: Project) -> None:
-        optional = (m.SPLIT, m.SUBJECT, m.AUTHOR)
-        counts = {f"{name}s": Count("id", filter=~Q(**{name: ""})) for name in optional}
-        filled = Post.objects.visible(project).aggregate(**counts)
-        self.own = [name for name in optional if filled[f"{name}s"]]
+        posts, optional = Post.objects.visible(project), (m.SPLIT, m.SUBJECT, m.AUTHOR)
+        self.own = [name for name in optional if posts.filter(**{f"{name}__gt": ""}).exists()]
         self.others = other_columns(project)
         self.fields = ["key", "text", "columns", *self.own]
 

@@ -27,14 +27,16 @@ def given_answers(
     project: Project, post_ids: Collection[int] | None = None, roles: Collection[str] = ()
 ) -> list[GivenAnswer]:
     """Every visible answer of every revision, oldest first."""
-    # The plus sign has SQLite take the posts' index and not the project's.
+    # The plus signs and CROSS JOIN have SQLite start from the posts' index. For a long list of
+    # posts it would otherwise read every annotation, or every answer.
     scope = "a.project_id = ?" if post_ids is None else "a.post_id IN (?) AND +a.project_id = ?"
     rows = query(
         "SELECT a.id, a.post_id, a.annotator_id, a.role, a.reason, a.suggested, a.advised, "
         "b.question_id, b.value "
-        "FROM labelling_annotation a JOIN labelling_answer b ON b.annotation_id = a.id "
-        f"WHERE {scope} AND a.role IN (?) AND NOT EXISTS "
-        "(SELECT 1 FROM corpus_import i WHERE i.id = a.source_id AND i.status != ?) ORDER BY a.id",
+        "FROM labelling_annotation a CROSS JOIN labelling_answer b "
+        f"WHERE b.annotation_id = a.id AND {scope} AND a.role IN (?) AND NOT EXISTS "
+        "(SELECT 1 FROM corpus_import i WHERE i.id = a.source_id AND i.status != ?) "
+        "ORDER BY +a.id",
         *([] if post_ids is None else [post_ids]),
         project.pk,
         roles or ORIGINS,

@@ -4,9 +4,11 @@ import random
 
 import pytest
 from django.core.cache import cache
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from annotator.corpus.models import PostTopics
-from annotator.labelling.answers import add_annotation
+from annotator.labelling.answers import add_annotation, given_answers
 from annotator.labelling.consensus import read_units
 from annotator.labelling.models import DRAWN, Origin, Reason
 from annotator.labelling.table import NO_VALUE, read_table
@@ -76,6 +78,15 @@ def test_a_second_reading_takes_in_new_answers_and_an_import_that_became_visible
     afresh = read_table(project)
     assert len(afresh.standing) > len(before)
     assert (topped_up.units == afresh.units).all() and (topped_up.standing == afresh.standing).all()
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's query plan")
+def test_the_answers_of_many_posts_are_found_by_index():
+    project = make_project()
+    with CaptureQueriesContext(connection) as queries:
+        given_answers(project, range(1000))
+    plan = connection.cursor().execute(f"EXPLAIN QUERY PLAN {queries[0]['sql']}").fetchall()
+    assert plan and not [step for *_, step in plan if step.startswith("SCAN")]
 
 
 def test_it_reads_some_questions_with_their_synonyms():
