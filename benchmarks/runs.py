@@ -13,6 +13,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+
 from benchmarks.client import ScriptedAnnotator
 from benchmarks.posts import synthetic_posts
 from benchmarks.speed.ours import Stanceloop
@@ -127,6 +129,7 @@ if __name__ == "__main__":
     parser.add_argument("--labels", type=int, nargs="+", default=[100, 300, 1000], help="rising")
     parser.add_argument("--only", choices=["abortion", "refits"])
     options = parser.parse_args()
+    settings.configure()  # for Django's encoder of uploads
     if options.only != "refits":
         print(abortion(options.data), flush=True)
     if options.only != "abortion":
