@@ -4,17 +4,20 @@ from dataclasses import dataclass
 from datetime import timedelta
 from statistics import median
 
+import numpy as np
 from django.db.models import Count, Min
 from django.db.models.functions import Length
 from django.utils import timezone
 
 from annotator.agreement.caching import until_labels_change
+from annotator.arrays import record, to_array
 from annotator.labelling.models import Annotation, AnnotationQuerySet, Origin
 from annotator.labelling.progress import project_progress
 from annotator.projects.models import Project
 
 SKIMMING = 60  # characters a second: about 600 words a minute
 RECENT = timedelta(days=7)
+_FIRST_REVISION = record(annotator="i8", seconds="f8", length="i8")  # no time is NaN
 
 
 @dataclass(frozen=True)
@@ -47,12 +50,12 @@ class Pace:
 @until_labels_change
 def annotator_efforts(project: Project) -> dict[int, Effort]:
     """By annotator id, for everyone who has labelled a post."""
-    times: dict[int, list[tuple[float, int]]] = {}
-    timed = _first_revisions(project).filter(seconds__isnull=False)
-    for who, seconds, length in timed.values_list("annotator", "seconds", Length("post__text")):
-        times.setdefault(who, []).append((seconds, length))
-    done = _by_people(project).values_list("annotator").annotate(Count("post", distinct=True))
-    return {who: _effort(posts, times.get(who, [])) for who, posts in done}
+    columns = _first_revisions(project).values_list("annotator", "seconds", Length("post__text"))
+    firsts = to_array(columns, _FIRST_REVISION)
+    return {
+        who: _effort(firsts.compress(firsts["annotator"] == who))
+        for who in np.unique(firsts["annotator"]).tolist()
+    }
 
 
 def project_pace(project: Project) -> Pace:
@@ -74,16 +77,14 @@ def project_pace(project: Project) -> Pace:
     )
 
 
-def _by_people(project: Project) -> AnnotationQuerySet:
-    return Annotation.objects.visible(project).filter(role=Origin.ANNOTATOR)
-
-
 def _first_revisions(project: Project) -> AnnotationQuerySet:
-    firsts = _by_people(project).values("post", "annotator").annotate(first=Min("id"))
+    by_people = Annotation.objects.visible(project).filter(role=Origin.ANNOTATOR)
+    firsts = by_people.values("post", "annotator").annotate(first=Min("id"))
     return Annotation.objects.filter(pk__in=firsts.values("first"))
 
 
-def _effort(posts: int, times: list[tuple[float, int]]) -> Effort:
-    middle = median(seconds for seconds, _ in times) if times else None
-    rushed = sum(seconds < length / SKIMMING for seconds, length in times)
-    return Effort(posts, len(times), middle, rushed)
+def _effort(firsts: np.ndarray) -> Effort:
+    timed = firsts.compress(~np.isnan(firsts["seconds"]))
+    middle = float(np.median(timed["seconds"])) if len(timed) else None
+    rushed = int((timed["seconds"] < timed["length"] / SKIMMING).sum())
+    return Effort(len(firsts), len(timed), middle, rushed)

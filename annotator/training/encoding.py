@@ -118,8 +118,7 @@ def _request_a_better_run(backlog: Backlog, state: Encoding) -> None:
     is_first = not runs.exists() and not live_run(project)
     if not (is_first or wanting.exists()) or backlog.unread(backlog.labelled).exists():
         return
-    labelled, teaching = backlog.labelled.count(), backlog.teaching.count()
-    taught = teaching - backlog.unread(backlog.teaching).count()
+    labelled, (taught, teaching) = backlog.labelled.count(), backlog.count(backlog.teaching)
     if not labelled and (not taught or taught < min(FEWEST_TAUGHT, teaching)):
         return
     steps = [

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from annotator.corpus.models import Post
 from annotator.labelling.models import Annotation
@@ -80,13 +80,22 @@ class Backlog:
         return self._among(first)
 
     def unread(self, posts: QuerySet[Post]) -> QuerySet[Post]:
+        return posts.filter(self._is_unread)
+
+    def count(self, posts: QuerySet[Post]) -> tuple[int, int]:
+        """How many of these posts are read, and how many there are."""
+        counts = posts.aggregate(all=Count("id"), unread=Count("id", filter=self._is_unread))
+        return counts["all"] - counts["unread"], counts["all"]
+
+    @property
+    def _is_unread(self) -> Q:
         read = EncodedPost.objects.filter(post=OuterRef("pk"), stamp=self.stamp)
         unread = Q(~Exists(read))
         if self.scheme.has_topics or self.needs_vectors:
             # An annotation may add a topic to its post, and makes its sentence vector needed.
             later = self._annotations.filter(created_at__gt=F("post__encoded__checked_at"))
             unread |= Q(pk__in=later.values("post"))
-        return posts.filter(unread)
+        return unread
 
     def next_posts(self, count: int, taken: Collection[int] = ()) -> list[int]:
         """The ids of the unread posts that are needed most, apart from those `taken`."""

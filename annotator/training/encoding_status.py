@@ -39,10 +39,7 @@ def encoding_status(project: Project) -> EncodingStatus:
         "Head of the queue": backlog.head,
         "Sample for the fast model": backlog.teaching,
     }
-    whole, *first = (
-        Count(name, (count := posts.count()) - backlog.unread(posts).count(), count)
-        for name, posts in tiers.items()
-    )
+    whole, *first = (Count(name, *backlog.count(posts)) for name, posts in tiers.items())
     workers, failed = live_workers(BULK), failed_job(project)
     running = encoding_jobs(project).filter(status=Status.RUNNING).first()
     pace = Encoding.objects.filter(project=project).values_list("seconds_a_post", flat=True).first()
