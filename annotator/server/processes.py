@@ -9,9 +9,11 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import connections
 from django.urls import get_resolver
+from filelock import FileLock
 from gunicorn.app.base import BaseApplication
 
 from annotator.celery import app
+from annotator.jobs.models import QUEUES
 
 # Annotators' requests come before any background work on the same machine.
 WORKER_NICENESS = 10
@@ -62,17 +64,19 @@ def run_worker(queue: str) -> None:
     warnings.filterwarnings("ignore", category=SecurityWarning)
     options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     name = f"{queue}@{socket.gethostname()}"
+    declare_queues()
     app.worker_main(["--quiet", "worker", f"--queues={queue}", f"--hostname={name}", *options])
 
 
 def run_beat() -> None:
     os.environ["CELERY_SKIP_CHECKS"] = "true"
+    declare_queues()
     app.start(["--quiet", "beat"])
 
 
-def declare_queues(queues: tuple[str, ...]) -> None:
-    """The SQLite broker makes its tables on first use, and two processes would race to do so."""
+def declare_queues() -> None:
+    """The SQLite broker makes its tables and queues on first use, and a race to do so is fatal."""
     if not settings.REDIS_URL:
-        with app.connection_for_write() as connection:
-            for queue in queues:
+        with FileLock(settings.DATA_DIR / "broker.lock"), app.connection_for_write() as connection:
+            for queue in QUEUES:
                 app.amqp.queues[queue](connection.default_channel).declare()

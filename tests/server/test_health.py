@@ -8,7 +8,7 @@ from annotator.server.processes import declare_queues
 @pytest.fixture
 def failing(client, db):
     """Gives the names of the checks that fail, on a server that starts healthy."""
-    declare_queues(QUEUES)
+    declare_queues()
     for queue in (*QUEUES, BEAT):
         Worker.objects.create(name="test", queue=queue, seen_at=timezone.now())
 

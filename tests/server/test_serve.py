@@ -24,3 +24,10 @@ def test_nothing_keeps_the_port_once_serve_has_ended(number):
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(serve.pid, signal.SIGKILL)
+
+
+def test_workers_that_start_together_on_a_new_sqlite_broker_all_live():
+    with running_stack("web", "quick", "bulk", "bulk-2", "beat") as stack:
+        code = "print(Worker.objects.count())"
+        wait_for(lambda: stack.manage("shell", "--verbosity=0", "-c", code) == "4\n", "all four")
+        assert [name for name, it in stack.processes.items() if it.poll() is not None] == []

@@ -35,7 +35,7 @@ class Command(StanceloopCommand):
         # What every process needs is loaded before they fork, so that it is in memory once.
         processes.load_pages()
         import_module("kombu.transport." + ("redis" if settings.REDIS_URL else "sqlalchemy"))
-        fork(partial(processes.declare_queues, QUEUES)).join()
+        fork(processes.declare_queues).join()
         address = settings.PUBLIC_URL.geturl() or f"http://{HOST}:{listener.getsockname()[1]}/"
         self.stdout.write(f"Stanceloop is running at {address}\n{sign_in_advice()}")
         self.stdout.write(f"Its data is in {settings.DATA_DIR}. Press Ctrl-C to stop.")
