@@ -23,8 +23,6 @@ from benchmarks.tables import Table
 
 SLUG = "runs"
 NEW_LABELS = 25  # between two runs, as a project has it by default
-PAUSE_ENCODING = """from annotator.projects.models import Project
-Project.objects.update(encoding_paused=True)"""
 
 
 class Reader(ScriptedAnnotator):
@@ -66,7 +64,6 @@ def refits(size: int, labels: Sequence[int]) -> Table:
     with running_stack("web", "quick", "bulk", "bulk-2", "beat") as stack:
         ours = Stanceloop(stack)
         ours.store(SLUG, stances)
-        stack.manage("shell", "--no-imports", "-c", PAUSE_ENCODING)
         ours.wait_until_idle(SLUG)
         stack.stop("bulk-2")  # it only shortens the parsing
         reader = Reader(ours.admin, SLUG)

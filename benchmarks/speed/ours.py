@@ -48,6 +48,8 @@ class Stanceloop:
     def store(self, slug: str, texts: Iterable[str]) -> float:
         """The seconds from the start of an upload until its posts are visible."""
         self.api("projects/", {"slug": slug, "scheme": SCHEME})
+        # Or the workers would not be idle for hours.
+        self.stack.manage("shell", "-c", "Project.objects.update(encoding_paused=True)")
         file = io.StringIO()
         csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
         body = encode_multipart(BOUNDARY, {"file": ContentFile(file.getvalue(), "posts.csv")})
