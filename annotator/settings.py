@@ -198,7 +198,9 @@ CELERY_TASK_DEFAULT_QUEUE = "quick"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+# No limit: a solo worker fetches nothing while it works anyway. Under a limit, a message whose
+# acknowledgement failed because Redis was down would keep its place, and block the worker for good.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_WORKER_REDIRECT_STDOUTS = False  # or each step of a download's bar is logged as a warning
 
 # Signing in
