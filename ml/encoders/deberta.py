@@ -19,7 +19,7 @@ class Deberta:
         self.layers = encoder.layer
         relative = encoder.get_rel_embedding()
         self.projected = [
-            (self._heads(it.query_proj(relative)).mT, self._heads(it.key_proj(relative)).mT)
+            (self._heads(it.query_proj(relative)), self._heads(it.key_proj(relative)).mT)
             for it in (layer.attention.self for layer in self.layers)
         ]
         longest = relative.new_zeros(1, model.config.max_position_embeddings, 1)
@@ -47,15 +47,16 @@ class Deberta:
         """
         states = self.model.deberta.embeddings(ids)
         buckets = self.buckets[positions[:, :, None], positions[:, None]]
+        mask = states.new_zeros(sees.shape).masked_fill_(~sees, -torch.inf)
         for depth in range(len(self.layers) - 1):
-            states = self._layer(depth, states, states, buckets, sees)
+            states = self._layer(depth, states, states, buckets, mask)
         at = torch.arange(len(ids), device=ids.device)[:, None], firsts
-        last = self._layer(-1, states[at], states, buckets[at], sees[at])
+        last = self._layer(-1, states[at], states, buckets[at], mask[at])
         logits = self.model.classifier(self.model.pooler(last.flatten(0, 1)[:, None]))
         return logits.unflatten(0, firsts.shape), states
 
     def _layer(
-        self, depth: int, asking: Tensor, states: Tensor, buckets: Tensor, sees: Tensor
+        self, depth: int, asking: Tensor, states: Tensor, buckets: Tensor, mask: Tensor
     ) -> Tensor:
         layer = self.layers[depth]
         attention = layer.attention.self
@@ -67,9 +68,9 @@ class Deberta:
         index = (buckets - used.start)[:, None].expand(-1, query.shape[1], -1, -1)
         position_query, position_key = self.projected[depth]
         bias = (query @ position_key[..., used]).gather(-1, index)
-        bias += (key @ position_query[..., used]).gather(-1, index.mT).mT
+        bias += (position_query[:, used] @ key.mT).gather(-2, index)
         scale = (3 * query.shape[-1]) ** -0.5
-        bias = bias.mul_(scale).masked_fill_(~sees[:, None], -torch.inf)
+        bias = torch.add(mask[:, None], bias, alpha=scale, out=bias)
         mixed = scaled_dot_product_attention(query, key, value, bias, scale=scale)
         attended = layer.attention.output(mixed.transpose(1, 2).flatten(2), asking)
         return layer.output(layer.intermediate(attended), attended)
