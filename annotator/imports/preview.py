@@ -1,8 +1,9 @@
 """How an upload's first rows would be read, so that the admin can correct it before the import."""
 
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field, replace
-from itertools import islice
+from itertools import groupby, islice
 
 from annotator.corpus.models import Import
 from annotator.errors import Refusal
@@ -62,6 +63,15 @@ class Preview:
     is_whole: bool = True  # those are all of the file
     all_columns: list[str] = field(default_factory=list)
     has_labels: bool = False
+    has_records: bool = False
+
+    def placed_entries(self) -> Iterator[tuple[str, FileEntry]]:
+        """Each with its row. A page of an API's results is one row with many posts."""
+        for row, own in groupby(self.entries, lambda entry: entry.row):
+            entries = list(own)
+            ids = list(dict.fromkeys(entry.id for entry in entries))
+            for it in entries:
+                yield f"{row}, post {ids.index(it.id) + 1}" if len(ids) > 1 else str(row), it
 
 
 def choose(source: Import, kind: str, mapping: m.FileMapping) -> None:
@@ -92,7 +102,7 @@ def preview(source: Import) -> Preview:
             open_table(path, source.file_name, mapping.options()) as table,
         ):
             found.description, found.sheets = table.description, list(table.sheets)
-            found.notes = table.notes
+            found.notes, found.has_records = table.notes, table.has_records
             _read(found, table, source, load_scheme(source.project), mapping)
     except Refusal as refusal:
         found.refusal = str(refusal)

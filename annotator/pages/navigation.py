@@ -84,13 +84,16 @@ CHECK: list[Page | Menu] = [
     Menu("Scores", SCORES),
     Page("Outside models", "training:outside", also=("exchange:import_predictions", "llm:ask")),
 ]
-RESULTS = [
+TOPIC_RESULTS = [
+    Page("Support and opposition", "training:topic_results", only_if=_has_topics),
+    Page("What divides the sides", "training:dividing_topics", only_if=_has_topics_and_sides),
+]
+RESULTS: list[Page | Menu] = [
     Page("Whole corpus", "training:results"),
     Page("By column and over time", "training:split"),
     Page("Compare groups", "training:compare"),
     Page("Regression", "training:regression"),
-    Page("Key topics", "training:topic_results", only_if=_has_topics),
-    Page("What divides the sides", "training:dividing_topics", only_if=_has_topics_and_sides),
+    Menu("Key topics", TOPIC_RESULTS),
     Page("When to stop", "training:plan"),
     Page("Methods and replication", "exchange:paper"),
 ]

@@ -1,6 +1,7 @@
 """A chart as a file for a paper. A page's own SVG would be bare without the stylesheet."""
 
 import io
+import textwrap
 import threading
 import warnings
 from typing import Any
@@ -12,6 +13,7 @@ from annotator.results.sections.plots import Plot
 
 MOST_ROWS = 60
 LONGEST_NAME = 40
+TITLE_WIDTH, TITLE_LINES = 80, 4
 # Okabe and Ito's colours, each with a shape for print in grey.
 STYLES = (
     ("#0072B2", "o"),
@@ -38,7 +40,10 @@ def draw_figure(plot: Plot, kind: str) -> bytes:
     with _DRAWING, matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
         rows = min(len(plot.names), MOST_ROWS) * (0.14 + 0.1 * len(plot.series))
-        figure = Figure((6.3, 3.4 if plot.is_timeline else 1.1 + rows), layout="constrained")
+        title = textwrap.wrap(plot.title, TITLE_WIDTH, max_lines=TITLE_LINES, placeholder=" …")
+        height = (3.4 if plot.is_timeline else 1.1 + rows) + 0.17 * len(title)
+        figure = Figure((6.3, height), layout="constrained")
+        figure.suptitle("\n".join(title), fontsize="medium")
         axes: Any = figure.add_subplot()
         (_timeline if plot.is_timeline else _dots)(axes, plot)
         measured = axes.yaxis if plot.is_timeline else axes.xaxis

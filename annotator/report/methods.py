@@ -20,6 +20,7 @@ from annotator.scores.sections.scores import basis_of
 from annotator.scores.templatetags.scores import with_interval
 from annotator.training.models import Run
 from annotator.training.outdated import outdated_reasons
+from ml.estimates import differences
 from ml.estimates.shares import Basis
 from ml.models.registry import cited_works, describe_system
 from ml.models.threads import CITATION as THREADS
@@ -31,11 +32,14 @@ COHEN, KRIPPENDORFF, WILSON = "Cohen, 1960", "Krippendorff, 2004", "Wilson, 1927
 PPI, TUNED_PPI = "Angelopoulos et al., 2023a", "Angelopoulos et al., 2023b"
 CROSS_PREDICTION = "Zrnic and Candès, 2024"
 DAWID_SKENE = "Dawid and Skene, 1979"
+NEWCOMBE, HOLM, BENJAMINI = "Newcombe, 1998", "Holm, 1979", "Benjamini and Hochberg, 1995"
 WORKS = {
     PPI: "Angelopoulos, A. N., Bates, S., Fannjiang, C., Jordan, M. I. and Zrnic, T. (2023a). "
     "Prediction-powered inference. Science, 382(6671), 669–674.",
     TUNED_PPI: "Angelopoulos, A. N., Duchi, J. C. and Zrnic, T. (2023b). "
     "PPI++: Efficient prediction-powered inference. arXiv:2311.01453.",
+    BENJAMINI: "Benjamini, Y. and Hochberg, Y. (1995). Controlling the false discovery rate. "
+    "Journal of the Royal Statistical Society B, 57(1), 289–300.",
     COHEN: "Cohen, J. (1960). A coefficient of agreement for nominal scales. "
     "Educational and Psychological Measurement, 20(1), 37–46.",
     DAWID_SKENE: "Dawid, A. P. and Skene, A. M. (1979). Maximum likelihood estimation of observer "
@@ -46,8 +50,12 @@ WORKS = {
     "linguistic knowledge. Proceedings of COLING 2012: Posters.",
     THREADS: "Hasan, K. S. and Ng, V. (2013). Extra-linguistic constraints on stance recognition "
     "in ideological debates. Proceedings of ACL 2013, volume 2.",
+    HOLM: "Holm, S. (1979). A simple sequentially rejective multiple test procedure. "
+    "Scandinavian Journal of Statistics, 6(2), 65–70.",
     KRIPPENDORFF: "Krippendorff, K. (2004). Content Analysis: An Introduction to Its Methodology, "
     "2nd edition. Sage.",
+    NEWCOMBE: "Newcombe, R. G. (1998). Interval estimation for the difference between independent "
+    "proportions: comparison of eleven methods. Statistics in Medicine, 17(8), 873–890.",
     WILSON: "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical "
     "inference. Journal of the American Statistical Association, 22(158), 209–212.",
     CROSS_PREDICTION: "Zrnic, T. and Candès, E. J. (2024). Cross-prediction-powered inference. "
@@ -59,6 +67,11 @@ WORKS = {
 class Methods:
     paragraph: str
     references: list[str]
+
+    @classmethod
+    def citing(cls, sentences: Iterable[str]) -> "Methods":
+        paragraph = " ".join(sentences)
+        return cls(paragraph, [entry for cited, entry in WORKS.items() if cited in paragraph])
 
 
 def write_methods(
@@ -79,8 +92,18 @@ def write_methods(
         *(_sample(facts, sample) if sample and sample.n else ()),
         *_shares(facts, shares),
     ]
-    paragraph = " ".join(sentences)
-    return Methods(paragraph, [entry for cited, entry in WORKS.items() if cited in paragraph])
+    return Methods.citing(sentences)
+
+
+def comparison_methods(correction: str) -> str:
+    text = (
+        "The interval and p-value of a difference between two groups come from the score method "
+        f"({NEWCOMBE}), at each group’s effective sample size."
+    )
+    if correction == differences.NO_CORRECTION:
+        return text
+    cited = HOLM if correction == differences.HOLM else BENJAMINI
+    return f"{text} The p-values of a column’s pairs were corrected for their number ({cited})."
 
 
 def _scheme(project: Project, facts: Facts) -> Iterator[str]:

@@ -7,8 +7,11 @@ from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
 from annotator.report.document import report, study_methods
 from annotator.report.exhibits import exhibit_file
+from annotator.report.methods import Methods, comparison_methods
 from annotator.report.replication import replication_package
+from annotator.results.column_uses import column_uses
 from annotator.results.views import effects, results
+from ml.estimates.differences import HOLM
 
 # By the names of their routes.
 PAGES = {
@@ -24,7 +27,10 @@ PAGES = {
 @requires(Role.ADMIN)
 @require_GET
 def download_report(request: HttpRequest, member: Annotator) -> StreamingHttpResponse:
-    return report(member.project, pseudonyms=request.GET.get("names") != "real").response()
+    """From the page that compares groups, it has the comparison that the page shows."""
+    is_chosen, pseudonyms = request.GET.get("of") == "compare", request.GET.get("names") != "real"
+    shown = effects.compare_context(request, member)["exhibits"] if is_chosen else ()
+    return report(member.project, pseudonyms=pseudonyms, comparisons=shown).response()
 
 
 @requires(Role.ADMIN)
@@ -45,6 +51,8 @@ def download_exhibit(request: HttpRequest, member: Annotator) -> StreamingHttpRe
 def paper(request: HttpRequest, member: Annotator) -> HttpResponse:
     with results.explaining(member.project) as context:
         context["methods"] = study_methods(member.project)
+        if column_uses(member.project).splits:
+            context["comparing"] = Methods.citing([comparison_methods(HOLM)])
     return render(request, "report/paper.html", context)
 
 

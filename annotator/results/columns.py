@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import compress, islice
@@ -34,7 +34,7 @@ EMPTY, NO_DATE = "(empty)", "(no date)"
 LOOKED_AT = 50  # distinct cells, to tell whether a column holds dates
 NO_BANDS = "none"
 MOST_UNBANDED = 20  # distinct numbers
-_NAMES_THINGS = re.compile(r"(\b|_)(id|author|user|thread|code|zip|year)$", re.IGNORECASE)
+NAMES_THINGS = re.compile(r"(\b|_)(id|author|user|thread|code|zip|year)$", re.IGNORECASE)
 _CELL = np.dtype([("post", "i8"), ("cell", object)])
 
 
@@ -152,7 +152,7 @@ def group_posts(
         if bands:
             raise Refusal(f"The column “{name}” holds more than numbers, so it has no bands.")
         return by_value(column)
-    if not bands and (len(numbers) <= MOST_UNBANDED or _NAMES_THINGS.search(name)):
+    if not bands and (len(numbers) <= MOST_UNBANDED or NAMES_THINGS.search(name)):
         return replace(by_value(column, numbers), has_numbers=True)
     return _by_band(numbers[column.of_post], bands)
 
@@ -162,12 +162,16 @@ def _read_column(project: Project, corpus: Corpus, name: str) -> ColumnCells:
     cell = Coalesce(_Cell("columns", Value(name)), own, output_field=TextField())
     found = corpus.own(to_array(corpus.scan(project).values_list("id", cell), _CELL))
     cells, of_post = _distinct(found["cell"][np.argsort(found["post"])].tolist())
-    some = [each.strip() for each in islice(filter(str.strip, cells), LOOKED_AT)]
-    has_dates = 2 * sum(is_date(without_time(each, name), name) for each in some) > len(some)
+    has_dates = holds_dates(cells, name)
     cells, of_cell = _distinct(
         [without_time(each.strip(), name) if has_dates else each.strip() for each in cells]
     )
     return ColumnCells(cells, of_cell[of_post], has_dates)
+
+
+def holds_dates(cells: Iterable[str], name: str) -> bool:
+    some = [each.strip() for each in islice(filter(str.strip, cells), LOOKED_AT)]
+    return 2 * sum(is_date(without_time(each, name), name) for each in some) > len(some)
 
 
 def _distinct(cells: Sequence[str]) -> tuple[list[str], np.ndarray]:

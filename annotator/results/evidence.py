@@ -53,6 +53,7 @@ class Evidence:
     has_sample: bool  # in the whole corpus
     has_every_post: bool  # a topic's posts are only all known once a run has predicted them
     given_design: Design | None = None
+    gates: Sequence[tuple["Evidence", Sequence[str]]] = ()  # each with the values that pass
 
     @cached_property
     def design(self) -> Design:
@@ -70,13 +71,17 @@ class Evidence:
 
     def among(self, other: "Evidence", value: str) -> "Evidence":
         """Among the posts with a value of a question that all have. That works as a gate does."""
-        place = other.values.index(value)
+        return self._behind(other, [value])
+
+    def _behind(self, gate: "Evidence", values: Sequence[str]) -> "Evidence":
+        passes = np.isin(gate.values, values)[:, None]
         return replace(
             self,
-            probabilities=self.probabilities * other.probabilities[self.rows, place, None],
-            answers=self.answers * other.answers[self.rows, place, None],
-            is_sampled=self.is_sampled & other.is_sampled[self.rows],
-            may_assist=self.may_assist and other.may_assist,
+            probabilities=self.probabilities * (gate.probabilities[self.rows] @ passes),
+            answers=self.answers * (gate.answers[self.rows] @ passes),
+            is_sampled=self.is_sampled & gate.is_sampled[self.rows],
+            may_assist=self.may_assist and gate.may_assist,
+            gates=[*self.gates, (gate, values)],
         )
 
     @cached_property
@@ -130,7 +135,7 @@ class Evidence:
             found = value_shares(self.observations, MIN_GROUP_SAMPLE if is_part else 1)
             shares = [self._counting_posts(share) for share in found]
         else:
-            shares = self._guessed(may_guess)
+            shares = [self._passing_posts(share) for share in self._guessed(may_guess)]
         return dict(zip(self.values, shares, strict=True))
 
     def mean(self) -> Share | None:
@@ -142,7 +147,31 @@ class Evidence:
         return self._counting_posts(mean_score(self.observations, scale_points(self.values)))
 
     def _counting_posts(self, share: Share) -> Share:
-        return replace(share, n=self.labelled, posts=share.posts or self.left_out)
+        share = replace(share, n=self.labelled, posts=share.posts or self.left_out)
+        return self._passing_posts(share)
+
+    def _passing_posts(self, share: Share) -> Share:
+        """Behind a gate, the count is what the gate's own shares imply, so that the two agree."""
+        if not self.gates:
+            return share
+        first, *_ = passing = self._gate_shares
+        posts = share.posts
+        if first.share is not None:
+            posts = max(round(first.posts * sum(it.share or 0 for it in passing)), share.n)
+        is_counted = first.basis == Basis.COUNTED and not first.are_posts_estimated
+        return replace(share, posts=posts, are_posts_estimated=not is_counted)
+
+    @cached_property
+    def _gate_shares(self) -> list[Share]:
+        """Of the values that pass, among these posts and without weights."""
+        (gate, values), *others = self.gates
+        for other in others:
+            gate = gate._behind(*other)
+        is_own = np.zeros(len(gate.rows), bool)
+        is_own[self.rows] = True
+        design = replace(gate.design, weights=np.ones(len(is_own)))
+        shares = replace(gate, given_design=design).where(is_own).shares(is_part=False)
+        return [shares[value] for value in values]
 
     def _guessed(self, may_guess: bool) -> list[Share]:
         """The mean of the labels where there are any, and of the probabilities elsewhere."""

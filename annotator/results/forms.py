@@ -1,11 +1,13 @@
 """What the pages about posts and results read from their address."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
 from annotator.projects.models import Annotator, Project, Question
+from annotator.results.column_uses import ColumnUses, column_uses
 from annotator.results.columns import column_names
 from annotator.results.comparisons import CORRECTIONS
 from annotator.results.dates import DAY_FIRST, MONTH_FIRST, PERIODS
@@ -43,18 +45,28 @@ class ScopeForm(forms.Form):
         self.project: Project = member.project
         # A file's columns often give the answer away, and reviewers label too.
         self.columns = column_names(self.project) if member.is_admin else []
-        self._offer("weight", _plain(self.columns, "Nothing"))
+        self.uses = column_uses(self.project) if self.columns else ColumnUses()
+        self._offer_columns("weight", self.uses.weights, "Nothing")
 
     def scope(self) -> Scope:
         data = self.cleaned_data
         return Scope(data["unit"] or POST, data["weight"], data["population"] or KIND)
 
     def scope_fields(self) -> list[forms.BoundField]:
-        offered = {"unit": AUTHOR in self.columns, "weight": bool(self.columns), "population": True}
+        has_weights = bool(self.uses.weights or self.data.get("weight"))
+        offered = {"unit": AUTHOR in self.columns, "weight": has_weights, "population": True}
         return [self[name] for name, is_offered in offered.items() if is_offered]
 
     def _offer(self, name: str, choices: Choices) -> None:
         self.fields[name].choices = choices  # type: ignore[attr-defined]
+
+    def _offer_columns(self, name: str, useful: Sequence[str], blank: str = "") -> None:
+        """The field takes any column. Its menu has the useful ones, and any that it was given."""
+        self._offer(name, _plain(self.columns))
+        value = self[name].value()
+        given = [it for it in self.columns if it in (value if isinstance(value, list) else [value])]
+        choices = _plain(dict.fromkeys([*useful, *given]), blank)
+        self.fields[name].widget.choices = choices if blank else choices[1:]
 
 
 class CutForm(ScopeForm):
@@ -78,11 +90,14 @@ class CutForm(ScopeForm):
 
     def __init__(self, member: Annotator, data: QueryDict) -> None:
         super().__init__(member, data)
-        self._offer("column", _plain(self.columns)[1:])
+        self._offer_columns("column", self.uses.splits)
+
+    def column_name(self) -> str:
+        """The chosen column, or else the likeliest. Empty if none can split the posts."""
+        return str(self["column"].value() or next(iter(self.uses.splits), ""))
 
     def cut(self) -> Cut:
-        data = self.cleaned_data
-        column = data["column"] or self.columns[0]
+        data, column = self.cleaned_data, self.column_name()
         if data["shown"] not in ("", column):
             return Cut(column)
         return Cut(column, data["period"], data["dates"], data["bands"])
@@ -116,7 +131,7 @@ class OutcomeForm(CutForm):
                 for key, (it, value) in self.outcomes.items()
             ],
         )
-        self._offer("on", _plain(self.columns)[1:])
+        self._offer_columns("on", self.uses.terms)
 
     def clean_outcome(self) -> tuple[Question, str] | None:
         return self.outcomes.get(self.cleaned_data["outcome"] or next(iter(self.outcomes), ""))
@@ -151,9 +166,9 @@ class OversamplingForm(CutForm):
     def __init__(self, member: Annotator, data: QueryDict) -> None:
         super().__init__(member, data)
         self.fields["column"].label = "Posts"
-        self.data = data or {"column": next(iter(self.columns), "")}
-        columns = [(name, f"whose {name} is") for name in self.columns]
-        self._offer("column", [*columns, ("", "that the model doubts")])
+        self.data = data or {"column": next(iter(self.uses.splits), "")}
+        columns = [(name, f"whose {name} is") for name in self.uses.splits]
+        self.fields["column"].widget.choices = [*columns, ("", "that the model doubts")]
 
 
 class GroupingForm(CutForm):

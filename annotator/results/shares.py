@@ -102,11 +102,12 @@ class ProjectData:
             it.question: it
             for it in load_question_data(project, self.corpus, list(dict.fromkeys(wanted)))
         }
+        self._of_gates: dict[str, Evidence] = {}
 
     def evidence(self, question: Question) -> Evidence:
         known = self.known[question]
         gates = [(self.known[gate], passing) for gate, passing in self._conditions(question)]
-        return build_evidence(
+        evidence = build_evidence(
             known,
             self._sampler.draw(known, *(gate for gate, _ in gates)),
             gates,
@@ -114,6 +115,8 @@ class ProjectData:
             list(self.clusters.values()),
             self.scope.population == CORPUS,
         )
+        own = self._gates.get(question.key, {}).items()
+        return replace(evidence, gates=[(self._gate(k), it) for k, it in own if k in self._by_key])
 
     def shares(self, question: Question) -> dict[str, Share]:
         return self.evidence(question).shares(is_part=question.kind == TOPIC)
@@ -151,6 +154,11 @@ class ProjectData:
     @cached_property
     def _stance_evidence(self) -> Evidence | None:
         return self.evidence(self.stance) if self.stance else None
+
+    def _gate(self, key: str) -> Evidence:
+        if key not in self._of_gates:
+            self._of_gates[key] = self.evidence(self._by_key[key])
+        return self._of_gates[key]
 
     def _conditions(self, question: Question) -> list[tuple[Question, tuple[str, ...]]]:
         found = dict.fromkeys(conditions(question.key, self._gates))
@@ -232,6 +240,7 @@ def describe_shares(evidence: Evidence, is_part: bool, may_guess: bool) -> dict[
     return {
         value: {"share": it.share, "low": it.low, "high": it.high, "n": it.n, "posts": it.posts}
         | {
+            "posts_estimated": it.are_posts_estimated,
             "basis": it.basis.name.lower(),
             "reason": None if it.share is not None else why_undefined(it),
         }

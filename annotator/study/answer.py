@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from annotator.projects.models import Project
-from annotator.results.columns import column_names
+from annotator.results.column_uses import column_uses
 from annotator.results.planning import USUAL_MARGIN, plan_questions
 from annotator.results.sections.planning import plan_sentence
 from annotator.results.sections.results import ShareTable, no_links, share_tables
@@ -15,7 +15,7 @@ class CurrentAnswer:
     shares: ShareTable
     precision: str  # the margin, what the model is worth, and what is left to label
     is_precise: bool
-    column: str  # the first that can split the posts, if any
+    column: str  # the likeliest to split the posts by, if any
 
 
 def current_answer(project: Project) -> CurrentAnswer | None:
@@ -29,5 +29,5 @@ def current_answer(project: Project) -> CurrentAnswer | None:
         tables[0],
         plan_sentence(plan, USUAL_MARGIN) if plan else "",
         plan is not None and plan.more_posts == 0,
-        next(iter(column_names(project)), ""),
+        next(iter(column_uses(project).splits), ""),
     )

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 
 from django.template.defaultfilters import pluralize
 
+from annotator.agreement.disputes import open_disputes
 from annotator.labelling.progress import ProjectProgress, own_count
 from annotator.projects.models import Annotator
 from annotator.study.curation import CURATE
 from annotator.study.notes import unseen_replies
+
+MANY_DISPUTES = 10  # posts without a label, which are worth breaking off the labelling for
 
 
 @dataclass(frozen=True)
@@ -26,11 +29,7 @@ TIDY = Step(
     "Tidy the topics",
     "Hide the ones that nobody takes a side on, and merge synonyms.",
 )
-CHECK = Step(
-    "agreement:dashboard",
-    "Check the agreement",
-    "See where annotators differ, and settle their disputes.",
-)
+CHECK = Step("agreement:dashboard", "Check the agreement", "See how far the annotators agree.")
 READ = Step("training:results", "See the results", "Who stands where, and how sure that is.")
 TRAIN = Step("training:scores", "Train a model", "It learns from the labels so far.")
 REPORT = Step(
@@ -52,8 +51,11 @@ def next_steps(
     has_labels = project.annotations.exists()
     setting_up = _setting_up(member, progress, has_labels) if member.is_admin else {}
     yield from (step for step, is_pressing in setting_up.items() if is_pressing)
+    settling = _settling(member) if member.is_reviewer and has_labels else {}
+    yield from (step for step, is_pressing in settling.items() if is_pressing)
     labelling = list(_labelling(member, progress))
-    finishing = list(_finishing(member, progress)) if has_labels else []
+    finishing = [step for step, is_pressing in settling.items() if not is_pressing]
+    finishing += _finishing(member, progress) if has_labels else []
     yield from finishing + labelling if is_precise else labelling + finishing
     yield from (step for step, is_pressing in setting_up.items() if not is_pressing)
 
@@ -70,6 +72,15 @@ def _setting_up(admin: Annotator, progress: ProjectProgress, has_labels: bool) -
     if project.has_topics and progress.is_open and not project.actions.filter(kind=CURATE).exists():
         steps[TIDY] = False
     return steps
+
+
+def _settling(reviewer: Annotator) -> dict[Step, bool]:
+    """The open disputes, and whether they should come before labelling."""
+    if not (disputes := open_disputes(reviewer.project)):
+        return {}
+    reason = f"Annotators differ on {len(disputes):,} post{pluralize(disputes)}."
+    step = Step("agreement:disputes", "Settle the disputes", reason)
+    return {step: sum(it.deadlocks > 0 for it in disputes) >= MANY_DISPUTES}
 
 
 def _labelling(member: Annotator, progress: ProjectProgress) -> Iterator[Step]:

@@ -76,6 +76,11 @@ class Run(models.Model):
     def question_keys(self) -> dict[int, str]:
         return {pk: key for key, pk in self.question_ids.items()}
 
+    @property
+    def can_have_rules(self) -> bool:
+        """A conversion rule leads from a topic or a target to the stance."""
+        return bool(self.scheme.sides and (self.scheme.has_topics or self.scheme.targets))
+
     def values(self, question: Question) -> tuple[str, ...]:
         """The order of this run's probabilities for a question that it answers."""
         return self.scheme.values(self.question_keys.get(question.pk, question.key))

@@ -40,6 +40,7 @@ class Share:
     posts: int
     basis: Basis
     worth: float = 0.0
+    are_posts_estimated: bool = False  # behind a gate, which only some posts are known to pass
 
 
 def sample_size(data: Observations) -> int:

@@ -257,3 +257,11 @@ def test_enter_only_updates_the_preview_and_an_import_is_undone_in_a_browser(own
     page.get_by_role("button", name="Undo the import").dblclick()
     expect(page.get_by_text("Undone: removed 1 post")).to_be_visible()
     assert not Post.objects.visible(project).exists()
+
+
+def test_the_preview_of_a_paged_export_places_each_post_and_offers_no_separator(admin):
+    page = admin.get(upload(admin, SAMPLES["twarc"].content, "a.jsonl")).text
+    assert re.findall(r'<td class="nowrap">(.*?)<', page) == ["1, post 1", "1, post 2"]
+    table = admin.get(upload(admin, POSTS)).text
+    for field in ("separator", "header_row", "no_header"):
+        assert f'name="{field}"' in table and f'name="{field}"' not in page

@@ -7,6 +7,7 @@ from django.urls import reverse
 from annotator.predictions.refreshing import live_run
 from annotator.projects.models import Role
 from annotator.report.document import report as whole_report
+from annotator.scores.templatetags.scores import system_name
 from tests.factories import CODEBOOK, add_labels, add_posts, debate_texts, make_member, make_project
 from tests.training.reading import read
 from tests.training.studies import label, retrain
@@ -109,3 +110,15 @@ def test_results_from_an_outdated_run_lead_to_retraining(project, owner, client_
     assert "Retrain under Scores" in read(client, project, "results")
     for page in (read(client, project, "scores"), download()):
         assert "is out of date" in page and "Retrain under" not in page
+
+
+def test_a_project_without_topics_hears_nothing_of_the_ilp(db, client_of):
+    project = make_project(topics=None)
+    posts = add_posts(project, debate_texts(12), is_test=False)
+    for post, value in zip(posts, ["for", "against"] * 6, strict=True):
+        add_labels(project, "Zelda", post, {"stance": value})
+    retrain(project)
+    report = b"".join(whole_report(project).response()).decode()
+    post = read(client_of(make_member(project, "owner", Role.ADMIN)), project, "post", posts[0].pk)
+    assert "macro-F1" in report and "Table 2" not in report and "ILP" not in report + post
+    assert system_name(live_run(project).report.kinds["stance"].model) in post

@@ -1,5 +1,7 @@
 """Cells as people write them."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,7 @@ from annotator.results.numbers import read_numbers
 from annotator.results.search import Search, find_posts
 from tests.results.conftest import label_at_random
 from tests.training.corpora import store_posts
-from tests.training.reading import read
+from tests.training.reading import address, read
 
 
 @pytest.mark.parametrize(
@@ -55,3 +57,32 @@ def test_a_quoted_phrase_matches_across_any_white_space(project):
         post.save()
     for words in ('"car free"', "„car free“", "\u200e« car  free »"):
         assert find_posts(project, Search(words)).tolist() == [post.pk for post in posts[:2]]
+
+
+def test_the_menus_offer_only_columns_that_can_serve(project, admin_of):
+    numbers = range(60)
+    cells = {
+        "Unnamed: 0": [str(n) for n in numbers],
+        "author_id": [str(900 + n % 40) for n in numbers],
+        "quoted": [str(1750000000000000000 + 7919 * n) for n in numbers],
+        "bio": [f"I have {n} cats" for n in numbers],
+        "lang": ["en"],
+        "date": ["2025-01-01", "2025-02-01"],
+        "score": ["-3", "4", "10"],
+        "views": ["10", "250", "0"],
+        "party": ["left", "right"],
+    }
+    store_posts(project, len(numbers), cells)
+
+    def menus(route, **query):
+        page = admin_of(project).get(address(project, route), query).text
+        found = re.findall(r'<select name="(\w+)".*?>(.*?)</select>', page, re.DOTALL)
+        return {
+            name: re.findall(r'value="(.+?)"', it.replace('value=""', "")) for name, it in found
+        }
+
+    offered = menus("compare")
+    assert offered["column"] == ["party", "date", "score", "views"]
+    assert offered["weight"] == ["views"]
+    assert menus("split", column="bio")["column"][-1] == "bio"
+    assert "Stance by party" in read(admin_of(project), project, "split")

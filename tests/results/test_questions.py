@@ -1,8 +1,10 @@
 """The questions that papers ask, by command, through the API and on their pages."""
 
 import csv
+import html
 import io
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -148,7 +150,7 @@ def test_each_page_opens_with_its_finding(study, admin_of):
     pair = read(client, study, "compare", column="party", first="left", second="right")
     assert "p < 0.001). That is unlikely to be chance." in pair and "voids its p-value" in pair
     assert "corrects for 3 tests by Holm" in read(client, study, "compare", column="party")
-    assert "Trend over posted" in read(client, study, "split", column="posted")
+    assert "Stance: trend over posted" in read(client, study, "split", column="posted")
     assert "for “party=left”, against “Middle & 5%”" in read(
         client, study, "regression", on="party"
     )
@@ -224,3 +226,15 @@ def test_the_replication_package_reproduces_the_figures_by_itself(study, tmp_pat
     assert all(same(terms[name], it) for name, it in ours.items())
     run("replication", study, "--texts", "--output", str(tmp_path / "package.zip"))
     assert b"Post number 7." in zipfile.ZipFile(tmp_path / "package.zip").read("posts.csv")
+
+
+def test_the_report_has_the_comparison_of_the_page_that_it_came_from(study, admin_of):
+    client, report = admin_of(study), reverse("exchange:report", args=[study.slug])
+    usual = client.get(report).getvalue().decode()
+    assert "left minus right" in usual and "(Holm, 1979)" in usual and "Newcombe, R. G." in usual
+    page = client.get(address(study, "compare"), {"first": "right", "second": "left"})
+    link = html.unescape(re.search(f'href="({report}.*?)"', page.text)[1])
+    chosen = client.get(link).getvalue().decode()
+    assert page.context["exhibits"][0].sentence in html.unescape(chosen)
+    assert "right minus left" in chosen and "Holm" not in chosen
+    assert "Newcombe, R. G." in client.get(reverse("exchange:paper", args=[study.slug])).text

@@ -1,5 +1,7 @@
 """Which labels count, through the real queue."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
@@ -157,6 +159,34 @@ def test_gated_shares_are_among_those_that_pass_and_a_scale_has_a_mean(db, admin
     assert "75% of the posts where “relevant” is yes are for" in page and "The mean is 3.50" in page
 
 
+@pytest.mark.parametrize("options", [(), ("--by", "party"), ("--weight", "size")])
+def test_the_posts_behind_a_gate_are_as_many_as_its_own_share_implies(db, admin_of, options):
+    project = make_project(**CODEBOOK)
+    posts = store_posts(project, 400, {"party": ["left", "right"], "size": ["1", "2", "9"]})
+    # The model knows that the unlabelled posts pass more often than the sample does.
+    passes = np.r_[np.arange(100) < 50, np.arange(300) < 240]
+    label_at_random(project, posts[:100], ["yes"] * 50 + ["no"] * 50, "choice:relevant")
+    label_at_random(project, posts[:50], ["for"] * 30 + ["against"] * 20)
+    predict(project, posts, np.column_stack([passes, ~passes]), "choice:relevant")
+    found = run("shares", project, "--json", *options)
+    found = found.get("left", found)
+    unweighted = run("shares", project, "--json") if "--weight" in options else found
+    gate, behind = unweighted["choice:relevant"]["yes"], found["stance"]["for"]
+    assert gate["share"] > 0.7 and behind["posts"] == round(gate["share"] * gate["posts"])
+    assert behind["posts_estimated"] and not gate["posts_estimated"]
+    assert "(about " in run("shares", project, *options)
+    assert "about 290 50" in read(admin_of(project), project, "results")
+
+
+def test_the_posts_behind_a_gate_are_counted_once_all_are_labelled(db):
+    project = make_project(**CODEBOOK)
+    posts = store_posts(project, 30)
+    label_at_random(project, posts, ["yes"] * 20 + ["no"] * 10, "choice:relevant")
+    label_at_random(project, posts[:20], ["for", "against"] * 10)
+    found = shares_document(project)["stance"]["for"]
+    assert (found["posts"], found["posts_estimated"]) == (20, False)
+
+
 def test_a_test_of_a_gated_question_says_which_posts_it_is_of(db, admin_of):
     project = make_project(**CODEBOOK)
     posts = store_posts(project, 200, {"party": ["left", "right"], "age": ["20", "30", "50"]})
@@ -172,6 +202,14 @@ def test_a_test_of_a_gated_question_says_which_posts_it_is_of(db, admin_of):
     ]
     assert all("Only the posts where “relevant” is yes count here." in it for it in texts)
     assert "by party, where “relevant” is yes" in texts[0] and "Newcombe" in texts[0]
+    for page, title in {
+        "compare": "Stance: differences in the share of “for” by party",
+        "split": "Stance by party",
+    }.items():
+        query = {"of": page, "format": "svg", "weight": "age"}
+        figure = client.get(reverse("exchange:exhibit", args=["town"]), query).getvalue()
+        drawn = " ".join(" ".join(ElementTree.fromstring(figure).itertext()).split())
+        assert f"{title}, where “relevant” is yes, weighted by age" in drawn
 
 
 def test_the_topics_that_divide_the_sides_come_first(db):

@@ -5,7 +5,14 @@ from annotator.labelling.models import Queue
 from annotator.labelling.progress import project_progress
 from annotator.projects.models import Role
 from annotator.study.steps import next_steps
-from tests.factories import add_posts, debate_texts, label_next, make_member, make_project
+from tests.factories import (
+    add_labels,
+    add_posts,
+    debate_texts,
+    label_next,
+    make_member,
+    make_project,
+)
 from tests.results.conftest import CELLS, IS_FOR, POSTS, SAMPLED, label_at_random
 from tests.study.pages import address
 from tests.training.corpora import store_posts
@@ -27,6 +34,22 @@ def test_the_next_step_follows_the_work():
     label_next(admin)
     assert first() == "Go on labelling"
     assert first(is_precise=True) == "See the results"
+
+
+@pytest.mark.parametrize(
+    ("disputed", "step"), [(2, "Start labelling"), (10, "Settle the disputes")]
+)
+def test_disputes_come_before_the_results_and_many_come_first(disputed, step):
+    project = make_project(topics=None)
+    reviewer, annotator = make_member(project, "rae", Role.REVIEWER), make_member(project, "al")
+    for post in add_posts(project, debate_texts(12))[:disputed]:
+        add_labels(project, "Zelda", post, {"stance": "for"})
+        add_labels(project, "Quentin", post, {"stance": "against"})
+    progress = project_progress(project)
+    assert next(next_steps(reviewer, progress)).action == step
+    first = next(next_steps(reviewer, progress, is_precise=True))
+    assert first.reason == f"Annotators differ on {disputed} posts."
+    assert [it.action for it in next_steps(annotator, progress)] == ["Start labelling"]
 
 
 def test_the_overview_gives_the_answer_with_its_interval(client_of):

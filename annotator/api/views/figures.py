@@ -77,6 +77,7 @@ class Share(BaseModel):
     high: float | None
     n: int = Field(description="Labelled posts in the random sample.")
     posts: int
+    posts_estimated: bool = Field(False, description="Behind a gate, `posts` is an estimate too.")
     basis: str = Field(description="`counted`, `assisted`, `sample`, `thin` or `unbacked`.")
     reason: str | None = None
     unanswered: int = Field(0, description="Drawn posts that were skipped, or await an answer.")

@@ -166,7 +166,7 @@ def as_table(
     description: str, records: Iterable[Record], options: Options | None = None
 ) -> FileTable:
     """A nested object is one cell, and each of its fields is a column too: `user.name`."""
-    table = FileTable(description, [], iter(()))
+    table = FileTable(description, [], iter(()), has_records=True)
     table.rows = _rows(table, records, [p for p in options.paths if "." in p] if options else [])
     return table
 

@@ -66,6 +66,7 @@ class FileTable:
     marks_labels: bool = False  # whether `label_columns` is all of them
     sheets: Sequence[str] = ()
     notes: list[str] = field(default_factory=list)
+    has_records: bool = False  # which name their fields, so there is no header or separator
 
     # The rest is what a known source, or the format, says about its columns.
     source: str = ""  # the platform or the tool

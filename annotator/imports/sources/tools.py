@@ -85,6 +85,7 @@ def _reshaped(
     description = f"{tool}’s export, {source.description}"
     table = FileTable(description, [], rows(), tool, sheets=source.sheets, notes=source.notes)
     table.source, table.marks_labels, table.unused = tool, tool != LABEL_STUDIO, source.unused
+    table.has_records = source.has_records
     return table
 
 

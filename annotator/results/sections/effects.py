@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from annotator.pages.charts import Point
+from annotator.projects.models import Question
 from annotator.results.comparisons import CORRECTIONS, GroupComparison
 from annotator.results.regression import Regression, Trend
-from annotator.results.sections.plots import Cells, Plot
+from annotator.results.scope import Scope
+from annotator.results.sections.plots import Cells, Plot, qualified, question_title
 from ml.estimates.differences import NO_CORRECTION, Effect
 from ml.estimates.regression import INTERCEPT
 from ml.questions import Gate, gate_words
@@ -38,14 +40,20 @@ class EffectTable:
     sentence: str
     notes: Sequence[str] = ()
     scale: float = 100  # shares are printed as percentage points
+    correction: str = NO_CORRECTION  # the one that its p-values have
 
     def behind(self, gate: Gate) -> "EffectTable":
         """Saying which posts the figures are of, if the question is not asked of all."""
         if not gate:
             return self
-        where = f"where {gate_words(gate)}"
-        sentence = f"Only the posts {where} count here. {self.sentence}"
-        return replace(self, title=f"{self.title}, {where}", sentence=sentence)
+        sentence = f"Only the posts where {gate_words(gate)} count here. {self.sentence}"
+        return replace(self, title=qualified(self.title, gate), sentence=sentence)
+
+    def about(self, question: Question, scope: Scope, among: str = "") -> "EffectTable":
+        """Naming its question, and all that decides which posts count."""
+        title = f"{question_title(question)}: {self.title[0].lower()}{self.title[1:]}{among}"
+        table = replace(self, title=title).behind(question.gate)
+        return replace(table, title=qualified(table.title, {}, scope))
 
     @property
     def plot(self) -> Plot:
@@ -115,9 +123,10 @@ def comparison_table(
     if len(found) > 1:
         clear = sum(row.p < LEVEL for row in rows)
         sentence = f"Of {len(rows)} pairs, {clear} clearly differ{'s' * (clear == 1)}. {sentence}"
-    title = f"Differences in “{value}” by {column}"
+    title = f"Differences in the share of “{value}” by {column}"
     notes = [*_corrected(rows, correction), NEWCOMBE]
-    return EffectTable(title, "Groups", "Difference (points)", rows, sentence, notes)
+    used = correction if len(rows) > 1 else NO_CORRECTION
+    return EffectTable(title, "Groups", "Difference (points)", rows, sentence, notes, 100, used)
 
 
 def dividing_table(found: Sequence[GroupComparison], correction: str) -> EffectTable:

@@ -7,6 +7,9 @@ from typing import Protocol
 from django.utils.safestring import SafeString
 
 from annotator.pages.charts import Point, bar_chart, line_chart
+from annotator.projects.models import Question
+from annotator.results.scope import AUTHOR, DEFAULT_SCOPE, Scope
+from ml.questions import CHOICE, Gate, gate_words
 
 NAMED_PERIODS = 5  # on a chart's axis
 
@@ -48,6 +51,21 @@ class Plot:
             spec=self.spec,
             x_title=self.axis,
         )
+
+
+def question_title(question: Question) -> str:
+    noun = "Question" if question.kind == CHOICE else question.kind.capitalize()
+    return f"{noun} “{question.name}”" if question.name else noun
+
+
+def qualified(title: str, gate: Gate, scope: Scope = DEFAULT_SCOPE) -> str:
+    """A title that says which posts count, and how, so that its figure can stand alone."""
+    clauses = {
+        f"where {gate_words(gate)}": gate,
+        "counting each author once": scope.unit == AUTHOR,
+        f"weighted by {scope.weight}": scope.weight,
+    }
+    return ", ".join([title, *(words for words, applies in clauses.items() if applies)])
 
 
 class Exhibit(Protocol):

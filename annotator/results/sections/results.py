@@ -13,7 +13,7 @@ from annotator.pages.charts import Point
 from annotator.projects.models import Project, Question
 from annotator.results.evidence import Evidence
 from annotator.results.scope import DEFAULT_SCOPE, Scope
-from annotator.results.sections.plots import Cells, Plot
+from annotator.results.sections.plots import Cells, Plot, qualified, question_title
 from annotator.results.shares import ProjectData, common_questions, why_undefined
 from annotator.scores.sections.scores import title_of
 from ml.estimates.shares import Basis, Share
@@ -56,6 +56,10 @@ class ShareRow:
         return self.cells[0].share
 
     @property
+    def posts(self) -> str:
+        return f"{'about ' * self.first.are_posts_estimated}{self.first.posts:,}"
+
+    @property
     def basis(self) -> Basis:
         bases = [cell.share.basis for cell in self.cells]
         return Basis.ASSISTED if Basis.ASSISTED in bases else bases[0]
@@ -90,7 +94,7 @@ class ShareTable:
         first = self.rows[0]
         header = [self.heading, "Posts", "n", *(f"{it.value} (%)" for it in first.cells)]
         lines = [
-            [row.name, f"{row.first.posts:,}", f"{row.first.n:,}"]
+            [row.name, row.posts, f"{row.first.n:,}"]
             + [cell(it.share, 100, ".1f") for it in row.cells]
             + ([cell(row.mean, 1, ".2f")] if row.mean else [])
             for row in self.rows
@@ -228,9 +232,10 @@ def share_tables(data: ProjectData, link: Linker) -> SharesSection:
             # A choice can have many values, so each gets a bar of its own and no colour.
             bars = [ShareRow(it.value, [replace(it, value="share")]) for it in rows[0].cells]
             drawn = bars if kind == CHOICE else rows
-            plot = rows_plot(
-                f"{title} in the whole corpus", drawn, OPINIONS if kind == TARGET else ()
-            )
+            subject = question_title(question) if kind == CHOICE else title
+            whole = f"{subject} in the whole corpus"
+            caption = qualified(subject if question.gate else whole, question.gate, scope)
+            plot = rows_plot(caption, drawn, OPINIONS if kind == TARGET else ())
             sentence = _sentence(question, rows, scope)
             tables.append(ShareTable(title, kind.capitalize(), rows, plot.chart(), sentence, plot))
     return SharesSection(tables, data.corpus.has_split, sample)

@@ -32,7 +32,12 @@ class SplitSection:
 
 
 def split_section(
-    evidence: Evidence, grouping: Grouping, places: Sequence[int], link: Linker, column: str
+    evidence: Evidence,
+    grouping: Grouping,
+    places: Sequence[int],
+    link: Linker,
+    column: str,
+    title: str = "",
 ) -> SplitSection:
     """The groups at these `places`. `link` knows how the corpus was split."""
     backed = backed_places(evidence, grouping)
@@ -43,7 +48,7 @@ def split_section(
         for place, own in zip(wanted, in_groups(evidence, grouping, wanted), strict=True)
         for name in [grouping.groups[place].name]
     }
-    rows, title = [found[place] for place in places], f"Shares by {column}"
+    rows, title = [found[place] for place in places], title or f"Shares by {column}"
     dated = {day.toordinal(): found[it] for it in places if (day := grouping.groups[it].start)}
     plot = _timeline(title, dated) if len(dated) > 1 else rows_plot(title, rows, drawn_values(rows))
     heading = "week from" if grouping.period == "week" else grouping.period or column

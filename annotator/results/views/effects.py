@@ -38,7 +38,7 @@ def dividing_topics(request: HttpRequest, member: Annotator) -> HttpResponse:
 def compare_context(request: HttpRequest, member: Annotator) -> Context:
     project, form = member.project, OutcomeForm(member, request.GET)
     with explaining(project, form) as context:
-        if form.is_valid() and form.columns and form.outcomes:
+        if form.is_valid() and form.column_name() and form.outcomes:
             chosen, cut = form.cleaned_data, context.setdefault("cut", form.cut())
             question, value = chosen["outcome"]
             data = ProjectData(project, [question], scope=form.scope())
@@ -54,7 +54,7 @@ def compare_context(request: HttpRequest, member: Annotator) -> Context:
                 evidence, value, grouping, places, chosen["correction"]
             )
             table = comparison_table(found, value, cut.column, chosen["correction"])
-            context["exhibits"] = [table.behind(question.gate)]
+            context["exhibits"] = [table.about(question, data.scope)]
     return context
 
 
@@ -64,7 +64,7 @@ def regression_context(request: HttpRequest, member: Annotator) -> Context:
         if form.is_valid() and form.outcomes and (chosen := form.cleaned_data)["on"]:
             question, value = chosen["outcome"]
             found = regress(project, question, value, chosen["on"], form.scope(), chosen["dates"])
-            context["exhibits"] = [regression_table(found, value).behind(question.gate)]
+            context["exhibits"] = [regression_table(found, value).about(question, form.scope())]
     return context
 
 

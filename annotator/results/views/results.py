@@ -19,13 +19,14 @@ from annotator.predictions.refreshing import prediction_jobs
 from annotator.predictions.staleness import live_run
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Project, Role
-from annotator.results.columns import column_names
+from annotator.results.column_uses import column_uses
 from annotator.results.dates import UnclearDates
 from annotator.results.evidence import Evidence
 from annotator.results.forms import GroupingForm, ScopeForm
 from annotator.results.regression import trend_in
 from annotator.results.sections.effects import EffectTable, trend_table
 from annotator.results.sections.planning import main_plan_sentence
+from annotator.results.sections.plots import qualified, question_title
 from annotator.results.sections.results import (
     SampleFacts,
     links_to_posts,
@@ -92,7 +93,7 @@ def topics_context(request: HttpRequest, member: Annotator) -> Context:
         context |= {"page": page, "topics": section, "words": words}
         context["sample"] = section and section.sample
         context |= {
-            "can_split": bool(column_names(project)),
+            "can_split": bool(column_uses(project).splits),
             "exhibits": [section.table] if section else [],
         }
     return context
@@ -102,7 +103,7 @@ def split_context(request: HttpRequest, member: Annotator) -> Context:
     project, form = member.project, GroupingForm(member, request.GET)
     with explaining(project, form) as context:
         context["topics"] = ranked_topics(project)[:OFFERED_TOPICS]
-        if form.is_valid() and form.columns and form.cleaned_data["question"]:
+        if form.is_valid() and form.column_name() and form.cleaned_data["question"]:
             context["cut"] = form.cut()
             context |= _split(request, project, form)
     return context
@@ -144,10 +145,15 @@ def _split(request: HttpRequest, project: Project, form: GroupingForm) -> Contex
     # A download is not paged.
     page = page_of(request, places, MOST_GROUPS if "format" in request.GET else size)
     filters = vars(cut) | {"period": grouping.period, "topic": topic and topic.name, "side": side}
-    section = split_section(
-        evidence, grouping, list(page), links_to_posts(project, **filters), cut.column
+    among = f", in posts on “{topic.name}”" if topic and topic != question else ""
+    among += f", on the side “{side}”" * bool(side)
+    title = qualified(
+        f"{question_title(question)} by {cut.column}{among}", question.gate, data.scope
     )
+    link = links_to_posts(project, **filters)
+    section = split_section(evidence, grouping, list(page), link, cut.column, title)
     trends = _trends(data, evidence, cut) if grouping.period or grouping.has_numbers else None
+    trends = trends and trends.about(question, data.scope, among)
     return chosen | {
         "outcome": f"{question.pk}:{evidence.values[0]}",
         "grouping": grouping,
@@ -166,4 +172,4 @@ def _trends(data: ProjectData, evidence: Evidence, cut: Cut) -> EffectTable | No
     for value in evidence.values[: 1 if len(evidence.values) == 2 else MOST_TRENDS]:
         with suppress(Refusal):
             found[value] = trend_in(data, evidence, value, cut)
-    return trend_table(found, cut.column).behind(evidence.question.gate) if found else None
+    return trend_table(found, cut.column) if found else None

@@ -42,7 +42,7 @@ class Command(EstimateCommand):
 
 def _lines(title: str, shares: dict[str, dict]) -> Iterator[str]:
     first, width = next(iter(shares.values())), max(8, *(len(value) + 1 for value in shares))
-    yield f"{title} ({first['posts']:,} posts)"
+    yield f"{title} ({'about ' * first['posts_estimated']}{first['posts']:,} posts)"
     for value, it in shares.items():
         if it["share"] is None:
             yield f"  {value:<{width}} undefined: {it['reason']}"
