@@ -14,7 +14,7 @@ test: $(INSTALLED)
 	$(BIN)/pytest $(PARALLEL) $(ARGS)
 
 test-quick: $(INSTALLED)
-	$(BIN)/pytest $(PARALLEL) -m "not slow" $(ARGS)
+	$(BIN)/pytest $(PARALLEL) -m "not slow" --no-migrations $(ARGS)
 
 test-team: $(INSTALLED)
 	$(BIN)/python -m tests.team $(PARALLEL) $(ARGS)

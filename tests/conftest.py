@@ -1,5 +1,6 @@
 """One fixed cast for every test: an owner, a reviewer, two annotators and an outsider."""
 
+import gc
 import os
 import shutil
 import sqlite3
@@ -27,6 +28,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("quick")
+# At its usual pace, the collector spends a tenth of a run on the objects of imported libraries.
+gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @receiver(connection_created)

@@ -14,6 +14,13 @@ SLOW = {
 }
 
 
+def pytest_ignore_collect(collection_path, config):
+    """Importing an encoder's library takes seconds, so a quick run does not even collect these."""
+    if config.option.markexpr == "not slow" and collection_path.suffix == ".py":
+        return "\nimport transformers\n" in collection_path.read_text("utf-8") or None
+    return None
+
+
 def pytest_itemcollected(item):
     fixtures = [
         each.func for found in item._fixtureinfo.name2fixturedefs.values() for each in found
@@ -22,6 +29,7 @@ def pytest_itemcollected(item):
     has_database = used & DATABASE or item.get_closest_marker("django_db")
     if has_database:
         item.add_marker(pytest.mark.database)
+    used |= vars(item.module).keys() & {"transformers"}
     if used & SLOW or (has_database and is_hypothesis_test(item.function)):
         item.add_marker(pytest.mark.slow)
 

@@ -2,8 +2,9 @@
 
 import sys
 import time
+from datetime import datetime
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.errors import Refusal
@@ -21,18 +22,16 @@ def finish_jobs(jobs: QuerySet[Job]) -> None:
             watcher(unfinished[0])
             time.sleep(0.3)
             sweep()
-        _refuse_failures(jobs.filter(finished_at__gte=started))
-    _refuse_failures(jobs.filter(finished_at__gte=started))
+        _refuse_failures(jobs, started)
+    _refuse_failures(jobs, started)
 
 
-def _refuse_failures(jobs: QuerySet[Job]) -> None:
+def _refuse_failures(jobs: QuerySet[Job], since: datetime) -> None:
     """A failure does not count if a later job does the same work."""
-    later = Job.objects.filter(
-        project=OuterRef("project"), key=OuterRef("key"), pk__gt=OuterRef("pk")
-    )
-    ended = jobs.filter(status__in=[Status.FAILED, Status.CANCELLED])
-    if failed := ended.exclude(Exists(later.exclude(key=""))).first():
-        raise Refusal(failed.cause or "The job was cancelled.")
+    ended = jobs.filter(status__in=[Status.FAILED, Status.CANCELLED], finished_at__gte=since)
+    for pk, project, key, cause in sorted(ended.values_list("id", "project", "key", "cause")):
+        if not (key and Job.objects.filter(project=project, key=key, pk__gt=pk).exists()):
+            raise Refusal(cause or "The job was cancelled.")
 
 
 class _ProgressPrinter:

@@ -113,6 +113,7 @@ class Study:
         return agreement_document(self.project), consensus(self.project)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_undoing_every_change_restores_agreement_and_consensus(db, seed):
     study = Study(seed)
@@ -126,6 +127,7 @@ def test_undoing_every_change_restores_agreement_and_consensus(db, seed):
     assert study.stored() == stored and study.figures() == figures
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4, 7))
 def test_answers_that_are_given_between_changes_outlive_them(db, seed):
     study = Study(seed)

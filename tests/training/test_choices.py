@@ -91,6 +91,7 @@ def test_the_pages_and_the_api_show_each_choice(coded, admin_of):
     }
 
 
+@pytest.mark.slow
 def test_choices_are_answered_from_no_labels_by_the_real_model(db):
     choices = {
         "food": {"text": "Is the post about food?", "values": ["yes", "no"]},

@@ -194,6 +194,7 @@ def test_the_page_says_what_is_missing_and_the_worker_leaves_it_a_while(
     assert encoding_jobs(project).get().status == Status.WAITING
 
 
+@pytest.mark.slow
 def test_train_encodes_a_sample_unless_told_to_encode_all(project, monkeypatch):
     monkeypatch.setattr(trials, "TAUGHT_ON", 2)
     monkeypatch.setattr(trials, "TEST_SAMPLE", 1)

@@ -1,6 +1,7 @@
 import csv
 from io import StringIO
 
+import pytest
 from django.core.management import call_command
 
 from benchmarks.ledger import Ledger
@@ -8,6 +9,7 @@ from benchmarks.quality import Bench, ablation
 from tests.factories import debate_texts
 
 
+@pytest.mark.slow
 def test_the_benchmark_gives_the_figures_that_train_prints(db, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "town.toml").write_text('title = "Town"\n[stance]\nfor = "Yes."\nagainst = "No."')

@@ -9,6 +9,7 @@ from annotator.training.models import PredictedAnswer
 from tests.factories import make_project
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["threads", "entail-threads"])
 @pytest.mark.django_db(transaction=True)
 def test_a_new_author_is_predicted_from_whom_they_reply_to(tmp_path, model):
