@@ -1,12 +1,14 @@
 """A parsed post as plain data, so that it can be stored and read without spaCy."""
 
-import json
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, repeat
 from typing import Any, NamedTuple, Self
+
+from pydantic import TypeAdapter
+from pydantic_core import from_json
 
 from ml.text.languages import ENGLISH
 
@@ -23,6 +25,15 @@ class TaggedToken(NamedTuple):
     dep: str  # empty in a parse without dependencies, where each token is its own head
     head: int  # index in the post's tokens
     sentence: int
+
+
+# pydantic writes JSON five times as fast as the standard library, if it knows the types.
+_STORED = TypeAdapter(tuple[tuple[str, int, str, str, str, str, int, int], ...])
+
+
+def tokens_from(rows: Iterable[Sequence[Any]]) -> tuple[TaggedToken, ...]:
+    """As `TaggedToken._make`, without a call of Python code for each token."""
+    return tuple(map(tuple.__new__, repeat(TaggedToken), rows))
 
 
 @dataclass(frozen=True)
@@ -45,11 +56,11 @@ class Parse:
         return self
 
     def to_bytes(self) -> bytes:
-        return zlib.compress(json.dumps(self.tokens, separators=(",", ":")).encode())
+        return zlib.compress(_STORED.dump_json(self.tokens), level=1)
 
     @classmethod
     def from_bytes(cls, data: bytes, language: str = ENGLISH) -> Self:
-        return cls(tuple(map(TaggedToken._make, json.loads(zlib.decompress(data)))), language)
+        return cls(tokens_from(from_json(zlib.decompress(data))), language)
 
 
 Batch = Callable[[], Sequence[Parse]]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from ml.text.languages import ENGLISH, UNSPACED
@@ -20,6 +20,8 @@ ADDRESS = re.compile(
     | \bRT\b""",
     re.VERBOSE | re.IGNORECASE,
 )
+# Every address has one of these, and most posts have none. This is much quicker to look for.
+ADDRESS_SIGN = re.compile(r"[@/]|\.[a-z]|www\.|rt\b(?<!\wrt)", re.IGNORECASE)
 LETTERS = {"ADJ": "a", "NOUN": "n", "PROPN": "n"}
 RUN = re.compile("a+n*|n+")
 SEVERAL_WORDS = re.compile(f" |[{UNSPACED}]{{3}}")
@@ -105,6 +107,8 @@ def _address_offsets(parse: Parse) -> set[int]:
     text = ""
     for token in parse.tokens:
         text += " " * (token.start - len(text)) + token.text
+    if not ADDRESS_SIGN.search(text):
+        return set()
     return {offset for match in ADDRESS.finditer(text) for offset in range(*match.span())}
 
 
@@ -124,7 +128,8 @@ def find_phrase(parse: Parse, phrase: str) -> list[range]:
             return named
     wanted = "".join(phrase.lower().split())
     found = []
-    for start, first in enumerate(parse.tokens):
+    for start in _by_initial(parse).get(wanted[:1], ()):
+        first = parse.tokens[start]
         if not wanted.startswith(first.text.lower()) and first.lemma.lower() != wanted:
             continue
         spelt = ""
@@ -136,6 +141,17 @@ def find_phrase(parse: Parse, phrase: str) -> list[range]:
             if not wanted.startswith(spelt):
                 break
     return found
+
+
+def _by_initial(parse: Parse) -> dict[str, list[int]]:
+    """The tokens whose text or lemma starts with each letter, in lower case."""
+    if "initials" not in parse.memo:
+        found = parse.memo["initials"] = defaultdict(list)
+        for index, token in enumerate(parse.tokens):
+            found[initial := token.text.lower()[:1]].append(index)
+            if token.lemma != token.text and (other := token.lemma.lower()[:1]) != initial:
+                found[other].append(index)
+    return parse.memo["initials"]
 
 
 def _span(words: Sequence[TaggedToken]) -> tuple[int, int]:

@@ -1,14 +1,18 @@
 import csv
 
+import numpy as np
 import pytest
+import spacy
 from hypothesis import given
 from hypothesis import strategies as st
+from spacy.pipeline import Sentencizer
 
 from annotator.corpus.taggers import load_parser
 from annotator.server.demo_projects import FOLDER
 from ml.text.batching import sized_batches
 from ml.text.parses import Parse
 from ml.text.parsing import Parser, PipelineUnavailable
+from ml.text.token_vectors import TokenVectors
 from ml.text.topics import find_phrase, find_topics, key_topics
 from tests.ml.parsed import parse
 
@@ -75,6 +79,30 @@ def test_tags_alone_give_the_topics_of_a_full_parse():
     assert list(map(find_topics, load_parser().tag(texts))) == [
         find_topics(each) for each in load_parser().parse(texts)
     ]
+
+
+def test_tags_are_those_of_spacys_own_run_of_the_pipeline():
+    with (FOLDER / "car-free.csv").open(encoding="utf-8") as file:
+        texts = [row["text"] for row in csv.DictReader(file)][:40]
+    texts += ["", " ", "Hm", '"Well..." (No!) I can\'t.\n\n 🚀 ?! Gonna', " ".join(texts)]
+    parser, own = load_parser(), Sentencizer()
+    docs = list(own.pipe(parser.nlp.pipe(texts, disable=["parser"])))
+    assert [
+        [(t.text, t.start, t.tag, t.sentence) for t in each.tokens] for each in parser.tag(texts)
+    ] == [
+        [(t.text, t.idx, t.tag_, n) for n, it in enumerate(doc.sents) for t in it] for doc in docs
+    ]
+    ours = [parser.nlp.make_doc(text) for text in texts]
+    TokenVectors.of(parser.nlp).annotate(ours)
+    found, expected = (np.vstack([doc.tensor for doc in each]) for each in (ours, docs))
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_a_pipeline_of_another_design_is_left_to_spacy():
+    nlp = spacy.blank("en")
+    assert TokenVectors.of(nlp) is None
+    nlp.add_pipe("tok2vec")
+    assert TokenVectors.of(nlp) is None
 
 
 @given(st.lists(st.integers(0, 30)))
