@@ -1,5 +1,6 @@
 """Claiming and running a job, on a worker or in a command's own process."""
 
+import gc
 import logging
 import threading
 import time
@@ -22,6 +23,7 @@ from annotator.projects.models import Project
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 4
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class Stopped(BaseException):
@@ -83,7 +85,10 @@ def run_job(job_id: int, watcher: Callable[[Job], None] | None = None) -> bool:
         return False
     name = f"Job {job.pk} ({job.kind}, {job.project.slug})"
     try:
-        with heartbeat_thread(lambda: claimed(job).update(heartbeat_at=timezone.now())):
+        with (
+            heartbeat_thread(lambda: claimed(job).update(heartbeat_at=timezone.now())),
+            _collecting_seldom(),
+        ):
             result = KINDS[job.kind].function(Progress(job, watcher), **job.arguments)
         _finish(job, Status.DONE, result=result, cause="")
         logger.info("%s is done", name)
@@ -121,6 +126,19 @@ def release(job: Job, cause: str) -> None:
 
 def _finish(job: Job, status: Status, **fields: Any) -> None:
     claimed(job).update(status=status, finished_at=timezone.now(), **fields)
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A batch of posts is many small objects that soon go by themselves. At its usual pace, the
+    garbage collector would search them, and every loaded library with them, again and again.
+    """
+    usual = gc.get_threshold()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 @contextmanager

@@ -4,17 +4,16 @@ A large corpus has a million of them. As rows, they would take a page seconds to
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
+from functools import cache
 from typing import Any
 
 import numpy as np
 from django.db import connection
 from django.db.models import Count, Exists, Max, Min, OuterRef, QuerySet
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from annotator.batches import batches
 from annotator.corpus.models import Post
 from annotator.jobs.inline import finish_jobs
 from annotator.jobs.kinds import job_kind
@@ -24,6 +23,7 @@ from annotator.jobs.sending import enqueue
 from annotator.labelling.queue import locked_queue
 from annotator.outside.live import SUFFIX
 from annotator.projects.models import Project, Question
+from annotator.rows import query
 from annotator.training.models import (
     HeldOutAnswer,
     PackedAnswers,
@@ -33,10 +33,16 @@ from annotator.training.models import (
     Schedule,
 )
 from annotator.training.vectors import FLOAT, reordered
+from ml.text.batching import sized_batches
 
-QUESTIONS_AT_ONCE = 4
+# Stored in one transaction. Most topics have few answers, and the stance has one for every post.
+QUESTIONS_AT_ONCE = 100
+ANSWERS_AT_ONCE = 100_000
 # While posts are still being predicted, the arrays are this old at most.
 INTERVAL = timedelta(minutes=5)
+
+# By a question's id and a text's hash: the fast model's probabilities, and the chosen one's.
+OutOfFold = dict[tuple[int, str | None], Sequence[Any]]
 
 
 def load_packs(project: Project, questions: Iterable[Question]) -> dict[int, PackedAnswers]:
@@ -75,12 +81,15 @@ def pack_predictions(progress: Progress) -> None:
     predicted = project.questions.filter(
         Exists(PredictedAnswer.objects.filter(question=OuterRef("pk")))
     )
-    questions, is_whole, copies = list(predicted), _is_whole(project), _training_copies(project)
+    sizes = {question: question.size for question in predicted.annotate(size=Count("predicted"))}
+    is_whole, copies, load_run = _is_whole(project), _training_copies(project), cache(_load_run)
     own = PackedAnswers.objects.filter(question__project=project)
     own.exclude(question__in=predicted).delete()
-    for number, batch in enumerate(batches(questions, QUESTIONS_AT_ONCE)):
-        progress.report("Summing up the predictions", number * QUESTIONS_AT_ONCE, len(questions))
-        _store([_pack(project, question, copies, is_whole) for question in batch], project)
+    done = 0
+    for batch in sized_batches(sizes, QUESTIONS_AT_ONCE, ANSWERS_AT_ONCE, sizes.__getitem__):
+        progress.report("Summing up the predictions", done, len(sizes))
+        _store([_pack(project, it, load_run, copies, is_whole) for it in batch], project)
+        done += len(batch)
 
 
 def _is_whole(project: Project) -> bool:
@@ -99,13 +108,29 @@ def _training_copies(project: Project) -> dict[int, str]:
     return dict(rows.values_list("post", "group"))
 
 
+def _load_run(pk: int) -> tuple[Run, OutOfFold]:
+    run, out_of_fold = Run.objects.defer("report_json").get(pk=pk), OutOfFold()
+    columns = ("question", "post__group", "fast_probabilities", "probabilities")
+    held_out = run.held_out.filter(is_test=False).values_list(*columns)
+    with connection.cursor() as cursor:  # which leaves each vector as its bytes
+        cursor.execute(*held_out.query.sql_with_params())
+        out_of_fold.update(((asked, text), it) for asked, text, *it in cursor.fetchall())
+    return run, out_of_fold
+
+
 def _pack(
-    project: Project, question: Question, copies: Mapping[int, str], is_whole: bool
+    project: Project,
+    question: Question,
+    load_run: Callable[[int], tuple[Run, OutOfFold]],
+    copies: Mapping[int, str],
+    is_whole: bool,
 ) -> PackedAnswers:
-    answers = PredictedAnswer.objects.filter(question=question)
-    columns = ("post__prediction__run", "post", "value", "probability", "model")
-    own = Coalesce("unstacked", "probabilities")
-    rows = _fetch(answers.values_list(*columns, "fast_probabilities", own))
+    rows = query(
+        "SELECT run_id, post_id, value, probability, model, fast_probabilities, "
+        "COALESCE(unstacked, probabilities) FROM training_predictedanswer "
+        "JOIN training_prediction USING (post_id) WHERE question_id = ?",
+        question.pk,
+    )
     pack = PackedAnswers(
         question=question,
         values=list(project.describe(question).values),
@@ -114,26 +139,25 @@ def _pack(
         is_whole=is_whole,
         is_fast=any(row[5] == row[6] for row in rows),
     )
-    runs = Run.objects.filter(pk__in={row[0] for row in rows}).defer("report_json")
-    parts = [_records(pack, run, [it for it in rows if it[0] == run.pk], copies) for run in runs]
+    parts = [
+        _records(pack, *load_run(pk), [row for row in rows if row[0] == pk], copies)
+        for pk in {row[0] for row in rows}
+    ]
     records = np.concatenate([np.empty(0, pack.record), *parts])
     pack.content = records[np.argsort(records["post"])].tobytes()
     return pack
 
 
 def _records(
-    pack: PackedAnswers, run: Run, rows: Sequence[tuple[Any, ...]], copies: Mapping[int, str]
+    pack: PackedAnswers,
+    run: Run,
+    out_of_fold: OutOfFold,
+    rows: Sequence[tuple[Any, ...]],
+    copies: Mapping[int, str],
 ) -> np.ndarray:
     """One run's answers, with the out-of-fold probabilities on the texts that it learnt from."""
-    held_out = run.held_out.filter(question=pack.question, is_test=False)
-    out_of_fold = {
-        text: vectors
-        for text, *vectors in _fetch(
-            held_out.values_list("post__group", "fast_probabilities", "probabilities")
-        )
-    }
     _, posts, values, chances, *_ = zip(*rows, strict=True)
-    vectors = [out_of_fold.get(copies.get(row[1]), row[5:]) for row in rows]
+    vectors = [out_of_fold.get((pack.pk, copies.get(row[1])), row[5:]) for row in rows]
 
     def table(cells: Iterable[bytes]) -> np.ndarray:
         found = np.frombuffer(b"".join(cells), FLOAT).reshape(len(rows), -1)
@@ -148,13 +172,6 @@ def _records(
     if pack.is_fast:
         records["fast_probabilities"] = table(fast or best for fast, best in vectors)
     return records
-
-
-def _fetch(rows: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
-    """With each vector as its bytes."""
-    with connection.cursor() as cursor:
-        cursor.execute(*rows.query.sql_with_params())
-        return cursor.fetchall()
 
 
 def _store(packs: Sequence[PackedAnswers], project: Project) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from django.db.models import F
 from django.utils import timezone
 
 from annotator.batches import batches
@@ -82,8 +83,10 @@ def refresh_batch(
         )
         for each in posts
     }
-    own = Prediction.objects.filter(run=run, post__in=rows)
-    same = {pk for pk, known in own.values_list("post", "signature") if known == rows[pk].signature}
+    # The sum keeps SQLite from the run's index, by which it would read every post's prediction.
+    own = Prediction.objects.alias(by=F("run_id") + 0).filter(by=run.pk)
+    known = own.filter(post__in=rows).values_list("post", "signature")
+    same = {pk for pk, signature in known if signature == rows[pk].signature}
     own.filter(post__in=same).update(revision=project.revision, checked_at=now)
     posts = [each for each in posts if encode or each.post.pk not in same]
     if not (inputs := model_posts(posts)) or (hurry and load_system(run).needs_encoding(inputs)):

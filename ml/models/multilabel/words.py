@@ -6,10 +6,10 @@ a run's fits over ten times as fast (`benchmarks/libraries.py`).
 
 import re
 import zlib
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, pairwise
 from typing import Self
 
 import numpy as np
@@ -22,6 +22,7 @@ PIECES = (3, 4, 5)  # letters; they find "never" and "trump" in one hashtag
 LONGEST_WORD = 40
 HASHES = 2**20
 REMEMBERED_TEXTS = 5000  # cross-validation reads each text many times
+REMEMBERED_WORDS = 50_000
 
 Counted = tuple[np.ndarray, np.ndarray]  # a post's distinct terms as hashes, and their counts
 
@@ -83,21 +84,30 @@ class TfIdf:
 
 @lru_cache(maxsize=REMEMBERED_TEXTS)
 def _count(text: str) -> tuple[Counted, Counted]:
-    post = words(text)
-    phrases = map(_hash, [*post, *map(" ".join, pairwise(post))])
-    return counted(phrases), counted(chain.from_iterable(map(_pieces, post)))
+    post = list(map(_word, words(text)))
+    checksums, spaced, pieces = zip(*post, strict=True) if post else ((), (), ())
+    # A pair's checksum goes on from that of its first word.
+    phrases = np.array([*checksums, *map(zlib.crc32, spaced[1:], checksums)], np.uint32) % HASHES
+    return _tally(phrases.astype(np.int32)), _tally(np.frombuffer(b"".join(pieces), np.int32))
 
 
 def counted(hashes: Iterable[int]) -> Counted:
-    distinct, counts = np.unique(np.fromiter(hashes, np.int32), return_counts=True)
-    return distinct, counts.astype(np.float32)
+    return _tally(np.fromiter(hashes, np.int32))
 
 
-@lru_cache(maxsize=MAX_TERMS)
-def _pieces(word: str) -> list[int]:
+def _tally(hashes: np.ndarray) -> Counted:
+    """As `np.unique` with counts, which takes several times as long over so few."""
+    hashes = np.sort(hashes)
+    is_edge = np.ones(len(hashes) + 1, bool)
+    np.not_equal(hashes[1:], hashes[:-1], out=is_edge[1:-1])
+    [edges] = is_edge.nonzero()
+    return hashes[edges[:-1]], (edges[1:] - edges[:-1]).astype(np.float32)
+
+
+@lru_cache(maxsize=REMEMBERED_WORDS)
+def _word(word: str) -> tuple[int, bytes, bytes]:
+    """Its checksum, itself as the second of a pair, and the hashes of its pieces."""
     edged = f" {word[:LONGEST_WORD]} "
-    return [_hash(edged[start : start + n]) for n in PIECES for start in range(len(edged) - n + 1)]
-
-
-def _hash(term: str) -> int:
-    return zlib.crc32(term.encode()) % HASHES
+    pieces = (edged[start : start + n] for n in PIECES for start in range(len(edged) - n + 1))
+    hashes = array("i", [zlib.crc32(piece.encode()) % HASHES for piece in pieces])
+    return zlib.crc32(word.encode()), f" {word}".encode(), hashes.tobytes()
