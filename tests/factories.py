@@ -84,7 +84,8 @@ def add_posts(project, texts, **fields):
 def add_labels(project, name, post, answers, **fields):
     """Store a revision as a file would, with values by question key and no checks."""
     annotator, _ = project.annotators.get_or_create(name=name)
-    values = {question_for(project, key).pk: value for key, value in answers.items()}
+    known = {it.key: it for it in project.questions.all()}
+    values = {(known.get(key) or question_for(project, key)).pk: it for key, it in answers.items()}
     role = {"role": Origin.IMPORTED} if name == IMPORTED else {}
     annotation = add_annotation(annotator, post.pk, values, **role | fields)
     refresh_posts(project, [post.pk])

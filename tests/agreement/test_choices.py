@@ -43,6 +43,7 @@ def test_each_choice_has_its_figures_and_a_shut_gate_counts_nowhere(labelled):
     assert f"“strength” questions: ordinal α = {expected:.2f}" in call_command("agreement", "town")
 
 
+@pytest.mark.slow
 def test_every_page_shows_a_choice(project, labelled, reviewer, client_of):
     def page(name):
         address = reverse(f"agreement:{name}", args=["town"], query={"kind": "choice:strength"})

@@ -78,6 +78,7 @@ def test_rows_with_equal_sort_keys_come_once(project, reviewer, client_of):
         assert len(rows) == len(set(rows)) == count
 
 
+@pytest.mark.slow
 def test_query_counts_do_not_grow(project, owner, posts, client_of):
     client = client_of(owner)
     addresses = [address(project, name) for name in PAGES]

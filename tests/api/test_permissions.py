@@ -63,6 +63,7 @@ def operations(slug="town", **parts):
 
 
 @pytest.mark.parametrize("role", ["annotator", "reviewer", "admin"])
+@pytest.mark.slow
 def test_each_route_admits_the_roles_that_its_page_admits(project, role, api_of, client_of):
     member = make_member(project, "someone", role)
     api, browser = api_of(member), client_of(member)

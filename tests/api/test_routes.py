@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
@@ -82,6 +83,7 @@ def test_a_decision_becomes_the_consensus(project, reviewer, api_of):
     assert api.get(f"{TOWN}posts/{post.pk}/").json()["consensus"] == {"stance": "against"}
 
 
+@pytest.mark.slow
 def test_a_run_is_polled_and_then_serves_rules_predictions_and_figures(project, owner, api_of):
     for number, post in enumerate(add_posts(project, debate_texts(20))):
         stance, opinion = [("for", "support"), ("against", "oppose")][number % 2]

@@ -117,6 +117,7 @@ def _is_of_every_study(table):
     return not table.is_optional and table is not format.IMPORTS
 
 
+@pytest.mark.slow
 def test_a_restored_study_is_the_same_and_goes_on(study, tmp_path):
     call_command("archive_project", "town", tmp_path / "town.zip")
     call_command("restore_project", "copy", tmp_path / "town.zip", "--accounts")

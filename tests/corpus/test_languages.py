@@ -55,6 +55,7 @@ def test_a_trained_pipeline_finds_noun_phrases(db, language, place, topic, words
         ("zh", 0, "核电", "核电"),
     ],
 )
+@pytest.mark.slow
 def test_word_lists_stand_in_and_say_so(db, no_pipeline, language, place, topic, words):
     project = make_project(language=language, topics={"min_posts": 4})
     posts = add_posts(project, posts_in(language))
@@ -117,6 +118,7 @@ def test_a_later_file_in_another_language_is_warned_of(project, tmp_path, capsys
     assert check_language(project).suggestion == ""
 
 
+@pytest.mark.slow
 def test_changing_the_language_finds_topics_again_and_keeps_every_answer(
     project, owner, alice, bob, no_pipeline
 ):

@@ -55,6 +55,7 @@ def state(project):
         ("labels", LABELS),
     ],
 )
+@pytest.mark.slow
 def test_an_undone_import_leaves_the_project_as_it_was(project, ready, kind, content):
     ready(project, posts(range(4)))
     before = state(project)

@@ -1,5 +1,7 @@
 from collections import Counter
 
+import pytest
+
 from annotator.agreement.disputes import find_disputes
 from annotator.agreement.summary import kind_agreement
 from annotator.labelling.consensus import read_units
@@ -42,6 +44,7 @@ def test_one_more_is_asked_only_at_a_tie_and_does_not_count_for_agreement(db):
     assert not project.queue_rows.filter(missing__gt=0).exists()
 
 
+@pytest.mark.slow
 def test_the_weighted_consensus_follows_the_reliable_annotator(db, client_of):
     project, ann, *_ = make_team()
     *posts, last = add_posts(project, debate_texts(25))

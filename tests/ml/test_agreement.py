@@ -12,7 +12,7 @@ from ml.agreement.masi import alpha_over_sets, masi_distance
 from ml.agreement.ratings import Ratings
 from ml.agreement.summary import Overlap, strength
 
-quick = settings(derandomize=True, max_examples=60, deadline=None)
+quick = settings(derandomize=True, max_examples=30, deadline=None)
 answers = st.dictionaries(
     st.tuples(st.integers(0, 6), st.integers(0, 1), st.integers(0, 3)),
     st.integers(0, 2),

@@ -119,6 +119,7 @@ def test_the_weight_of_the_loss_reaches_the_network(context):
     assert probability("mtl-xld", {"alpha": 0}) == probability("mtl") != probability("mtl-xld")
 
 
+@pytest.mark.slow
 def test_without_an_encoder_the_others_train_and_a_note_says_why(tmp_path):
     context = cases.context(tmp_path, str(tmp_path), ONE_TAG)
     training = [

@@ -163,6 +163,7 @@ def test_each_page_opens_with_its_finding(study, admin_of):
     assert "Among the 3 groups" in words(changed)
 
 
+@pytest.mark.slow
 def test_figures_and_tables_download(study, admin_of):
     client = admin_of(study)
 

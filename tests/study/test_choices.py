@@ -74,6 +74,7 @@ def test_values_are_reordered_and_dropped_without_moving_an_answer(project, post
     assert answers(project) == before
 
 
+@pytest.mark.slow
 def test_a_changed_gate_sets_answers_aside_and_brings_them_back(project, post, send):
     before = answers(project)
     send(page_for(project, "frame"), {"only_if": ["“relevant” is no"]})

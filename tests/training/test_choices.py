@@ -48,6 +48,7 @@ def coded(coded_once, db):
     return Project.objects.get(pk=coded_once[0])
 
 
+@pytest.mark.slow
 def test_a_gated_question_learns_only_from_posts_that_pass_its_gate(coded, coded_once):
     run = live_run(coded)
     assert [run.report.kinds[key].training_posts for key in KEYS] == [18, 12, 12, 18]

@@ -251,6 +251,7 @@ def test_new_texts_get_their_topics_and_stances(project, posts):
         request_texts(project, ["A bus.", " "])
 
 
+@pytest.mark.slow
 def test_the_train_command_prints_table_2_and_the_rules(project, posts):
     output = StringIO()
     call_command("train", project.slug, model="crdd-both", stdout=output)
