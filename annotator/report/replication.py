@@ -108,6 +108,7 @@ def _question(evidence: Evidence, posts: int) -> Iterator[Column]:
         return _cells(column)
 
     yield f"chance: {key}", cells(data.chances)
+    yield f"chance of a probability: {key}", cells(data.prediction_chances)
     for name, table in (("answer", data.answers), ("probability", data.predictions)):
         for value, numbers in zip(evidence.values, table.T, strict=True):
             yield f"{name}: {key}={value}", cells(numbers)

@@ -54,6 +54,7 @@ def main() -> None:
             texts=numbers(posts, "text number")[:, 0],
             clusters=numbers(posts, *(it for it in header if it.startswith("cluster: "))),
             is_finite=options.population == "corpus",
+            prediction_chances=numbers(posts, f"chance of a probability: {key}")[:, 0],
         ).where(kept & (chances > 0))
 
     def groups(column: str) -> np.ndarray:

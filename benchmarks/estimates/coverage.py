@@ -15,7 +15,7 @@ from benchmarks.estimates.replay import Learner, Queue
 from ml.estimates.differences import difference
 from ml.estimates.estimator import Observations
 from ml.estimates.regression import regress
-from ml.estimates.sampling import author_weights
+from ml.estimates.sampling import author_weights, first_phase_chances
 from ml.estimates.shares import Undefined, require_sample, simple_sample, value_shares
 
 LABELS = 200
@@ -96,6 +96,23 @@ def oversampled(world: Population, rng: np.random.Generator) -> tuple[Queue, Obs
     return queue, queue.observe(world.learner, designs=(0, 1))
 
 
+def partly_read(world: Population, rng: np.random.Generator) -> tuple[Queue, Observations]:
+    """The model has read a third of the training lane, and the tenth of the posts that it doubts.
+
+    On the others stands a student that always gives the first value.
+    """
+    queue, data = plain(world, rng)
+    sureness = data.predictions.max(axis=1)
+    is_read = queue.is_labelled | (~queue.is_test & (queue.lots < 1 / 3))
+    is_read |= sureness < np.quantile(sureness, 0.1)
+    chances = first_phase_chances(
+        queue.lots, queue.is_test, queue.batches, is_read, data.is_sampled
+    )
+    assert chances is not None
+    predictions = np.where(is_read[:, None], data.predictions, np.eye(data.answers.shape[1])[0])
+    return queue, replace(data, predictions=predictions, prediction_chances=chances)
+
+
 def _useless(data: Observations, rng: np.random.Generator) -> Observations:
     return replace(data, predictions=rng.permutation(data.predictions))
 
@@ -131,6 +148,7 @@ CELLS = {
     "prolific authors": Cell(prolific, variants=(("share of authors", _by_author),)),
     "duplicates": Cell(duplicates),
     "second import": Cell(second_import),
+    "partly read": Cell(partly_read),
 }
 
 

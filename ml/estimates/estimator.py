@@ -7,11 +7,14 @@ y and its chance π. Every figure is a weighted mean, or a ratio of means, of th
 
 with λ tuned for the least variance. A useless model gets λ = 0, and a wrong one biases nothing.
 
+A model that is too slow for a corpus may have predicted only a larger random sample, which holds
+the labelled one. The means then run over that first phase (two-phase sampling: Neyman, 1938).
+
 Replication packages carry this file as it is, so it imports nothing of the project.
 """
 
 import math
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Self
 
@@ -36,10 +39,16 @@ class Observations:
     texts: np.ndarray  # copies share an id, and are drawn together
     clusters: np.ndarray  # ids, with a column for each way to cluster, such as author and thread
     is_finite: bool = False  # the figures are for exactly these posts, not for more of their kind
+    # Each post's chance of being in the first phase, or 0 if it is not. By default all posts are.
+    prediction_chances: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+    def __post_init__(self) -> None:
+        if len(self.prediction_chances) != len(self.chances):
+            object.__setattr__(self, "prediction_chances", np.ones(len(self.chances)))
 
     def where(self, kept: np.ndarray) -> Self:
         rows = np.flatnonzero(kept)
-        arrays = (field.name for field in fields(self) if field.name != "is_finite")
+        arrays = (it.name for it in fields(self) if it.name != "is_finite")
         return replace(self, **{name: getattr(self, name).take(rows, axis=0) for name in arrays})
 
     @cached_property
@@ -57,17 +66,34 @@ class Observations:
         return inverse / inverse.sum()
 
     @cached_property
+    def prediction_expansion(self) -> np.ndarray:
+        """The part of the population that each post's prediction stands for."""
+        chances = self.prediction_chances
+        inverse = np.divide(self.weights, chances, np.zeros(len(chances)), where=chances > 0)
+        return inverse / inverse.sum()
+
+    @cached_property
     def mean_prediction(self) -> np.ndarray:
-        return self.weights @ self.predictions / self.weights.sum()
+        return self.prediction_expansion @ self.predictions
+
+    @cached_property
+    def second_chances(self) -> np.ndarray:
+        """Each sampled post's chance of being labelled, once it was in the first phase."""
+        return np.minimum(self.sample.chances / self.sample.prediction_chances, 1)
 
     @cached_property
     def draws(self) -> np.ndarray:
         """For each post of the sample, the number of its draw: copies in a stratum share one."""
         return _numbered(self.sample.texts, self.sample.chances)
 
-    def sampling_variance(self, errors: np.ndarray) -> float:
-        """What the luck of the draw adds. `errors` are the sampled posts' parts in a figure."""
-        return _sum_of_squares(errors * np.sqrt(1 - self.sample.chances), self.draws)
+    def sampling_variance(self, errors: np.ndarray, residuals: np.ndarray | None = None) -> float:
+        """What the luck of the draw adds. `errors` are the sampled posts' parts in a figure.
+
+        A model leaves only its `residuals` of them, but does not help with the first phase's luck.
+        """
+        first = errors * np.sqrt(self.second_chances - self.sample.chances)
+        second = (errors if residuals is None else residuals) * np.sqrt(1 - self.second_chances)
+        return _sum_of_squares(first, self.draws) + _sum_of_squares(second, self.draws)
 
     def population_variance(self, errors: np.ndarray) -> float:
         """What would be left with every post labelled, if texts were independent."""
@@ -144,7 +170,8 @@ def estimate_mean(data: Observations, scores: np.ndarray) -> Mean:
     # Tuning λ uses up two posts, and with unequal weights a few posts make up the variance.
     tuning = 1 + 2 * (weight > 0) / (seen + Z * Z)
     tuning *= student_factor(1 / np.clip(1 / telling - 1 / np.count_nonzero(sizes), 1e-12, 1 / 15))
-    sampling = tuning * (trust * data.sampling_variance(residuals) + (1 - trust) * spread * drawn)
+    luck = data.sampling_variance(errors, residuals)
+    sampling = tuning * (trust * luck + (1 - trust) * spread * drawn)
     population = trust * data.population_variance(errors) + (1 - trust) * spread * left
     variance = data.with_clusters(sampling + population, errors)
     if drawn + left == 0:
@@ -156,7 +183,7 @@ def estimate_mean(data: Observations, scores: np.ndarray) -> Mean:
 
 def tune_weight(data: Observations, answers: np.ndarray, predictions: np.ndarray) -> float:
     """λ: the slope of the sample's answers on its predictions, from 0 to 1."""
-    mass = data.expansion * (1 - data.sample.chances)
+    mass = data.expansion * (1 - data.second_chances)
     centred = predictions - data.expansion @ predictions
     spread = np.sum(mass @ centred**2)
     slope = np.sum(mass @ (centred * answers)) / spread if spread > 1e-12 else 0

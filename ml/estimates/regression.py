@@ -64,7 +64,7 @@ def regress(
     beta, bread = _solve(x, expansion * y, expansion * passes, link, np.zeros(x.shape[1]))
     leverage = expansion * passes * link.slope(link.mean(x @ beta)) * np.sum(x @ bread * x, axis=1)
     if weight := tune_weight(data, *influences(beta, bread)):
-        assisted = weight * data.weights / data.weights.sum()
+        assisted = weight * data.prediction_expansion
         successes, trials = (
             assisted * it for it in (data.predictions[:, value], data.predictions.sum(axis=1))
         )
@@ -124,7 +124,7 @@ def _solve(
 
 def _wald(data: Observations, value: float, errors: np.ndarray, residuals: np.ndarray) -> Effect:
     variance = data.population_variance(errors)
-    if sampling := data.sampling_variance(residuals):
+    if sampling := data.sampling_variance(errors, residuals):
         # With a rare answer or unequal weights, a few posts make up the variance (Satterthwaite).
         parts = np.bincount(data.draws, residuals) ** 2
         freedom = max(effective_count(parts), 3) * (1 + variance / sampling)

@@ -17,6 +17,11 @@ from ml.estimates.shares import MIN_GROUP_SAMPLE
 
 # A shorter start of the order could be labelled by chance, in a file that is no sample.
 SHORTEST_FROM_FILE = 10
+# The slow model is used if it has read this many times the labelled sample. Its correlation with
+# the labels, squared, is about twice its student's, and at this ratio half of that is lost.
+LEAST_FIRST_PHASE = 2
+# A few of the newest labels are on posts that it has yet to read. The student stands in for those.
+MOST_UNREAD = 0.05
 
 
 @dataclass(frozen=True)
@@ -110,6 +115,30 @@ def inclusion_chances(strata: np.ndarray, is_sampled: np.ndarray) -> np.ndarray:
     chances = sampled / np.maximum(sizes, 1)
     is_reached = (sampled >= MIN_GROUP_SAMPLE) | (2 * chances * sizes.sum() >= sampled.sum())
     return (chances * is_reached)[strata]
+
+
+def first_phase_chances(
+    lots: np.ndarray,
+    lanes: np.ndarray,
+    strata: np.ndarray,
+    is_read: np.ndarray,
+    is_sampled: np.ndarray,
+) -> np.ndarray | None:
+    """Each post's chance of being in the random sample that a slow model has read, or 0 if it is
+    not in it. None if that sample is not yet fit to estimate from.
+
+    It is the labelled sample, and the unbroken start of each lane's order. A post that was read
+    for another reason, such as the student's doubt, counts only once its lot comes up.
+    """
+    if not is_sampled.any() or np.mean(~is_read[is_sampled]) > MOST_UNREAD:
+        return None
+    orders, is_gap = 2 * strata + lanes, ~(is_read | is_sampled)
+    ends = np.full(orders.max() + 1, np.inf)
+    np.minimum.at(ends, orders[is_gap], lots[is_gap])
+    is_in = is_sampled | (lots < ends[orders])
+    if is_in.sum() < LEAST_FIRST_PHASE * is_sampled.sum():
+        return None
+    return is_in * (np.bincount(strata, is_in) / np.maximum(np.bincount(strata), 1))[strata]
 
 
 def author_weights(authors: np.ndarray) -> np.ndarray:

@@ -212,3 +212,49 @@ def test_a_later_import_is_a_stratum_until_the_lot_has_caught_up():
 def test_a_thread_is_one_cluster_even_if_its_replies_form_a_circle():
     roots = sampling.thread_roots(np.array([1, 1, 0, 4, 5, 3, 3, 7]))
     assert roots.tolist() == [1, 1, 1, 3, 3, 3, 3, 7]
+
+
+def partly_predicted(world, labelled, read, **changes):
+    """The model has read the first posts, and on the others stands nonsense."""
+    data, is_read = world.observed(labelled, **changes), np.arange(POSTS) < read
+    predictions = np.where(is_read[:, None], data.predictions, [1.0, 0.0])
+    return replace(data, predictions=predictions, prediction_chances=is_read * read / POSTS)
+
+
+def test_predictions_on_a_random_sample_agree_with_ppi_python_on_that_sample(world, ppi):
+    given = world.y[:300], world.f[:300], world.f[300:1500]
+    found = value_shares(partly_predicted(world, 300, 1500))[0]
+    assert [found.low, found.high] == pytest.approx(
+        np.ravel(ppi.ppi_mean_ci(*given, 0.05)), abs=3e-3
+    )
+    alone, whole = (value_shares(partly_predicted(world, 300, it))[0] for it in (300, POSTS))
+    assert alone.worth < found.worth < whole.worth
+
+
+def test_a_regression_on_a_first_phase_is_that_of_those_posts_alone(world):
+    data, is_read = partly_predicted(world, 300, 1500), np.arange(POSTS) < 1500
+    own = simple_sample(data.predictions[is_read], np.arange(300), data.answers[:300])
+    terms = {name: column[is_read] for name, column in world.terms.items()}
+    assert ends(regress(data, 0, world.terms)) == pytest.approx(
+        ends(regress(own, 0, terms)), abs=0.02
+    )
+
+
+def test_a_perfect_model_leaves_the_luck_of_the_first_phase(world):
+    world.f = world.y
+    mean = estimate_values(partly_predicted(world, 500, 1000, is_finite=True))[0]
+    assert mean.value == pytest.approx(world.y[:1000].mean(), abs=1e-3)
+    assert mean.variance == pytest.approx(world.y.var() * (1 / 1000 - 1 / POSTS), rel=0.05)
+
+
+def test_the_first_phase_is_the_sample_and_the_unbroken_start_of_each_lane():
+    place = np.arange(100)
+    lots, is_test, strata = place / 100, place % 5 == 0, 0 * place
+    is_sampled = (place < 5) | (place == 70)
+    is_start = np.where(is_test, place < 10, place < 40)
+    is_read = is_start | is_sampled | np.isin(place, [20, 90])
+    chances = sampling.first_phase_chances(lots, is_test, strata, is_read, is_sampled)
+    assert chances.tolist() == ((is_start | is_sampled) * 0.35).tolist()
+
+    for unfit in (is_read & (place != 70), is_read & (place < 10) | is_sampled):
+        assert sampling.first_phase_chances(lots, is_test, strata, unfit, is_sampled) is None
