@@ -16,7 +16,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-MANAGE = [sys.executable, str(Path(__file__).resolve().parent.parent / "manage.py")]
+CHECKOUT = Path(__file__).resolve().parent.parent
+MANAGE = [sys.executable, str(CHECKOUT / "manage.py")]
 
 
 def free_port() -> int:
@@ -49,8 +50,11 @@ class Stack:
     """Processes by name: `serve`, or `web`, `beat`, `quick` and `bulk` (`bulk-2`, ... for more),
     and on a team's server `postgres` and `redis`. Each logs to `NAME.log` in the folder."""
 
-    def __init__(self, folder: Path, team: bool, environment: Mapping[str, str]) -> None:
+    def __init__(
+        self, folder: Path, team: bool, environment: Mapping[str, str], checkout: Path = CHECKOUT
+    ) -> None:
         self.folder = folder
+        self.program = [sys.executable, str(checkout.resolve() / "manage.py")]
         self.ports = {name: free_port() for name in ("web", "postgres", "redis")}
         self.url = f"http://127.0.0.1:{self.ports['web']}"
         self.database_url = f"postgres://postgres@127.0.0.1:{self.ports['postgres']}/postgres"
@@ -66,7 +70,7 @@ class Stack:
 
     def manage(self, *arguments: object) -> str:
         """Run a command to its end, and return what it printed."""
-        command = [*MANAGE, *map(str, arguments)]
+        command = [*self.program, *map(str, arguments)]
         result = subprocess.run(command, env=self.environment, capture_output=True, text=True)
         if result.returncode:
             raise RuntimeError(f"{arguments[0]} failed: {result.stderr}")
@@ -152,10 +156,10 @@ class Stack:
             return [postgres_program("postgres"), *where]
         return {
             "redis": ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""],
-            "serve": [*MANAGE, "serve", "--port", port],
-            "web": [*MANAGE, "web", "--bind", f"127.0.0.1:{port}"],
-            "beat": [*MANAGE, "beat"],
-        }.get(name, [*MANAGE, "worker", name.partition("-")[0]])
+            "serve": [*self.program, "serve", "--port", port],
+            "web": [*self.program, "web", "--bind", f"127.0.0.1:{port}"],
+            "beat": [*self.program, "beat"],
+        }.get(name, [*self.program, "worker", name.partition("-")[0]])
 
     def _cluster(self) -> Path:
         cluster = self.folder / "postgres"
@@ -177,12 +181,15 @@ class Stack:
 
 @contextmanager
 def running_stack(
-    *names: str, team: bool = False, environment: Mapping[str, str] | None = None
+    *names: str,
+    team: bool = False,
+    environment: Mapping[str, str] | None = None,
+    checkout: Path = CHECKOUT,
 ) -> Iterator[Stack]:
     """Start these processes in a new folder, after a team's PostgreSQL and Redis; end them all."""
     with tempfile.TemporaryDirectory(prefix="stanceloop-") as folder:
         Path(folder).chmod(0o755)
-        stack = Stack(Path(folder), team, environment or {})
+        stack = Stack(Path(folder), team, environment or {}, checkout)
         try:
             for name in [*(["postgres", "redis"] if team else []), *names]:
                 stack.start(name)

@@ -1,32 +1,41 @@
 import argparse
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
+from pathlib import Path
 
 from django.conf import settings
 
 from benchmarks.speed import labelling, machine, pages
 from benchmarks.speed.cast import BASE, PEOPLE, Contender
 from benchmarks.speed.label_studio import LabelStudio, running_label_studio
-from benchmarks.speed.ours import Stanceloop
+from benchmarks.speed.ours import Stanceloop, running_stanceloop
 from benchmarks.speed.potato import running_potato
-from benchmarks.stack import running_stack
 from benchmarks.tables import Table
 
 SETTLE = 10  # seconds before memory is read
 
 
 def measure(
-    ours: Stanceloop, peer: LabelStudio | None, sizes: Sequence[int], started: ExitStack
+    ours: Stanceloop,
+    servers: Sequence[Stanceloop],
+    peer: LabelStudio | None,
+    sizes: Sequence[int],
+    started: ExitStack,
 ) -> Iterator[Table]:
-    """With one size, it ends after the labelling step and the crowd."""
+    """With one size, it ends after the labelling step and the crowd.
+
+    Only in those two, and at the first size, do Potato and all of our `servers` take part.
+    """
     small, large = sizes[0], sizes[-1]
     yield idle_memory(ours, peer)
     contenders: dict[int, list[Contender]] = {}
     storing = []
     for size in sizes:
-        posts = ours.build(f"speed-{size}", size) * (size // BASE)
-        contenders[size] = [ours.contender(f"speed-{size}")]
+        contenders[size] = []
+        for server in servers if size == small else [ours]:
+            posts = server.build(f"speed-{size}", size) * (size // BASE)
+            contenders[size].append(server.contender(f"speed-{size}"))
         if peer:
             project, seconds = peer.store(posts)
             contenders[size] += peer.contenders(project)
@@ -65,7 +74,10 @@ def idle_memory(ours: Stanceloop, peer: LabelStudio | None) -> Table:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make bench-speed ARGS=")
-    parser.add_argument("--team", action="store_true", help="on PostgreSQL and Redis")
+    parser.add_argument(
+        "--team", action="store_true", help="on PostgreSQL and Redis, by turns with SQLite"
+    )
+    parser.add_argument("--beside", type=Path, help="another checkout, to take turns with")
     parser.add_argument("--alone", action="store_true", help="without Label Studio and Potato")
     parser.add_argument("--parsing", action="store_true", help="only one worker against two")
     parser.add_argument(
@@ -76,13 +88,15 @@ def main() -> None:
     if options.parsing:
         print(machine.parsing(options.team))
         return
-    names = ["web", "quick", "bulk", "beat"] if options.team else ["serve"]
-    with (
-        running_stack(*names, team=options.team) as stack,
-        nullcontext() if options.alone else running_label_studio(stack.folder) as peer,
-        ExitStack() as started,
-    ):
-        for table in measure(Stanceloop(stack), peer, options.sizes, started):
+    with ExitStack() as started:
+        start = started.enter_context
+        servers = [ours := start(running_stanceloop(team=False))]
+        if options.team:
+            servers.append(ours := start(running_stanceloop(team=True)))
+        if options.beside:
+            servers.append(start(running_stanceloop(options.team, options.beside)))
+        peer = None if options.alone else start(running_label_studio(ours.stack.folder))
+        for table in measure(ours, servers, peer, options.sizes, started):
             print(table, flush=True)
 
 

@@ -10,7 +10,7 @@ from benchmarks.speed.cast import PEOPLE, Contender, Worker
 from benchmarks.speed.ours import Stanceloop
 from benchmarks.tables import Table
 
-ROUNDS, STEPS = 5, 10
+ROUNDS, STEPS = 10, 10
 CROWD_SECONDS = 20
 
 
@@ -37,10 +37,12 @@ def steps(contenders: Mapping[int, Sequence[Contender]]) -> Table:
         for worker, own in zip(workers, times, strict=True):
             own += [timed_step(worker) for _ in range(STEPS)]
     rows = [
-        [f"{size:,}", each.name, f"{median(own):.1f}", f"{p95(own):.1f}"]
+        [f"{size:,}", each.name, f"{median(own):.1f}", f"{p95(own):.1f}", f"{ratio:.2f}"]
         for (size, each), own in zip(entries, times, strict=True)
+        for ratio in [median(own) / median(times[0])]
     ]
-    return Table("Submit and fetch next", ["Posts", "Tool", "Median, ms", "95%, ms"], rows)
+    header = ["Posts", "Tool", "Median, ms", "95%, ms", "Median against the first row"]
+    return Table("Submit and fetch next", header, rows)
 
 
 def crowd(size: int, contenders: Sequence[Contender]) -> Table:

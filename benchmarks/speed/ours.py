@@ -5,8 +5,10 @@ import io
 import json
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from django.core.files.base import ContentFile
@@ -14,12 +16,12 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from benchmarks.client import ScriptedAnnotator, Session, sign_in
 from benchmarks.speed.cast import PASSWORD, SCHEME, Contender
-from benchmarks.stack import Stack, wait_for
+from benchmarks.stack import CHECKOUT, Stack, running_stack, wait_for
 
 
 class Stanceloop:
-    def __init__(self, stack: Stack) -> None:
-        self.stack = stack
+    def __init__(self, stack: Stack, name: str = "Stanceloop") -> None:
+        self.stack, self.name = stack, name
         self.admin = sign_in(stack.url, "admin", stack.admin_password())
         self.token = stack.manage("create_token", "admin").strip()
         self.session = cache(lambda person: sign_in(stack.url, person, PASSWORD))
@@ -72,9 +74,17 @@ class Stanceloop:
         def worker(person: str) -> ScriptedAnnotator:
             return ScriptedAnnotator(self.session(person), slug)
 
-        return Contender("Stanceloop", worker, over_overlap)
+        return Contender(self.name, worker, over_overlap)
 
     def _request(self, path: str, body: bytes | None, content_type: str) -> bytes:
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": content_type}
         session = Session(self.stack.url, "", keep_alive=False)
         return session.request("POST" if body else "GET", f"/api/v1/{path}", body, headers)
+
+
+@contextmanager
+def running_stanceloop(team: bool, checkout: Path = CHECKOUT) -> Iterator[Stanceloop]:
+    processes = ["web", "quick", "bulk", "beat"] if team else ["serve"]
+    name = "Stanceloop" if checkout == CHECKOUT else f"`{checkout.resolve().name}`"
+    with running_stack(*processes, team=team, checkout=checkout) as stack:
+        yield Stanceloop(stack, f"{name} on {'PostgreSQL' if team else 'SQLite'}")
