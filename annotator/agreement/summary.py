@@ -6,6 +6,7 @@ import numpy as np
 
 from annotator.agreement.answers import GroupAnswers, load_answers
 from annotator.agreement.caching import until_labels_change
+from annotator.pages.wording import counted
 from annotator.projects.models import Project
 from ml.agreement.masi import alpha_over_sets
 from ml.agreement.ratings import Ratings
@@ -82,7 +83,7 @@ class KindAgreement:
     @property
     def sentence(self) -> str:
         figure: Figure = getattr(self.overall, self.measure)
-        answers = f"{figure.n:,} {self.noun} question{'' if figure.n == 1 else 's'}"
+        answers = counted(figure.n, f"{self.noun} question")
         if not figure.n:
             return f"No shared posts: no {self.noun} question has two independent answers yet."
         if figure.value is None:

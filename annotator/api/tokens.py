@@ -1,6 +1,5 @@
 """Making, checking and revoking tokens."""
 
-import hashlib
 import secrets
 from contextlib import suppress
 from datetime import timedelta
@@ -11,6 +10,7 @@ from django.utils import timezone
 
 from annotator.api.models import Token
 from annotator.errors import Refusal
+from annotator.projects.access import secret_digest
 
 PREFIX = "stl_"  # lets a scanner know a leaked token
 NAME_LENGTH = 100
@@ -24,7 +24,7 @@ def create_token(user: User, name: str) -> str:
     if not 0 < len(name) <= NAME_LENGTH or not name.isprintable():
         raise Refusal(f"A token needs a name of 1 to {NAME_LENGTH} printable characters.")
     secret = PREFIX + secrets.token_urlsafe(32)
-    Token.objects.create(user=user, name=name, digest=_digest(secret), ending=secret[-4:])
+    Token.objects.create(user=user, name=name, digest=secret_digest(secret), ending=secret[-4:])
     return secret
 
 
@@ -33,15 +33,10 @@ def revoke_token(user: User, token_id: int) -> None:
 
 
 def use_token(secret: str) -> Token | None:
-    tokens = Token.objects.filter(digest=_digest(secret), user__is_active=True)
+    tokens = Token.objects.filter(digest=secret_digest(secret), user__is_active=True)
     token = tokens.select_related("user").first()
     now = timezone.now()
     if token and (token.used_at is None or token.used_at < now - NOTED_EVERY):
         with suppress(OperationalError):  # a full disk must not stop an export
             Token.objects.filter(pk=token.pk).update(used_at=now)
     return token
-
-
-def _digest(secret: str) -> str:
-    # The secret is 256 random bits, so a slow or salted hash would add nothing.
-    return hashlib.sha256(secret.encode()).hexdigest()

@@ -13,8 +13,7 @@ from pydantic import AwareDatetime, BaseModel, Field, ValidationError, create_mo
 from annotator.archive import format
 from annotator.errors import Refusal
 from annotator.files import limits
-
-Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+from annotator.labelling.bodies import Text
 
 
 class Manifest(BaseModel):

@@ -4,7 +4,6 @@ An id is no secret, so it opens nothing by itself. A participant has no account 
 binds them to one browser, and no page outside this package looks at that cookie.
 """
 
-import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from django.utils.crypto import constant_time_compare
 from annotator.crowd.models import ENDED, ID_LENGTH, SESSION_ID, STUDY_ID, CrowdStudy, Participant
 from annotator.errors import Conflict, Refusal
 from annotator.labelling.queue import locked_queue
-from annotator.projects.access import first_free
+from annotator.projects.access import first_free, secret_digest
 from annotator.projects.models import PARTICIPANT, Annotator, Project
 from annotator.rows import select_joined
 
@@ -42,7 +41,7 @@ def read_visitor(study: CrowdStudy, query: Mapping[str, str], cookie: str) -> Vi
             f"The address has no participant id as “{study.id_parameter}”. "
             "Open the study from the site where you accepted it."
         )
-    return Visitor(platform_id, study_id, session_id, _digest(cookie))
+    return Visitor(platform_id, study_id, session_id, secret_digest(cookie))
 
 
 def find_participant(slug: str, cookie: str) -> Participant | None:
@@ -53,7 +52,7 @@ def find_participant(slug: str, cookie: str) -> Participant | None:
         "JOIN projects_project ON projects_project.id = crowd_participant.project_id "
         "JOIN crowd_crowdstudy ON crowd_crowdstudy.project_id = projects_project.id "
         "WHERE browser = ? AND slug = ?",
-        *(_digest(cookie), slug),
+        *(secret_digest(cookie), slug),
     )
     for participant, annotator, project, study in found:
         participant.project = annotator.project = project
@@ -113,7 +112,3 @@ def _add(project: Project, visitor: Visitor) -> Participant:
     taken = project.annotators.filter(name__startswith=stem).values_list("name", flat=True)
     annotator = project.annotators.create(name=first_free(stem, "-", set(taken)), role=PARTICIPANT)
     return Participant(project=project, annotator=annotator, **vars(visitor))
-
-
-def _digest(cookie: str) -> str:
-    return hashlib.sha256(cookie.encode()).hexdigest()

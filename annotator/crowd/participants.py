@@ -10,7 +10,8 @@ from annotator.agreement.exclusion import set_excluded
 from annotator.crowd.models import Participant, ParticipantStage, Use
 from annotator.crowd.studies import study_of
 from annotator.errors import Refusal
-from annotator.exports.writers import FORMATS
+from annotator.exports.exporting import download
+from annotator.exports.tables import ExportTable
 from annotator.files.downloads import Download
 from annotator.labelling.queue import locked_queue
 from annotator.projects.log import log_action
@@ -85,8 +86,8 @@ def payments_file(project: Project) -> Download:
         [("no", "yes")[cell] if isinstance(cell, bool) else cell for cell in astuple(record)[1:]]
         for record in work_records(project)
     )
-    columns, csv = [field.name for field in fields(WorkRecord)[1:]], FORMATS["csv"]
-    return Download(f"{project.slug}-participants.csv", csv.content_type, csv.write(columns, rows))
+    columns = [field.name for field in fields(WorkRecord)[1:]]
+    return download(f"{project.slug}-participants", ExportTable(columns, rows), "csv")
 
 
 def awaiting_review(project: Project) -> QuerySet[Participant]:

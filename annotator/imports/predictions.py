@@ -14,10 +14,10 @@ from annotator.imports.matching.entries import Entries
 from annotator.imports.matching.predictions import prediction_entries, with_probabilities
 from annotator.imports.reading.files import open_table
 from annotator.imports.reading.records import as_cell
-from annotator.imports.storing.summary import counted
 from annotator.imports.uploads import pieces_of
 from annotator.outside.models import OutsideModel
 from annotator.outside.storing import check_name, store_predictions
+from annotator.pages.wording import counted
 from annotator.projects.models import Annotator, Project
 from annotator.projects.questions import ensure_topics, load_questions, load_scheme
 from ml.questions import TOPIC, kind_of, name_of

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from annotator.archive.reading import open_archive
 from annotator.archive.restoring import Restorer, clear_restored
+from annotator.batches import delete_in_batches
 from annotator.corpus.models import Import, Upload
 from annotator.corpus.sizes import has_large_upload
 from annotator.errors import Refusal, storage_fault
@@ -28,7 +29,7 @@ from annotator.imports.storing.cells import add_cells
 from annotator.imports.storing.erasing import erase_undone
 from annotator.imports.storing.placing import place_all_posts, place_new_posts
 from annotator.imports.storing.staging import Stage
-from annotator.imports.storing.summary import counted, summarise, with_cells
+from annotator.imports.storing.summary import summarise, with_cells
 from annotator.imports.storing.writing import Storer, clear
 from annotator.imports.undoing import UNDO
 from annotator.imports.uploads import unpacked
@@ -38,6 +39,7 @@ from annotator.jobs.running import Progress
 from annotator.jobs.sending import cancel
 from annotator.jobs.sweep import sweep
 from annotator.labelling.tasks import prepare_posts, refresh_queue
+from annotator.pages.wording import counted
 from annotator.projects.log import log_action
 from annotator.projects.questions import load_scheme
 
@@ -201,7 +203,7 @@ def _publish(source: Import, progress: Progress, actor_id: int | None, last_step
         actor = project.annotators.filter(pk=actor_id).first() if actor_id else None
         summary = f"{source.file_name}: {source.message.splitlines()[0]}"
         log_action(project, actor, "import", summary)
-    _drop_pieces(source.pieces.all())
+    delete_in_batches(source.pieces.all(), 1)
 
 
 def _clear(source: Import, progress: Progress | None = None) -> None:
@@ -216,11 +218,6 @@ def fail(source: Import, message: str, faults: list[list[object]] | None = None)
         storing.update(status=Import.Status.FAILED, message=message, faults=faults or [])
 
 
-def _drop_pieces(pieces: QuerySet[Upload]) -> None:
-    for pk in list(pieces.values_list("id", flat=True)):
-        Upload.objects.filter(pk=pk).delete()
-
-
 @periodic(20, (QUICK,))
 def sweep_imports() -> None:
     for source in Import.objects.filter(status=Import.Status.STORING):
@@ -228,5 +225,6 @@ def sweep_imports() -> None:
         if job is None or job.is_finished:
             fail(source, (job and job.cause) or INTERRUPTED)
     old = Import.objects.filter(created_at__lt=timezone.now() - KEEP_UPLOADS)
-    _drop_pieces(Upload.objects.filter(source__in=old.exclude(status=Import.Status.STORING)))
+    unused = old.exclude(status=Import.Status.STORING)
+    delete_in_batches(Upload.objects.filter(source__in=unused), 1)
     old.filter(status=Import.Status.PREVIEW).delete()

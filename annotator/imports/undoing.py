@@ -10,7 +10,6 @@ from annotator.corpus.sizes import has_many_posts
 from annotator.errors import Conflict, Refusal
 from annotator.imports.models import AddedCells
 from annotator.imports.storing import erasing
-from annotator.imports.storing.summary import counted
 from annotator.jobs.kinds import job_kind
 from annotator.jobs.models import BULK, UNFINISHED, Job
 from annotator.jobs.running import Progress
@@ -18,6 +17,7 @@ from annotator.jobs.sending import cancel, enqueue
 from annotator.labelling.models import Annotation, Answer, Assignment
 from annotator.labelling.queue import locked_queue
 from annotator.labelling.tasks import prepare_posts, preparing_jobs, refresh_queue
+from annotator.pages.wording import counted
 from annotator.predictions.refreshing import prediction_jobs
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project

@@ -5,13 +5,13 @@ from datetime import timedelta
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
-from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from annotator.batches import batches
+from annotator.batches import batches, delete_in_batches
 from annotator.errors import Conflict, Refusal
 from annotator.labelling.queue import locked_queue
 from annotator.outside.models import NAME_LENGTH, OutsideAnswer, OutsideModel
+from annotator.pages.wording import counted
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
 
@@ -68,12 +68,8 @@ def store_predictions(
             old = _withdraw(OutsideModel.objects.ready(project).filter(name=model.name))
             model.is_ready = True
             model.save(update_fields=["is_ready"])
-            summary = (
-                f"Stored {count:,} prediction{pluralize(count)} of “{model.name}” on "
-                f"{len(posts):,} post{pluralize(len(posts))}"
-                + ", in place of the earlier ones"
-                * bool(old)
-            )
+            summary = f"Stored {counted(count, 'prediction')} of “{model.name}” on "
+            summary += counted(len(posts), "post") + ", in place of the earlier ones" * bool(old)
             log_action(project, actor, "store_predictions", summary)
             project.mark_changed()
     except BaseException as error:
@@ -104,7 +100,5 @@ def _withdraw(models: QuerySet[OutsideModel]) -> list[int]:
 
 
 def _erase(models: QuerySet[OutsideModel]) -> None:
-    answers = OutsideAnswer.objects.filter(model__in=models)
-    while OutsideAnswer.objects.filter(pk__in=answers.values("pk")[:WRITTEN_AT_ONCE]).delete()[0]:
-        pass
+    delete_in_batches(OutsideAnswer.objects.filter(model__in=models), WRITTEN_AT_ONCE)
     models.delete()

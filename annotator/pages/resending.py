@@ -5,7 +5,6 @@ content is a copy, and a form needs nothing more than its `{% csrf_token %}`.
 """
 
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any
@@ -15,6 +14,7 @@ from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.deprecation import MiddlewareMixin
 
 from annotator.pages.models import FormReceipt
 
@@ -24,17 +24,13 @@ DONE = "That form was sent twice, and carried out once."
 UNFINISHED = "That form was sent twice, and the first has not finished. Look again in a moment."
 
 
-class SendOnceMiddleware:
+class SendOnceMiddleware(MiddlewareMixin):
     """A redirect shows that a form was carried out, and a copy is sent to the same place.
 
     After a refusal or any other response, the form may be sent again.
     """
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        response = self.get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if digest := getattr(request, "form_digest", ""):
             receipt = FormReceipt.objects.filter(pk=digest)
             with suppress(OperationalError):  # a full disk must not hide what the view has to say

@@ -1,16 +1,18 @@
 """Who may open what. Pages and the API both ask here."""
 
+import hashlib
 from collections.abc import Callable, Container
 from functools import wraps
 from itertools import count
 from typing import Any, cast
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
 
 from annotator.projects.models import IMPORTED, Annotator, Project, Role
 from annotator.rows import select_joined
@@ -71,6 +73,17 @@ def find_member(user: User, slug: str, role: str) -> Annotator:
 def user_of(request: HttpRequest) -> User:
     """The account behind a request that is known to be signed in."""
     return cast(User, request.user)
+
+
+def done(request: HttpRequest, route: str, message: str) -> HttpResponse:
+    """End a form of a project's page: go to one of its pages, and say there what was done."""
+    messages.success(request, message)
+    return redirect(route, request.member.project.slug)  # type: ignore[attr-defined]
+
+
+def secret_digest(secret: str) -> str:
+    """What is stored of a token or a link. It is long and random, so needs no slow, salted hash."""
+    return hashlib.sha256(secret.encode()).hexdigest()
 
 
 def requires(role: str) -> Callable[[View], View]:

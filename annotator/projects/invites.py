@@ -1,6 +1,5 @@
 """Single-use links that let someone into a project, with no mail server."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -11,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotator.errors import Refusal
-from annotator.projects.access import join
+from annotator.projects.access import join, secret_digest
 from annotator.projects.log import log_action
 from annotator.projects.models import IMPORTED, PARTICIPANT, Annotator, Invite
 
@@ -35,7 +34,7 @@ def create_invite(
         note = annotator.name
     token = secrets.token_urlsafe(24)
     invite = admin.project.invites.create(
-        digest=_digest(token),
+        digest=secret_digest(token),
         role=role,
         note=note,
         issuer=admin,
@@ -53,7 +52,7 @@ def withdraw_invite(admin: Annotator, invite: Invite) -> None:
 
 
 def find_invite(token: str) -> Invite | None:
-    return open_invites().select_related("project").filter(digest=_digest(token)).first()
+    return open_invites().select_related("project").filter(digest=secret_digest(token)).first()
 
 
 def obstacle(invite: Invite, user: User) -> str:
@@ -79,10 +78,6 @@ def accept_invite(invite: Invite, user: User) -> Annotator:
     summary = f"Joined as {member.role}, with the account {user.username}"
     log_action(invite.project, member, "join", summary)
     return member
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
 
 
 def _describe(invite: Invite) -> str:

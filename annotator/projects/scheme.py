@@ -159,21 +159,15 @@ class SchemeFile(_Table):
 
     def project_fields(self) -> dict[str, Any]:
         topics = self.topics or TopicSettings()
-        return {
-            "title": self.title,
-            "language": self.language,
+        # The other keys have the names of their fields.
+        renamed = {"aim", "models", "topics", "stance", "targets", "tags", "choices"}
+        return self.model_dump(exclude=renamed) | {
             "sides": self.scheme().sides,
             "has_topics": self.topics is not None,
             "top_topics": topics.top,
             "min_posts": topics.min_posts,
             "selection": AIMS[self.aim],
             "model_preset": self.models,
-            "annotators_per_post": self.annotators_per_post,
-            "overlap_share": self.overlap_share,
-            "break_ties": self.break_ties,
-            "consensus": self.consensus,
-            "test_share": self.test_share,
-            "ask_imported": self.ask_imported,
         }
 
 

@@ -2,8 +2,8 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
 
+from annotator.batches import delete_in_batches
 from annotator.corpus.models import Post, StoredParse, Upload
 from annotator.corpus.parsing import parse_digest
 from annotator.corpus.sizes import has_many_posts
@@ -53,8 +53,8 @@ def erase_project(progress: Progress) -> None:
     while posts := list(project.posts.only("text", "group", "project")[:POST_CHUNK]):
         progress.report("Deleting a project")
         erase_posts(posts)
-    _erase_rows(project.frequencies.all(), 20_000)
-    _erase_rows(Upload.objects.filter(source__project=project), 20)
+    delete_in_batches(project.frequencies.all(), 20_000)
+    delete_in_batches(Upload.objects.filter(source__project=project), 20)
     Project.with_deleted.filter(pk=project.pk).delete()
 
 
@@ -71,8 +71,3 @@ def erase_posts(posts: list[Post]) -> None:
     Flag.objects.filter(post__in=ids).delete()
     Annotation.objects.filter(post__in=ids).only("id").delete()
     Post.objects.filter(pk__in=ids).only("id").delete()
-
-
-def _erase_rows(rows: QuerySet, size: int) -> None:
-    while rows.model.objects.filter(pk__in=rows.values("pk")[:size]).delete()[0]:
-        pass

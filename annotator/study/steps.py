@@ -7,6 +7,7 @@ from django.template.defaultfilters import pluralize
 
 from annotator.agreement.disputes import open_disputes
 from annotator.labelling.progress import ProjectProgress, own_count
+from annotator.pages.wording import counted
 from annotator.projects.models import Annotator
 from annotator.study.curation import CURATE
 from annotator.study.notes import unseen_replies
@@ -78,7 +79,7 @@ def _settling(reviewer: Annotator) -> dict[Step, bool]:
     """The open disputes, and whether they should come before labelling."""
     if not (disputes := open_disputes(reviewer.project)):
         return {}
-    reason = f"Annotators differ on {len(disputes):,} post{pluralize(disputes)}."
+    reason = f"Annotators differ on {counted(len(disputes), 'post')}."
     step = Step("agreement:disputes", "Settle the disputes", reason)
     return {step: sum(it.deadlocks > 0 for it in disputes) >= MANY_DISPUTES}
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from django.db.models import Count, Q
-from django.template.defaultfilters import pluralize
 
 from annotator.labelling.models import Annotation
+from annotator.pages.wording import counted
 from annotator.projects.models import Project
 from annotator.projects.questions import load_scheme
 from annotator.training.context import model_settings
@@ -27,9 +27,9 @@ def _exclusions(run: Run) -> Iterator[str]:
         return
     then, now = set(run.excluded_ids), set(excluded_ids(run.project))
     if count := len(now - then):
-        yield f"It was trained on the work of {_counted(count, 'annotator')} excluded since."
+        yield f"It was trained on the work of {counted(count, 'annotator')} excluded since."
     if count := len(then - now):
-        yield f"It left out the work of {_counted(count, 'annotator')} no longer excluded."
+        yield f"It left out the work of {counted(count, 'annotator')} no longer excluded."
 
 
 def _settings(run: Run) -> Iterator[str]:
@@ -52,10 +52,6 @@ def _labels(run: Run) -> Iterator[str]:
     )
     seen = now["old"] if run.annotations is None else run.annotations
     if seen > now["old"]:
-        yield f"It learnt from {_counted(seen - now['old'], 'annotation')} taken back since."
+        yield f"It learnt from {counted(seen - now['old'], 'annotation')} taken back since."
     if new := now["all"] - min(seen, now["old"]):
-        yield f"It has not seen {_counted(new, 'newer annotation')}."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{pluralize(count)}"
+        yield f"It has not seen {counted(new, 'newer annotation')}."

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from annotator.batches import batches
+from annotator.batches import delete_in_batches
 from annotator.errors import Refusal
 from annotator.jobs.kinds import job_kind
 from annotator.jobs.models import QUICK, Job, Status
@@ -103,12 +103,9 @@ def prune_runs(project: Project) -> None:
         old = project.runs.filter(is_live=False, system__isnull=False)
         ids = list(old.exclude(pk__in=list(kept[:KEPT_RUNS])).values_list("id", flat=True))
         StoredSystem.objects.filter(run__in=ids).delete()
-    # In batches, because annotators wait for each write to SQLite.
     unused = kept.filter(~Exists(Prediction.objects.filter(run=OuterRef("pk"))), system=None)
     pruned = list(unused.filter(held_out__isnull=False).distinct())
-    answers = HeldOutAnswer.objects.filter(run__in=pruned).values_list("id", flat=True)
-    for batch in batches(list(answers)):
-        HeldOutAnswer.objects.filter(pk__in=batch).delete()
+    delete_in_batches(HeldOutAnswer.objects.filter(run__in=pruned))
 
 
 @job_kind("train", QUICK)

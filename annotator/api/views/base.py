@@ -13,12 +13,12 @@ from rest_framework.response import Response
 from rest_framework.serializers import ListField, RegexField, Serializer
 
 from annotator.api.paging import LARGEST_ID
+from annotator.labelling.bodies import Text
 from annotator.projects.access import find_member
-from annotator.projects.models import Annotator, Project
+from annotator.projects.models import Annotator, Project, Role
 
 Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]
 NO_NUL = r"^[^\x00]*$"
-Text = Annotated[str, Field(pattern=NO_NUL)]
 # pydantic describes the keys' pattern, but not that it refuses other keys.
 Texts = Annotated[dict[Text, Text], Field(json_schema_extra={"additionalProperties": False})]
 
@@ -51,7 +51,8 @@ class OneRenderer(DefaultContentNegotiation):
 
 
 class Route(GenericAPIView):
-    roles: ClassVar[dict[str, str]] = {}  # the role in the project that each method needs
+    # The role in the project that each method needs.
+    roles: ClassVar[dict[str, str]] = {"GET": Role.ADMIN, "POST": Role.ADMIN}
     query_class: ClassVar[type[Serializer] | None] = None  # reads the query string of a GET
     content_negotiation_class = OneRenderer
     http_method_names = ["get", "head", "post", "patch", "delete"]

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from annotator.api.views.base import Body, Route
 from annotator.labelling.table import rater_models
-from annotator.projects.models import Project, Role
+from annotator.projects.models import Project
 from annotator.study.configuration import change_settings
 
 
@@ -46,8 +46,6 @@ def consensus_state(project: Project) -> dict[str, Any]:
 
 
 class ProjectConsensus(Route):
-    roles = {"GET": Role.ADMIN, "POST": Role.ADMIN}
-
     @extend_schema(operation_id="get_consensus", responses=ConsensusState)
     def get(self, request: Request, slug: str) -> Response:
         """How many people label a post, how their answers become one, and who is reliable."""

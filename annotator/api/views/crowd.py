@@ -20,7 +20,6 @@ from annotator.crowd.marks import CHECK_MARK, CHECK_SHARE
 from annotator.crowd.models import PROLIFIC_ID, CrowdStudy
 from annotator.crowd.participants import WorkRecord, decide_about, work_records
 from annotator.crowd.studies import SETTINGS, configure_study, set_link, study_link, study_of
-from annotator.projects.models import Role
 from annotator.projects.questions import load_questions
 
 CheckUse = Literal["check", "practice"]
@@ -100,8 +99,6 @@ class StoredChecks(BaseModel):
 
 
 class CrowdRoute(Route):
-    roles = {"GET": Role.ADMIN, "POST": Role.ADMIN}
-
     def study_state(self, study: CrowdStudy) -> Response:
         link = study_link(study, f"{self.request.scheme}://{self.request.get_host()}")
         return Response({name: getattr(study, name) for name in SETTINGS} | {"link": link})

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from annotator.api.views.base import Body, Route, Text, query_text
 from annotator.api.views.figures import ScopeQuery, Share, SharesQuery, scope_of
-from annotator.projects.models import Question, Role
+from annotator.projects.models import Question
 from annotator.report.replication import replication_package
 from annotator.results.comparisons import CORRECTIONS, compare, dividing_topics
 from annotator.results.dates import DAY_FIRST, MONTH_FIRST, PERIODS
@@ -140,8 +140,6 @@ class Oversampled(BaseModel):
 
 
 class EstimateRoute(Route):
-    roles = {"GET": Role.ADMIN}
-
     @property
     def outcome(self) -> tuple[Question, str]:
         question = find_question(self.project, self.query["question"])
@@ -230,8 +228,6 @@ class LabellingPlan(EstimateRoute):
 
 
 class Oversample(Route):
-    roles = {"POST": Role.ADMIN}
-
     @extend_schema(operation_id="oversample", request=NewOversampling, responses=Oversampled)
     def post(self, request: Request, slug: str) -> Response:
         """Have the queue draw a small group, or the doubtful posts, more often."""

@@ -106,7 +106,6 @@ class SharesQuery(ScopeQuery):
 
 
 class ShareFigures(Route):
-    roles = {"GET": Role.ADMIN}
     query_class = SharesQuery
 
     @extend_schema(operation_id="get_shares", responses=Shares)

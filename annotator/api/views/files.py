@@ -30,7 +30,6 @@ from annotator.imports.importing import faults_of, start_import
 from annotator.imports.mapping import LABELS, POSTS, FileMapping
 from annotator.imports.undoing import plan_undo, undo_import
 from annotator.imports.uploads import receive
-from annotator.projects.models import Role
 
 RANDOM = "The posts that the file labels are a simple random sample of the project's."
 
@@ -94,7 +93,6 @@ class ImportSerializer(serializers.ModelSerializer):
 
 
 class ImportList(Route):
-    roles = {"GET": Role.ADMIN, "POST": Role.ADMIN}
     query_class = PageQuery
     parser_classes = [MultiPartParser, JSONParser]
 
@@ -129,8 +127,6 @@ class ImportList(Route):
 
 
 class ImportDetail(Route):
-    roles = {"GET": Role.ADMIN}
-
     @extend_schema(operation_id="get_import", responses=ImportSerializer)
     def get(self, request: Request, slug: str, id: int) -> Response:
         """An import's outcome, with its faults by row."""
@@ -148,8 +144,6 @@ class UndoPlanSerializer(serializers.Serializer):
 
 
 class UndoImport(Route):
-    roles = {"GET": Role.ADMIN, "POST": Role.ADMIN}
-
     @extend_schema(operation_id="plan_undo", responses=UndoPlanSerializer)
     def get(self, request: Request, slug: str, id: int) -> Response:
         """What undoing an import would remove, and what it would keep."""
@@ -168,7 +162,6 @@ class ExportQuery(serializers.Serializer):
 
 
 class Export(Route):
-    roles = {"GET": Role.ADMIN}
     query_class = ExportQuery
 
     @extend_schema(

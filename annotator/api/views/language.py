@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from annotator.api.views.base import Body, Route
 from annotator.corpus.languages import check_language, tagger_note
-from annotator.projects.models import Project, Role
+from annotator.projects.models import Project
 from annotator.study.configuration import change_settings
 
 
@@ -35,8 +35,6 @@ def language_state(project: Project) -> Any:
 
 
 class ProjectLanguage(Route):
-    roles = {"GET": Role.ADMIN, "POST": Role.ADMIN}
-
     @extend_schema(operation_id="get_language", responses=LanguageSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """The project's language, and those that its posts seem to be in."""

@@ -9,7 +9,6 @@ from annotator.api.views.jobs import JobSerializer, accepted
 from annotator.llm.models import Consent
 from annotator.llm.planning import MOST_EXAMPLES, CallPlan, Choices
 from annotator.llm.tasks import LARGEST_CAP, start_asking, stop_asking
-from annotator.projects.models import Role
 
 
 class AskingChoices(Body):
@@ -46,8 +45,6 @@ class ConsentSerializer(serializers.ModelSerializer):
 
 
 class LanguageModel(Route):
-    roles = {"GET": Role.ADMIN, "POST": Role.ADMIN}
-
     @extend_schema(operation_id="get_language_model_use", responses=ConsentSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """What was last agreed to, and the calls made so far."""
@@ -66,8 +63,6 @@ class LanguageModel(Route):
 
 
 class PreviewLanguageModel(Route):
-    roles = {"POST": Role.ADMIN}
-
     @extend_schema(
         operation_id="preview_language_model",
         request=AskingChoices,
@@ -80,8 +75,6 @@ class PreviewLanguageModel(Route):
 
 
 class StopLanguageModel(Route):
-    roles = {"POST": Role.ADMIN}
-
     @extend_schema(operation_id="stop_language_model", request=None, responses={204: None})
     def post(self, request: Request, slug: str) -> Response:
         """Stop sending. The replies so far are kept."""

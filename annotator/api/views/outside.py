@@ -17,7 +17,6 @@ from annotator.imports.mapping import FileMapping
 from annotator.imports.predictions import import_uploaded_predictions
 from annotator.outside.models import OutsideModel
 from annotator.outside.storing import remove_predictions
-from annotator.projects.models import Role
 from annotator.scores.sections.outside import OutsideSection, outside_section
 
 SKIP_UNKNOWN = "Leave out the rows of posts that the project lacks."
@@ -80,7 +79,6 @@ class StoredPredictionsSerializer(serializers.Serializer):
 
 
 class OutsideModels(Route):
-    roles = {"GET": Role.ADMIN, "POST": Role.ADMIN}
     parser_classes = [MultiPartParser, JSONParser]
 
     @extend_schema(operation_id="get_outside_models", responses=OutsideSectionSerializer)
@@ -119,8 +117,6 @@ class OutsideModels(Route):
 
 
 class RemoveOutsideModel(Route):
-    roles = {"POST": Role.ADMIN}
-
     @extend_schema(operation_id="remove_predictions", request=None, responses={204: None})
     def post(self, request: Request, slug: str, id: int) -> Response:
         """Remove an outside model's predictions."""

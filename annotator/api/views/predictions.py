@@ -83,8 +83,6 @@ class PredictionList(Route):
 
 
 class Predict(Route):
-    roles = {"POST": Role.ADMIN}
-
     @extend_schema(operation_id="predict", request=NewTexts, responses={202: TextsJobSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Have the live run read new texts, which stay out of the corpus. Poll `Location`."""
@@ -93,8 +91,6 @@ class Predict(Route):
 
 
 class Predicted(Route):
-    roles = {"GET": Role.ADMIN}
-
     @extend_schema(operation_id="get_predicted", responses=TextsJobSerializer)
     def get(self, request: Request, slug: str, id: int) -> Response:
         """The job that predicts new texts. Once it is `done`, `result` has their answers."""

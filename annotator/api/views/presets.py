@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from annotator.api.views.base import Body, Route
 from annotator.encoding.presets import preset_options
-from annotator.projects.models import Project, Role
+from annotator.projects.models import Project
 from annotator.study.configuration import change_settings
 
 
@@ -38,8 +38,6 @@ def models_state(project: Project) -> Any:
 
 
 class ProjectModels(Route):
-    roles = {"GET": Role.ADMIN, "POST": Role.ADMIN}
-
     @extend_schema(operation_id="get_models", responses=ModelsSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """Which models the project uses, and the score and time of each option."""

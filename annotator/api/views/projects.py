@@ -98,6 +98,7 @@ def project_state(member: Annotator) -> Any:
 
 
 class ProjectList(Route):
+    roles = {}
     query_class = PageQuery
 
     @extend_schema(operation_id="list_projects", responses=ProjectSerializer(many=True))

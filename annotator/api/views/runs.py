@@ -9,7 +9,6 @@ from annotator.api.paging import PageQuery
 from annotator.api.views.base import Body, Route, Text
 from annotator.api.views.jobs import JobStateSerializer, accepted
 from annotator.predictions.staleness import live_run
-from annotator.projects.models import Role
 from annotator.training.models import Run
 from annotator.training.outdated import outdated_reasons
 from annotator.training.runs import cancel_run, request_run, restore_run
@@ -88,8 +87,6 @@ class RunReportSerializer(RunSerializer):
 
 
 class RunRoute(Route):
-    roles = {"GET": Role.ADMIN, "POST": Role.ADMIN}
-
     def find_run(self, run_id: int) -> Run:
         return get_object_or_404(Run.objects.whole(), project=self.project, pk=run_id)
 

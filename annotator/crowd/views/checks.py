@@ -1,9 +1,8 @@
 """The page of check posts and practice posts."""
 
-from django.contrib import messages
 from django.db.models import Avg, Count
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.crowd.check_files import read_checks
@@ -17,7 +16,7 @@ from annotator.crowd.checks import (
 from annotator.crowd.forms import CheckFileForm, CheckPostForm
 from annotator.labelling.consensus import read_units
 from annotator.pages.paging import page_of
-from annotator.projects.access import requires
+from annotator.projects.access import done, requires
 from annotator.projects.forms import cleaned, refusals_on
 from annotator.projects.models import Annotator, Role
 from annotator.projects.questions import load_questions
@@ -34,8 +33,7 @@ def checks(request: HttpRequest, member: Annotator) -> HttpResponse:
         with refusals_on(form):
             file, use = form.cleaned_data["file"], form.cleaned_data["use"]
             added = add_check_texts(member, read_checks(project, file, file.name, use))
-            messages.success(request, f"Posts added from the file: {len(added)}.")
-            return redirect("crowd:checks", project.slug)
+            return done(request, "crowd:checks", f"Posts added from the file: {len(added)}.")
     rows = project.check_posts.annotate(seen=Count("handouts__score"), score=Avg("handouts__score"))
     questions = load_questions(project)
     page = page_of(request, adjudicated_posts(project).filter(check_post=None).order_by("id"), 10)
@@ -57,13 +55,12 @@ def checks(request: HttpRequest, member: Annotator) -> HttpResponse:
 def add(request: HttpRequest, member: Annotator) -> HttpResponse:
     data = cleaned(CheckPostForm(request.POST))
     add_check_post(member, data["post"], data["use"], data["reason"])
-    messages.success(request, f"The post is now a {data['use']} post.")
-    return redirect("crowd:checks", member.project.slug)
+    return done(request, "crowd:checks", f"The post is now a {data['use']} post.")
 
 
 @requires(Role.ADMIN)
 @require_POST
 def remove(request: HttpRequest, member: Annotator, check_id: int) -> HttpResponse:
     remove_check(member, get_object_or_404(member.project.check_posts, pk=check_id).pk)
-    messages.success(request, "The post is no longer used. The scores that it gave stay.")
-    return redirect("crowd:checks", member.project.slug)
+    message = "The post is no longer used. The scores that it gave stay."
+    return done(request, "crowd:checks", message)

@@ -14,7 +14,7 @@ from annotator.crowd.models import ParticipantStage, Use
 from annotator.crowd.participants import decide_about, payments_file, work_records
 from annotator.crowd.studies import configure_study, set_link, study_link, study_of
 from annotator.pages.paging import page_of, search_words
-from annotator.projects.access import requires
+from annotator.projects.access import done, requires
 from annotator.projects.forms import refusals_on
 from annotator.projects.models import Annotator, Role
 from annotator.study.views.editing import editing
@@ -69,8 +69,8 @@ def decide(request: HttpRequest, member: Annotator, participant_id: int) -> Http
 @require_POST
 def link(request: HttpRequest, member: Annotator) -> HttpResponse:
     study = set_link(member, "revoke" not in request.POST)
-    messages.success(request, "The study link is ready." if study.token else "The link is revoked.")
-    return redirect("crowd:participants", member.project.slug)
+    message = "The study link is ready." if study.token else "The link is revoked."
+    return done(request, "crowd:participants", message)
 
 
 @requires(Role.ADMIN)
@@ -81,6 +81,5 @@ def settings(request: HttpRequest, member: Annotator) -> HttpResponse:
         if form.is_valid():
             with refusals_on(form):
                 configure_study(member, **form.cleaned_data)
-                messages.success(request, "The study's settings are saved.")
-                return redirect("crowd:participants", member.project.slug)
+                return done(request, "crowd:participants", "The study's settings are saved.")
     return render(request, "crowd/settings.html", {"project": member.project, "form": form})

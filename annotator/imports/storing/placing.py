@@ -9,10 +9,10 @@ from annotator.batches import batches
 from annotator.corpus import split
 from annotator.corpus.models import Import, Post
 from annotator.corpus.threads import Placement, ThreadPost, place_posts
-from annotator.imports.storing.summary import counted
 from annotator.jobs.running import Progress
 from annotator.labelling.models import Annotation, Assignment, Lane
 from annotator.labelling.queue import locked_queue
+from annotator.pages.wording import counted
 
 Move = tuple[ThreadPost, Placement]
 

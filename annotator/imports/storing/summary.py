@@ -7,15 +7,12 @@ from annotator.files.layout import fold
 from annotator.imports import mapping as m
 from annotator.imports.matching.entries import Entries
 from annotator.imports.storing.staging import Stage
+from annotator.pages.wording import counted
 from annotator.projects.models import Project
 from ml.questions import name_of
 
 PART = "Only a part was imported. "
 NOTHING = "Nothing was added."
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def summarise(entries: Entries, stage: Stage, stored: Counter[str]) -> str:

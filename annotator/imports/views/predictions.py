@@ -1,14 +1,13 @@
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 
 from annotator.errors import Refusal
 from annotator.imports.mapping import FileMapping
 from annotator.imports.predictions import import_uploaded_predictions
 from annotator.outside.models import NAME_LENGTH
-from annotator.projects.access import requires
+from annotator.projects.access import done, requires
 from annotator.projects.models import Annotator, Role
 
 
@@ -54,7 +53,6 @@ def upload(request: HttpRequest, member: Annotator) -> HttpResponse:
         except Refusal as refusal:
             faults = str(refusal).splitlines()
         else:
-            messages.success(request, said)
-            return redirect("training:outside", member.project.slug)
+            return done(request, "training:outside", said)
     context = {"project": member.project, "form": form, "faults": faults}
     return render(request, "imports/predictions.html", context)

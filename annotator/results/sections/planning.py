@@ -1,5 +1,6 @@
 """A plan in words."""
 
+from annotator.pages.wording import counted
 from annotator.results.planning import USUAL_MARGIN, Plan, plan_questions
 from annotator.results.shares import ProjectData
 
@@ -29,9 +30,7 @@ def plan_sentence(it: Plan, margin: float) -> str:
 
 
 def _duration(minutes: int) -> str:
-    return (
-        f"{minutes} minute{'s' * (minutes != 1)}" if minutes < 120 else f"{minutes / 60:.0f} hours"
-    )
+    return counted(minutes, "minute") if minutes < 120 else f"{minutes / 60:.0f} hours"
 
 
 def _points(margin: float) -> str:

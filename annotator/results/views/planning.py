@@ -1,11 +1,10 @@
 """How much more to label, and which posts to draw more often."""
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
-from annotator.projects.access import requires
+from annotator.projects.access import done, requires
 from annotator.projects.forms import refusals_on
 from annotator.projects.models import Annotator, Role
 from annotator.results import oversampling
@@ -38,13 +37,10 @@ def oversample(request: HttpRequest, member: Annotator) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             chosen = form.cleaned_data
-            cut, factor = (
-                form.cut() if chosen["column"] else None,
-                chosen["factor"] or oversampling.USUAL_FACTOR,
-            )
-            done = oversampling.oversample(member.project, member, cut, chosen["group"], factor)
-            messages.success(request, f"{done}.")
-            return redirect("training:plan", member.project.slug)
+            cut = form.cut() if chosen["column"] else None
+            factor = chosen["factor"] or oversampling.USUAL_FACTOR
+            summary = oversampling.oversample(member.project, member, cut, chosen["group"], factor)
+            return done(request, "training:plan", f"{summary}.")
     return _page(request, member, form)
 
 

@@ -1,14 +1,13 @@
 """The outside models, with their scores."""
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator.outside.models import OutsideModel
 from annotator.outside.storing import remove_predictions
 from annotator.predictions.staleness import live_run
-from annotator.projects.access import requires
+from annotator.projects.access import done, requires
 from annotator.projects.models import Annotator, Role
 from annotator.scores.sections.outside import outside_section
 
@@ -26,5 +25,4 @@ def outside(request: HttpRequest, member: Annotator) -> HttpResponse:
 def remove(request: HttpRequest, member: Annotator, outside_id: int) -> HttpResponse:
     model = get_object_or_404(OutsideModel.objects.ready(member.project), pk=outside_id)
     remove_predictions(model, member)
-    messages.success(request, f"Removed the predictions of “{model.name}”.")
-    return redirect("training:outside", member.project.slug)
+    return done(request, "training:outside", f"Removed the predictions of “{model.name}”.")

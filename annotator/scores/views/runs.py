@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -11,7 +10,7 @@ from annotator.jobs.models import UNFINISHED, Job, Status
 from annotator.outside.votes import ready_models
 from annotator.pages.paging import page_of
 from annotator.predictions.staleness import live_run
-from annotator.projects.access import requires
+from annotator.projects.access import done, requires
 from annotator.projects.models import Annotator, Project, Role
 from annotator.scores.sections.history import history_chart, history_table, past_runs
 from annotator.scores.sections.models import model_reach
@@ -82,16 +81,14 @@ def retrain(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_POST
 def cancel(request: HttpRequest, member: Annotator) -> HttpResponse:
     cancel_run(member.project, member)
-    messages.success(request, "The run is cancelled.")
-    return redirect("training:scores", member.project.slug)
+    return done(request, "training:scores", "The run is cancelled.")
 
 
 @requires(Role.ADMIN)
 @require_POST
 def restore(request: HttpRequest, member: Annotator, run_id: int) -> HttpResponse:
     restore_run(_find_run(member, run_id), member)
-    messages.success(request, f"Run {run_id} is live again, until the next run ends.")
-    return redirect("training:runs", member.project.slug)
+    return done(request, "training:runs", f"Run {run_id} is live again, until the next run ends.")
 
 
 def _find_run(member: Annotator, run_id: int) -> Run:

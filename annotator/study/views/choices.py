@@ -1,9 +1,8 @@
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_http_methods
 
-from annotator.projects.access import requires
+from annotator.projects.access import done, requires
 from annotator.projects.forms import refusals_on
 from annotator.projects.models import Annotator, Role
 from annotator.study.choice_forms import ChoiceForm
@@ -27,7 +26,6 @@ def choice(request: HttpRequest, member: Annotator, choice_id: int | None = None
                     edit_choice(member, found, name, form.description(), form.renamed())
                 else:
                     add_choice(member, name, form.description())
-                messages.success(request, f"The choice “{name}” is saved.")
-                return redirect("study:questions", project.slug)
+                return done(request, "study:questions", f"The choice “{name}” is saved.")
     context = {"project": project, "form": form, "is_new": found is None}
     return render(request, "study/choice.html", context)

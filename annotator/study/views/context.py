@@ -1,13 +1,12 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 
 from annotator.pages.merging import MergingForm
-from annotator.projects.access import requires
+from annotator.projects.access import done, requires
 from annotator.projects.models import Annotator, Project, Role
 from annotator.results.columns import column_names
 from annotator.study.configuration import change_settings
@@ -37,6 +36,5 @@ def shown_columns(request: HttpRequest, member: Annotator) -> HttpResponse:
         form = ShownColumnsForm(member.project, data)
         if form.is_valid():
             change_settings(member, **form.cleaned_data)
-            messages.success(request, "The columns are saved.")
-            return redirect("study:context", member.project.slug)
+            return done(request, "study:context", "The columns are saved.")
     return render(request, "study/context.html", {"project": member.project, "form": form})

@@ -1,11 +1,10 @@
-from django.contrib import messages
 from django.db import transaction
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from annotator.projects.access import requires
+from annotator.projects.access import done, requires
 from annotator.projects.forms import cleaned, refusals_on
 from annotator.projects.models import Annotator, Question, Role
 from annotator.study.forms import NewQuestionForm, QuestionForm, QuestionListForm
@@ -75,5 +74,4 @@ def _change(admin: Annotator, row: Question, change: str) -> str:
 
 
 def _done(request: HttpRequest, admin: Annotator, outcomes: list[str]) -> HttpResponse:
-    messages.success(request, " ".join(outcomes) or "Nothing changed.")
-    return redirect("study:questions", admin.project.slug)
+    return done(request, "study:questions", " ".join(outcomes) or "Nothing changed.")

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from annotator.errors import Refusal
 from annotator.pages.paging import page_of, search_words
-from annotator.projects.access import requires
+from annotator.projects.access import done, requires
 from annotator.projects.forms import cleaned, refusals_on
 from annotator.projects.log import search_log
 from annotator.projects.models import Annotator, Role
@@ -26,8 +26,7 @@ def settings(request: HttpRequest, member: Annotator) -> HttpResponse:
             with refusals_on(form), transaction.atomic():
                 change_settings(member, **form.settings())
                 set_stance_gate(member, form.cleaned_data["only_if"])
-                messages.success(request, "The settings are saved.")
-                return redirect("study:settings", member.project.slug)
+                return done(request, "study:settings", "The settings are saved.")
             member.project.refresh_from_db()  # the refusal took back what was changed
     return render(request, "study/settings.html", {"project": member.project, "form": form})
 
@@ -36,16 +35,16 @@ def settings(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_POST
 def min_posts(request: HttpRequest, member: Annotator) -> HttpResponse:
     change_settings(member, **cleaned(MinPostsForm(request.POST)))
-    messages.success(request, f"The fewest posts for a topic is now {member.project.min_posts:,}.")
-    return redirect("study:overview", member.project.slug)
+    message = f"The fewest posts for a topic is now {member.project.min_posts:,}."
+    return done(request, "study:overview", message)
 
 
 @requires(Role.ADMIN)
 @require_POST
 def language(request: HttpRequest, member: Annotator) -> HttpResponse:
     change_settings(member, language=request.POST.get("language", ""))
-    messages.success(request, f"The project's language is now {member.project.language_name}.")
-    return redirect("study:overview", member.project.slug)
+    message = f"The project's language is now {member.project.language_name}."
+    return done(request, "study:overview", message)
 
 
 @requires(Role.ADMIN)
@@ -55,8 +54,7 @@ def guidelines(request: HttpRequest, member: Annotator) -> HttpResponse:
         form = GuidelinesForm(data, initial={"guidelines": member.project.guidelines})
         if form.is_valid() and "preview" not in data:
             set_guidelines(member, form.cleaned_data["guidelines"])
-            messages.success(request, "The guidelines are saved.")
-            return redirect("study:guidelines", member.project.slug)
+            return done(request, "study:guidelines", "The guidelines are saved.")
     text = form.cleaned_data["guidelines"] if form.is_valid() else member.project.guidelines
     context = {"project": member.project, "form": form, "text": text}
     return render(request, "study/guidelines.html", context)

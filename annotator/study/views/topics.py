@@ -16,6 +16,7 @@ from annotator.corpus.topics import lacks_key_topics
 from annotator.errors import Refusal
 from annotator.pages.merging import check_unchanged
 from annotator.pages.paging import page_of, search_words
+from annotator.pages.wording import counted
 from annotator.projects.access import View, requires
 from annotator.projects.models import Action, Annotator, Role
 from annotator.projects.questions import topic_phrase
@@ -173,7 +174,7 @@ def _warn_of_conflicts(request: HttpRequest, member: Annotator, merge: Action) -
     if count := load_answers(member.project).conflicts[root.pk]:
         messages.warning(
             request,
-            f"On {count:,} post{'' if count == 1 else 's'}, one person's answers on these topics "
+            f"On {counted(count, 'post')}, one person's answers on these topics "
             "differ. Those do not count, and the posts are under Disputes.",
         )
 

@@ -4,7 +4,7 @@ Both read only the training posts. Their results are plain data that `asdict` tu
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, product
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING
@@ -73,9 +73,9 @@ def resampled_splits(
     splits: int = SPLITS,
 ) -> Comparison:
     """Score each model, under its tuned settings, on random 80/20 splits, and test each pair."""
-    spreads = _spreads(study, kind, models, [1.0], splits, progress)
-    tests = [welch(*pair) for pair in combinations([it for it in spreads if it.scores], 2)]
-    return _comparison(study, kind, spreads, tests)
+    found = _compare(study, kind, models, [1.0], splits, progress)
+    scored = [it for it in found.models if it.scores]
+    return replace(found, tests=[welch(*pair) for pair in combinations(scored, 2)])
 
 
 def learning_curves(
@@ -86,8 +86,7 @@ def learning_curves(
     splits: int = CURVE_SPLITS,
 ) -> Comparison:
     """One `Spread` for each model and each growing share of a split's training part."""
-    spreads = _spreads(study, kind, models, FRACTIONS, splits, progress)
-    return _comparison(study, kind, spreads, [])
+    return _compare(study, kind, models, FRACTIONS, splits, progress)
 
 
 def welch(first: Spread, second: Spread) -> Welch:
@@ -108,15 +107,15 @@ def random_split(examples: Sequence[Example], seed: int) -> Split:
     return [examples[i] for i in order if folds[i]], [examples[i] for i in order if not folds[i]]
 
 
-def _spreads(
+def _compare(
     study: "Experiment",
     kind: str,
     models: Mapping[str, Settings],
     fractions: Sequence[float],
     splits: int,
     progress: Progress,
-) -> list[Spread]:
-    examples = _sample(study, kind)
+) -> Comparison:
+    examples = _first_posts(study.labelled(kind), MAX_POSTS)  # they come in random order
     if len({example.post.group for example in examples}) < MIN_POSTS:
         raise CannotTrain(f"This needs at least {MIN_POSTS} different labelled training posts.")
     _encode(study, kind, models, [example.post for example in examples])
@@ -133,12 +132,8 @@ def _spreads(
                 scores.append(score)
         mean, deviation = fmean(scores) if scores else None, stdev(scores) if scores[1:] else None
         spreads.append(Spread(name, round(fmean(sizes)), scores, mean, deviation))
-    return spreads
-
-
-def _sample(study: "Experiment", kind: str) -> list[Example]:
-    """A run's training posts are in random order."""
-    return _first_posts(study.labelled(kind), MAX_POSTS)
+    metric = main_metric(study.context.scheme, kind)
+    return Comparison(metric.name, count_posts(examples), spreads, [])
 
 
 def _first_posts(examples: Sequence[Example], count: int) -> list[Example]:
@@ -156,10 +151,3 @@ def _encode(
         for start in range(0, len(missing), ENCODED_AT_ONCE):
             study.stage(f"Encoding {len(missing) - start:,} more posts")
             model.encode(missing[start : start + ENCODED_AT_ONCE])
-
-
-def _comparison(
-    study: "Experiment", kind: str, spreads: list[Spread], tests: list[Welch]
-) -> Comparison:
-    metric = main_metric(study.context.scheme, kind)
-    return Comparison(metric.name, count_posts(_sample(study, kind)), spreads, tests)
