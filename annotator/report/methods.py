@@ -90,7 +90,7 @@ def write_methods(
         *(_models(facts, run) if run else ()),
         *_outside_models(project),
         *(_sample(facts, sample) if sample and sample.n else ()),
-        *_shares(facts, shares),
+        *_shares(facts, shares, sample.first_phase if sample else 0),
     ]
     return Methods.citing(sentences)
 
@@ -282,14 +282,15 @@ def _why_missing(facts: Facts) -> str:
     return f"{facts.skipped:,} skipped, and any others {reason}" if facts.skipped else reason
 
 
-def _shares(facts: Facts, rows: Sequence[ShareRow]) -> Iterator[str]:
+def _shares(facts: Facts, rows: Sequence[ShareRow], first_phase: int) -> Iterator[str]:
     bases = {row.basis for row in rows}
     if Basis.ASSISTED in bases:
+        posts = f"a first-phase random sample of {first_phase:,}" if first_phase else "all"
         yield (
             f"Shares were estimated by prediction-powered inference ({PPI}), which corrects the "
-            "model’s predictions for all posts by its errors on the sample. The model’s weight "
-            f"was tuned for the least variance ({TUNED_PPI}), and its predictions for training "
-            f"posts were made out of fold ({CROSS_PREDICTION})."
+            f"model’s predictions for {posts} posts by its errors on the sample. The model’s "
+            f"weight was tuned for the least variance ({TUNED_PPI}), and its predictions for "
+            f"training posts were made out of fold ({CROSS_PREDICTION})."
         )
     if Basis.SAMPLE in bases:
         which = "Some shares" if Basis.ASSISTED in bases else "Shares"

@@ -1,7 +1,7 @@
 """A whole corpus as arrays: its posts, and what is known of each question on them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from django.db.models import F, QuerySet
@@ -84,6 +84,10 @@ class QuestionData:
         if self.question.kind != TOPIC:
             return np.ones(len(self.corpus), bool)
         return self.corpus.holds(self.units["post"]) | self.corpus.holds(self.predicted["post"])
+
+    def by_best_model(self) -> "QuestionData":
+        """With a slow model's probabilities where it has read, and not its student's throughout."""
+        return replace(self, probabilities=self.predicted["probabilities"])
 
     def labels(self) -> np.ndarray:
         return self.corpus.column(self.units, "consensus")

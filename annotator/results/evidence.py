@@ -8,7 +8,7 @@ import numpy as np
 
 from annotator.projects.models import Question
 from annotator.results.data import QuestionData, votes
-from annotator.results.sample import Sample
+from annotator.results.sample import Sample, find_first_phase
 from ml.estimates.estimator import Observations
 from ml.estimates.sampling import inclusion_chances
 from ml.estimates.shares import (
@@ -33,6 +33,7 @@ class Design:
     is_drawn: np.ndarray
     is_labelled: np.ndarray  # itself, and not through a copy of its text
     is_finite: bool = False
+    first_phase: np.ndarray | None = None  # its chances, if only those posts' predictions count
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,11 @@ class Evidence:
 
     def _behind(self, gate: "Evidence", values: Sequence[str]) -> "Evidence":
         passes = np.isin(gate.values, values)[:, None]
+        phases = (it.design.first_phase for it in (gate, self))
+        first_phase = next((it for it in phases if it is not None), None)
         return replace(
             self,
+            given_design=replace(self.design, first_phase=first_phase),
             probabilities=self.probabilities * (gate.probabilities[self.rows] @ passes),
             answers=self.answers * (gate.answers[self.rows] @ passes),
             is_sampled=self.is_sampled & gate.is_sampled[self.rows],
@@ -105,6 +109,7 @@ class Evidence:
             self.draws,
             design.clusters[rows],
             design.is_finite,
+            np.ones(len(rows)) if design.first_phase is None else design.first_phase[rows],
         )
 
     @cached_property
@@ -215,7 +220,11 @@ def build_evidence(
     is_sampled = sample.is_done & sample.is_drawn
     is_sampled[rows] = sample.is_drawn[rows] & ~np.isnan(unaided[:, 0])
     chances = inclusion_chances(sample.strata, is_sampled)
-    is_sampled = (is_sampled & (chances > 0))[rows]
+    is_sampled &= chances > 0
+    first_phase = find_first_phase([known, *(gate for gate, _ in gates)], sample, is_sampled)
+    if first_phase is not None:
+        known, gates = known.by_best_model(), [(it.by_best_model(), own) for it, own in gates]
+    is_sampled = is_sampled[rows]
     answers[is_sampled] = unaided[is_sampled]
     probabilities, may_assist = _predictions(known, rows, is_sampled, chances[rows])
     for gate, passing in gates:
@@ -229,6 +238,7 @@ def build_evidence(
         sample.is_drawn,
         is_labelled,
         is_finite,
+        first_phase,
     )
     return Evidence(
         known.question,

@@ -3,6 +3,7 @@
 `ml.estimates.sampling` says why those are a random sample.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from annotator.corpus.models import Import
 from annotator.labelling.models import DRAWN, Annotation, Answer, Lane, Origin, Reason
 from annotator.projects.models import Project
 from annotator.results.data import Corpus, QuestionData
-from ml.estimates.sampling import Batch, find_draw, order_of
+from ml.estimates.sampling import Batch, find_draw, first_phase_chances, order_of
 from ml.questions import TOPIC
 
 _LABELLED = record(post="i8", from_file="?")
@@ -33,6 +34,22 @@ class Sample:
     @property
     def is_drawn(self) -> np.ndarray:
         return self.by_lot | self.is_stated
+
+
+def find_first_phase(
+    questions: Sequence[QuestionData], sample: Sample, is_sampled: np.ndarray
+) -> np.ndarray | None:
+    """The `first_phase_chances` of a question and its gates, while a student answers some posts.
+
+    An outside model that has answered most of the corpus is worth more there than on a part.
+    """
+    corpus = questions[0].corpus
+    unread = np.concatenate([it.predicted["post"][it.predicted["is_fast"]] for it in questions])
+    is_covered = any(votes.is_given.mean() > 0.5 for it in questions for votes in it.outside)
+    if not len(unread) or is_covered or not questions[0].is_whole:
+        return None
+    is_read = ~corpus.holds(unread)
+    return first_phase_chances(corpus.draws, corpus.is_test, sample.strata, is_read, is_sampled)
 
 
 @dataclass(frozen=True)

@@ -225,8 +225,9 @@ class PackedAnswers(models.Model):
 
     @property
     def one_model_probabilities(self) -> np.ndarray:
-        """A sample can only correct a model that answered every post alike, and a slow model
-        reads the labelled posts first. So until it has read them all, these are the fast one's.
+        """One model's for every post: the fast one's, until the slow one has read them all.
+
+        The slow one reads the labelled posts first, so a sample could not correct a mix of the two.
         """
         return self.answers["fast_probabilities" if self.is_fast else "probabilities"]
 

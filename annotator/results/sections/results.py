@@ -110,13 +110,16 @@ class SampleFacts:
     unanswered: int
     left_out: int
     is_stratified: bool
+    first_phase: int = 0  # its posts, if the predictions of the others are not used
 
     @classmethod
     def of(cls, evidence: Evidence) -> "SampleFacts":
         chances = evidence.observations.chances
         is_stratified = bool(len(chances) and chances.min() < chances.max())
         n = int(evidence.design.is_labelled[evidence.rows[evidence.is_sampled]].sum())
-        return cls(n, evidence.unanswered, evidence.left_out, is_stratified)
+        phase = evidence.design.first_phase
+        read = 0 if phase is None else int((phase > 0).sum())
+        return cls(n, evidence.unanswered, evidence.left_out, is_stratified, read)
 
 
 @dataclass(frozen=True)
