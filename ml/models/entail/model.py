@@ -128,7 +128,11 @@ class Entail(HeadModel):
             for post, key in zip(posts, keys, strict=True)
             if key not in post.parse.memo
         ]
-        found = Reader(encoders).stored(pair for _, _, pairs in new for pair in pairs)
+        # Most posts of a large corpus are unread, which one pair of each is enough to show.
+        reader = Reader(encoders)
+        found = reader.stored(pair for _, _, pairs in new for pair in pairs[:1])
+        begun = (pairs for _, _, pairs in new if pairs and pairs[0] in found)
+        found |= reader.stored(pair for pairs in begun for pair in pairs[1:])
         for post, key, pairs in new:
             if all(pair in found for pair in pairs):
                 questions, rows = self.questions(post), np.array([found[pair] for pair in pairs])

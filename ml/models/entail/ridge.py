@@ -47,14 +47,17 @@ def fit_ridge(
     wanted = (targets - targets.mean(axis=0)).astype(np.float32)
     products = gram + dense @ dense.T
     products[np.diag_indices_from(products)] += PENALTY
-    inverse = linalg.inv(products, overwrite_a=True, check_finite=False, assume_a="pos")
-    dual = inverse @ wanted
+    # G is root.T @ root. Only its groups' blocks are read, and the rest would double the time.
+    lower = linalg.cholesky(products.T, lower=True, overwrite_a=True, check_finite=False)
+    root, _ = linalg.get_lapack_funcs("trtri", [lower])(lower, lower=True, overwrite_c=True)
+    dual = root.T @ (root @ wanted)
     members: dict[str, list[int]] = {}
     for row, group in enumerate(groups):
         members.setdefault(group, []).append(row)
-    held_out = wanted - dual / inverse.diagonal()[:, None]
+    held_out = wanted - dual / np.einsum("ij,ij->j", root, root)[:, None]
     for rows in (rows for rows in members.values() if len(rows) > 1):
-        held_out[rows] = wanted[rows] - np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
+        own = root[:, rows]
+        held_out[rows] = wanted[rows] - np.linalg.solve(own.T @ own, dual[rows])
     weights = scale[:, None] * (dense.T @ dual)
     return BlockRidge((terms.T @ dual).astype(np.float32), weights, -centre @ weights), held_out
 
