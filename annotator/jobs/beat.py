@@ -3,7 +3,9 @@
 from typing import Any
 
 from celery import beat
+from django.db import Error, connection
 
+from annotator.jobs.models import BEAT
 from annotator.jobs.tasks import announce_beat
 
 
@@ -12,7 +14,15 @@ class Scheduler(beat.Scheduler):
     # closed. With none, each task takes one from the pool, which replaces those that fail.
     producer = None
 
-    def apply_async(self, *arguments: Any, **options: Any) -> Any:
-        result = super().apply_async(*arguments, **options)
+    def apply_async(self, entry: beat.ScheduleEntry, *arguments: Any, **options: Any) -> Any:
+        if entry.options.get("queue") == BEAT:
+            return self._run_here(entry)
+        result = super().apply_async(entry, *arguments, **options)
         announce_beat()
         return result
+
+    def _run_here(self, entry: beat.ScheduleEntry) -> None:
+        try:
+            self.app.tasks[entry.task].run()
+        except Error:  # the database is away, or not migrated yet
+            connection.close()

@@ -43,7 +43,10 @@ def job_kind(
 def periodic(
     seconds: float, queues: tuple[str, ...] = (QUICK,)
 ) -> Callable[[Callable[[], None]], Callable[[], None]]:
-    """Have beat send a function to the workers. It stays a plain function for other callers."""
+    """Have beat send a function to the workers. It stays a plain function for other callers.
+
+    With `BEAT` as its queue, beat calls it itself, which suits a brief look several times a second.
+    """
 
     def register(function: Callable[[], None]) -> Callable[[], None]:
         name = f"{function.__module__}.{function.__name__}"

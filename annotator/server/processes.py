@@ -13,13 +13,15 @@ from django.db import connections
 from django.urls import get_resolver
 from filelock import FileLock
 from gunicorn.app.base import BaseApplication
+from kombu.transport import get_transport_cls
 
 from annotator.celery import app
-from annotator.jobs.models import QUEUES
+from annotator.jobs.models import QUEUES, QUICK
 from annotator.spawning import end_with_parent
 
 # Annotators' requests come before any background work on the same machine.
 WORKER_NICENESS = 10
+QUICK_POLLING_SECONDS = 0.1  # the SQLite broker wakes nobody, and is asked once a second otherwise
 
 
 class WebServer(BaseApplication):
@@ -75,6 +77,9 @@ def run_worker(queue: str) -> None:
     options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     name = f"{queue}@{socket.gethostname()}"
     declare_queues()
+    if queue == QUICK and not settings.REDIS_URL:
+        # As a transport option, kombu would pass this on to SQLAlchemy, which refuses it.
+        get_transport_cls("sqla").polling_interval = QUICK_POLLING_SECONDS
     app.worker_main(["--quiet", "worker", f"--queues={queue}", f"--hostname={name}", *options])
 
 

@@ -1,14 +1,37 @@
 """Starting runs and predictions when they are due. Importing this declares training's jobs."""
 
 from annotator.jobs.kinds import periodic
+from annotator.jobs.models import BEAT, UNFINISHED
 from annotator.labelling.progress import finished_count
 from annotator.predictions.packing import pack_when_due
 from annotator.predictions.refreshing import prediction_jobs, request_predictions, stamp
 from annotator.projects.models import Project
 from annotator.projects.questions import load_scheme
+from annotator.rows import query
 from annotator.training import analyses  # noqa: F401
 from annotator.training.models import Schedule, scheme_json
-from annotator.training.runs import request_run
+from annotator.training.runs import request_run, run_jobs
+
+# By project: the first version of its queue at which new labels can have made a run due.
+_earliest: dict[int, int] = {}
+
+
+@periodic(0.1, (BEAT,))
+def notice_labels() -> None:
+    """Request a run as soon as labels make it due, which the labelling request has no time for.
+
+    Behind a run in hand that is left to `keep_learning`, so that its predictions come first.
+    """
+    for pk, version in query("SELECT project_id, version FROM labelling_queue WHERE is_open"):
+        if version < _earliest.get(pk, 0):
+            continue
+        _earliest[pk] = version + 1
+        for project in Project.objects.filter(pk=pk, retrain_every__gt=0):
+            schedule = Schedule.objects.filter(project=project).first() or Schedule()
+            if (wanted := _posts_wanted(project, schedule, finished_count(project))) > 0:
+                _earliest[pk] = version + wanted  # a version finishes one post at most
+            elif not run_jobs(project).filter(status__in=UNFINISHED).exists():
+                request_run(project)
 
 
 @periodic(3)
@@ -32,6 +55,10 @@ def _run_is_due(project: Project, schedule: Schedule, is_trained: bool) -> bool:
     if finished < schedule.finished_posts:
         # A new question or a larger overlap reopened posts: count on from here.
         Schedule.objects.filter(project=project).update(finished_posts=finished)
-    return finished >= schedule.finished_posts + project.retrain_every or (
+    return _posts_wanted(project, schedule, finished) <= 0 or (
         is_trained and schedule.scheme_json != scheme_json(load_scheme(project))
     )
+
+
+def _posts_wanted(project: Project, schedule: Schedule, finished: int) -> int:
+    return schedule.finished_posts + project.retrain_every - finished

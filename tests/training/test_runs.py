@@ -3,11 +3,14 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
+from annotator.celery import app
 from annotator.errors import Refusal
+from annotator.jobs.beat import Scheduler
 from annotator.jobs.inline import finish_jobs
 from annotator.jobs.models import QUICK, Status
 from annotator.jobs.running import claim, run_job
 from annotator.labelling.models import Lane, Reason
+from annotator.labelling.progress import finished_count
 from annotator.labelling.selection import queue_head
 from annotator.predictions import predicting
 from annotator.predictions import refreshing as predictions
@@ -185,6 +188,19 @@ def test_a_run_starts_by_itself_after_enough_finished_posts(project, posts):
     cancel_run(project)
     keep_learning()
     assert run_jobs(project).count() == 1
+
+
+def test_beat_itself_requests_a_run_at_the_label_that_makes_it_due(project, posts, monkeypatch):
+    monkeypatch.setattr("annotator.training.tasks._earliest", {})
+    project.retrain_every = finished_count(project) + 2
+    project.save(update_fields=["retrain_every"])
+    scheduler = Scheduler(app)
+    entry = scheduler.schedule["annotator.training.tasks.notice_labels on beat"]
+    scheduler.apply_entry(entry)
+    for jobs in (0, 1):
+        label_next(project.annotators.get(name="ann"))
+        scheduler.apply_entry(entry)
+        assert run_jobs(project).count() == jobs
 
 
 def test_requests_merge(project, posts):
