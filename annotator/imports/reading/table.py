@@ -66,7 +66,6 @@ class FileTable:
     marks_labels: bool = False  # whether `label_columns` is all of them
     sheets: Sequence[str] = ()
     notes: list[str] = field(default_factory=list)
-    has_records: bool = False  # which name their fields, so there is no header or separator
 
     # The rest is what a known source, or the format, says about its columns.
     source: str = ""  # the platform or the tool
@@ -78,6 +77,8 @@ class FileTable:
     optional: set[str] = field(default_factory=set)  # labels that may answer no question
     order_column: str = ""  # tells the latest of someone's answers, which stands
     left_out: Counter[tuple[str, str]] = field(default_factory=Counter)  # by noun and reason
+
+    has_records: bool = False  # which name their fields, so there is no header or separator
 
     def add_columns(self, names: Iterable[str]) -> None:
         self.columns.extend(name for name in names if name not in self.columns)

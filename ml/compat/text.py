@@ -1,0 +1,3 @@
+"""Released names that `ml.text` no longer needs."""
+
+BATCH_CHARACTERS = 30_000
