@@ -5,7 +5,7 @@ from typing import Any
 from annotator.agreement.questions import measure_questions, shared_questions
 from annotator.agreement.summary import SCALE_MEASURES, KindAgreement, Subset, project_agreement
 from annotator.projects.models import Project
-from ml.agreement.summary import Agreement
+from ml.agreement.summary import AgreementSummary
 from ml.figure import Figure
 from ml.questions import kind_of, question_key
 
@@ -45,7 +45,7 @@ def _subset(subset: Subset) -> dict[str, Any]:
     return _agreement(subset.figures, masi=subset.masi)
 
 
-def _agreement(agreement: Agreement, **more: Figure | None) -> dict[str, Any]:
+def _agreement(agreement: AgreementSummary, **more: Figure | None) -> dict[str, Any]:
     figures = {name: getattr(agreement, name) for name in SCALE_MEASURES} | more
     return {"n": agreement.n} | _figures(figures) | {"confusion": agreement.confusion}
 

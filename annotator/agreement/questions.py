@@ -12,7 +12,7 @@ from annotator.agreement.answers import load_answers
 from annotator.agreement.caching import until_labels_change
 from annotator.projects.models import Project
 from ml.agreement.figures import MIN_POSTS
-from ml.agreement.summary import Agreement, Overlap
+from ml.agreement.summary import AgreementSummary, Overlap
 from ml.figure import Figure
 
 UNRANKED = (2, 0.0)
@@ -22,7 +22,7 @@ UNRANKED = (2, 0.0)
 class QuestionAgreement:
     id: int
     name: str
-    figures: Agreement
+    figures: AgreementSummary
 
 
 @until_labels_change

@@ -10,7 +10,7 @@ from annotator.pages.wording import counted
 from annotator.projects.models import Project
 from ml.agreement.masi import alpha_over_sets
 from ml.agreement.ratings import Ratings
-from ml.agreement.summary import Agreement, Overlap, PairAgreement, strength
+from ml.agreement.summary import AgreementSummary, Overlap, PairAgreement, strength
 from ml.figure import Figure
 from ml.questions import name_of
 
@@ -34,7 +34,7 @@ class Subset:
     """The figures over some of the answers. `masi` is alpha over sets, for tags alone."""
 
     name: str
-    figures: Agreement
+    figures: AgreementSummary
     masi: Figure | None
 
     @property
@@ -68,7 +68,7 @@ class KindAgreement:
         return SCALE_MEASURES if self.is_ordered else MEASURES
 
     @property
-    def overall(self) -> Agreement:
+    def overall(self) -> AgreementSummary:
         return self.subsets[0].figures
 
     @property

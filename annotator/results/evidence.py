@@ -14,7 +14,7 @@ from ml.estimates.sampling import inclusion_chances
 from ml.estimates.shares import (
     MIN_GROUP_SAMPLE,
     Basis,
-    Share,
+    ShareEstimate,
     mean_score,
     scale_points,
     value_shares,
@@ -134,7 +134,7 @@ class Evidence:
         """The posts that no figure covers yet, such as those of a new import."""
         return int(np.sum(self.design.chances[self.rows] == 0)) if self.has_sample else 0
 
-    def shares(self, *, is_part: bool = True, may_guess: bool = True) -> dict[str, Share]:
+    def shares(self, *, is_part: bool = True, may_guess: bool = True) -> dict[str, ShareEstimate]:
         """A part of the corpus needs `MIN_GROUP_SAMPLE` sampled texts for a number."""
         if self.has_sample:
             found = value_shares(self.observations, MIN_GROUP_SAMPLE if is_part else 1)
@@ -143,19 +143,19 @@ class Evidence:
             shares = [self._passing_posts(share) for share in self._guessed(may_guess)]
         return dict(zip(self.values, shares, strict=True))
 
-    def mean(self) -> Share | None:
+    def mean(self) -> ShareEstimate | None:
         """For an ordered choice."""
         if not self.question.is_ordered:
             return None
         if not self.has_sample:
-            return Share(None, None, None, 0, len(self.rows), Basis.UNBACKED)
+            return ShareEstimate(None, None, None, 0, len(self.rows), Basis.UNBACKED)
         return self._counting_posts(mean_score(self.observations, scale_points(self.values)))
 
-    def _counting_posts(self, share: Share) -> Share:
+    def _counting_posts(self, share: ShareEstimate) -> ShareEstimate:
         share = replace(share, n=self.labelled, posts=share.posts or self.left_out)
         return self._passing_posts(share)
 
-    def _passing_posts(self, share: Share) -> Share:
+    def _passing_posts(self, share: ShareEstimate) -> ShareEstimate:
         """Behind a gate, the count is what the gate's own shares imply, so that the two agree."""
         if not self.gates:
             return share
@@ -167,7 +167,7 @@ class Evidence:
         return replace(share, posts=posts, are_posts_estimated=not is_counted)
 
     @cached_property
-    def _gate_shares(self) -> list[Share]:
+    def _gate_shares(self) -> list[ShareEstimate]:
         """Of the values that pass, among these posts and without weights."""
         (gate, values), *others = self.gates
         for other in others:
@@ -178,7 +178,7 @@ class Evidence:
         shares = replace(gate, given_design=design).where(is_own).shares(is_part=False)
         return [shares[value] for value in values]
 
-    def _guessed(self, may_guess: bool) -> list[Share]:
+    def _guessed(self, may_guess: bool) -> list[ShareEstimate]:
         """The mean of the labels where there are any, and of the probabilities elsewhere."""
         guesses = np.where(np.isnan(self.answers), self.probabilities, self.answers)
         is_known = ~np.isnan(guesses[:, 0])
@@ -188,7 +188,7 @@ class Evidence:
             (totals / totals.sum()).tolist() if may_guess and totals.any() else [None] * len(totals)
         )
         posts = round(len(self.rows) * passing)
-        return [Share(mean, None, None, 0, posts, Basis.UNBACKED) for mean in means]
+        return [ShareEstimate(mean, None, None, 0, posts, Basis.UNBACKED) for mean in means]
 
 
 Condition = tuple[QuestionData, Sequence[str]]  # a gate's question, and the values that pass

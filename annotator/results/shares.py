@@ -19,7 +19,7 @@ from annotator.results.evidence import Evidence, build_evidence
 from annotator.results.sample import Sampler
 from annotator.results.scope import CORPUS, DEFAULT_SCOPE, Scope, load_clusters, load_weights
 from annotator.training.models import PackedAnswers
-from ml.estimates.shares import MIN_GROUP_SAMPLE, Basis, Share
+from ml.estimates.shares import MIN_GROUP_SAMPLE, Basis, ShareEstimate
 from ml.questions import CHOICE, STANCE, TAG, TARGET, TOPIC, name_of
 
 MOST_GROUPS = 1000
@@ -118,7 +118,7 @@ class ProjectData:
         own = self._gates.get(question.key, {}).items()
         return replace(evidence, gates=[(self._gate(k), it) for k, it in own if k in self._by_key])
 
-    def shares(self, question: Question) -> dict[str, Share]:
+    def shares(self, question: Question) -> dict[str, ShareEstimate]:
         return self.evidence(question).shares(is_part=question.kind == TOPIC)
 
     def sides(self) -> dict[str, np.ndarray]:
@@ -224,7 +224,7 @@ def group_shares_document(
     return document
 
 
-def why_undefined(share: Share) -> str:
+def why_undefined(share: ShareEstimate) -> str:
     if not share.posts:
         return "no posts"
     if share.basis == Basis.THIN:

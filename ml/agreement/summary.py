@@ -24,7 +24,7 @@ Matrix = list[list[int]]
 
 
 @dataclass(frozen=True, slots=True)
-class Agreement:
+class AgreementSummary:
     """`n` counts units; Cohen's n counts two answers to a unit once for each pair of annotators.
 
     Fleiss' kappa is over the units with `raters` answers, the commonest number. `confusion` holds
@@ -89,10 +89,10 @@ class Overlap:
             self._weighted = replace(self._comparisons, weights=weights)
 
     @cached_property
-    def overall(self) -> Agreement:
+    def overall(self) -> AgreementSummary:
         return self._measure(np.zeros(len(self._post), int), 1)[0]
 
-    def by_question(self) -> dict[int, Agreement]:
+    def by_question(self) -> dict[int, AgreementSummary]:
         questions, group = np.unique(self.units.question, return_inverse=True)
         measured = [self.overall] if len(questions) == 1 else self._measure(group, len(questions))
         return dict(zip(questions.tolist(), measured, strict=True))
@@ -128,7 +128,7 @@ class Overlap:
     def _rows(self, group: np.ndarray, post: np.ndarray, count: int) -> Rows:
         return Rows(group, post, count, self.post_count, self._intervals)
 
-    def _measure(self, group: np.ndarray, count: int) -> list[Agreement]:
+    def _measure(self, group: np.ndarray, count: int) -> list[AgreementSummary]:
         """The figures of each group of units."""
         rows = self._rows(group, self._post, count)
         compared = replace(rows, group=group[self._compared], post=self._post[self._compared])
@@ -139,7 +139,7 @@ class Overlap:
         confusions = self._comparisons.confusions(compared.group, count)
         return list(
             map(
-                Agreement,
+                AgreementSummary,
                 np.bincount(group, minlength=count).tolist(),
                 commonest.tolist(),
                 mean(agreement, rows),

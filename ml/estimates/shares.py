@@ -27,7 +27,7 @@ class Basis(StrEnum):
 
 
 @dataclass(frozen=True)
-class Share:
+class ShareEstimate:
     """Without an interval, `share` may be an uncorrected guess. It is None if nothing is known.
 
     `n` counts the sampled posts, and `worth` the sample that alone would be as precise.
@@ -66,16 +66,16 @@ def require_sample(data: Observations, name: str) -> None:
         )
 
 
-def value_shares(data: Observations, least: int = MIN_GROUP_SAMPLE) -> list[Share]:
+def value_shares(data: Observations, least: int = MIN_GROUP_SAMPLE) -> list[ShareEstimate]:
     """With under `least` sampled texts there is no number, unless it is a plain count."""
     n, posts = sample_size(data), population_size(data)
     if n == 0 or (n < least and not is_census(data)):
-        return [Share(None, None, None, n, posts, Basis.THIN)] * data.answers.shape[1]
+        return [ShareEstimate(None, None, None, n, posts, Basis.THIN)] * data.answers.shape[1]
     means = estimate_values(data)
     if n < least and not data.is_finite:
-        return [Share(mean.value, None, None, n, posts, Basis.COUNTED) for mean in means]
+        return [ShareEstimate(mean.value, None, None, n, posts, Basis.COUNTED) for mean in means]
     return [
-        Share(
+        ShareEstimate(
             it.value, *wilson(it.value, it.effective_n), n, posts, _basis(data, it), it.effective_n
         )
         for it in means
@@ -93,11 +93,13 @@ def scale_points(values: Sequence[str]) -> np.ndarray:
     return np.arange(1.0, len(values) + 1)
 
 
-def mean_score(data: Observations, points: np.ndarray, least: int = MIN_GROUP_SAMPLE) -> Share:
+def mean_score(
+    data: Observations, points: np.ndarray, least: int = MIN_GROUP_SAMPLE
+) -> ShareEstimate:
     """The mean on a scale, in `share`. If all answers are alike, it gets a share's interval."""
     n, posts = sample_size(data), population_size(data)
     if n < least:
-        return Share(None, None, None, n, posts, Basis.THIN)
+        return ShareEstimate(None, None, None, n, posts, Basis.THIN)
     start, span = points.min(), np.ptp(points)
     mean = estimate_mean(data, (points - start) / span)
     bound = mean.value * (1 - mean.value)  # no scale from 0 to 1 has a greater variance
@@ -105,7 +107,7 @@ def mean_score(data: Observations, points: np.ndarray, least: int = MIN_GROUP_SA
     variance = mean.variance + bound * (Z / (mean.effective_n + Z * Z)) ** 2
     worth = bound / variance if min(bound, variance) > 1e-15 else mean.effective_n
     value, low, high = (float(start + span * it) for it in (mean.value, *wilson(mean.value, worth)))
-    return Share(value, low, high, n, posts, _basis(data, mean), mean.effective_n)
+    return ShareEstimate(value, low, high, n, posts, _basis(data, mean), mean.effective_n)
 
 
 def simple_sample(

@@ -11,7 +11,7 @@ from annotator.projects.access import done, requires
 from annotator.projects.models import Annotator, Role
 
 
-class PairsField(forms.CharField):
+class MappingField(forms.CharField):
     """Lines such as `FAVOR = support`."""
 
     def __init__(self, label: str, help_text: str) -> None:
@@ -35,8 +35,8 @@ class PredictionsForm(forms.Form):
     skip_unknown = forms.BooleanField(
         label="Leave out the rows of posts that are not in this project", required=False
     )
-    columns = PairsField("Columns", "One a line, such as: gpt_label = stance")
-    values = PairsField("Values", "One a line, such as: FAVOR = for, or: unclear = ignore")
+    columns = MappingField("Columns", "One a line, such as: gpt_label = stance")
+    values = MappingField("Values", "One a line, such as: FAVOR = for, or: unclear = ignore")
 
 
 @requires(Role.ADMIN)

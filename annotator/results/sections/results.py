@@ -16,7 +16,7 @@ from annotator.results.scope import DEFAULT_SCOPE, Scope
 from annotator.results.sections.plots import Cells, Plot, qualified, question_title
 from annotator.results.shares import ProjectData, common_questions, why_undefined
 from annotator.scores.sections.scores import title_of
-from ml.estimates.shares import Basis, Share
+from ml.estimates.shares import Basis, ShareEstimate
 from ml.questions import CHOICE, STANCE, TAG, TARGET, TOPIC, gate_words, kind_of
 
 OPINIONS = ("support", "oppose")
@@ -30,7 +30,7 @@ Linker = Callable[..., str]
 @dataclass(frozen=True)
 class Cell:
     value: str
-    share: Share
+    share: ShareEstimate
     link: str
     name: str  # what a screen reader says of the link, after the figure
 
@@ -49,10 +49,10 @@ class ShareRow:
 
     name: str
     cells: list[Cell]
-    mean: Share | None = None  # of an ordered choice
+    mean: ShareEstimate | None = None  # of an ordered choice
 
     @property
-    def first(self) -> Share:
+    def first(self) -> ShareEstimate:
         return self.cells[0].share
 
     @property
@@ -84,7 +84,7 @@ class ShareTable:
         return [[self.heading, "value", "estimate", "low", "high", "n", "posts", "basis"], *lines]
 
     def printed(self) -> Cells:
-        def cell(share: Share, factor: float, spec: str) -> str:
+        def cell(share: ShareEstimate, factor: float, spec: str) -> str:
             value, low, high = (
                 it if it is None else format(factor * it, spec)
                 for it in (share.share, share.low, share.high)
@@ -166,7 +166,11 @@ def links_to_posts(project: Project, **fixed: object) -> Linker:
 
 
 def share_row(
-    name: str, question: Question, shares: Mapping[str, Share], link: Linker, **filters: object
+    name: str,
+    question: Question,
+    shares: Mapping[str, ShareEstimate],
+    link: Linker,
+    **filters: object,
 ) -> ShareRow:
     among = f" among the posts {filters['side']}" if "side" in filters else ""
     spoken = f"{name}{among}: show the posts"
@@ -244,7 +248,7 @@ def share_tables(data: ProjectData, link: Linker) -> SharesSection:
     return SharesSection(tables, data.corpus.has_split, sample)
 
 
-def _named_figures(row: ShareRow) -> list[tuple[str, Share]]:
+def _named_figures(row: ShareRow) -> list[tuple[str, ShareEstimate]]:
     return [(it.value, it.share) for it in row.cells] + ([("(mean)", row.mean)] if row.mean else [])
 
 

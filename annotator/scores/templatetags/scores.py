@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString
 
 from annotator.training.models import Run
 from annotator.training.outdated import outdated_reasons
-from ml.estimates.shares import Basis, Share
+from ml.estimates.shares import Basis, ShareEstimate
 from ml.figure import Figure
 from ml.models.debate import ILP
 from ml.models.registry import describe_system, spec_of, specs_behind
@@ -58,7 +58,7 @@ def seconds_cell(score: Figure, sign: str = "") -> SafeString:
 
 
 @register.simple_tag
-def share_cell(share: Share, link: str = "", link_name: str = "") -> SafeString:
+def share_cell(share: ShareEstimate, link: str = "", link_name: str = "") -> SafeString:
     if share.share is None:
         reason = "no label or prediction" if share.posts else "no posts"
         return format_html(_CELL, format_html(_UNDEFINED, reason))
