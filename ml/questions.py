@@ -45,8 +45,44 @@ def group_of(key: str) -> str:
 
 
 @dataclass(frozen=True)
+class Traits:
+    """The part of a question's description that no project can change, so its key tells it."""
+
+    noun: str = "Question"
+    title: str = ""  # of its group, unless that goes by the question's name
+    is_single: bool = False  # it is a group of its own
+    has_own_values: bool = False  # and not its kind's
+    is_per_post: bool = False  # only some posts have it, and the scheme does not list it
+    is_set: bool = False  # its group's answers on a post are the set of those that are `yes`
+    is_opinion: bool = False  # it is for or against a thing, and `neutral` says neither
+
+    def is_telling(self, *values: str | None) -> bool:
+        """Whether any of these answers is worth a mention. Most of a set is absent from a post."""
+        return not self.is_set or PRESENCE[0] in values
+
+
+_TRAITS = {
+    STANCE: Traits("Stance", "Stance", is_single=True),
+    TOPIC: Traits("Topic", "Topics", is_per_post=True, is_opinion=True),
+    TARGET: Traits("Target", "Targets", is_opinion=True),
+    TAG: Traits("Tag", "Tags", is_set=True),
+    CHOICE: Traits(is_single=True, has_own_values=True),
+}
+
+
+def traits_of(key: str) -> Traits:
+    """Of a question or a group. A key that someone made up has none."""
+    return _TRAITS.get(kind_of(key)) or Traits()
+
+
+def pool_of(key: str) -> str:
+    """What a question is counted and learnt with: itself, or its group if few posts have it."""
+    return group_of(key) if traits_of(key).is_per_post else key
+
+
+@dataclass(frozen=True)
 class Description:
-    """What the questions of one group ask."""
+    """What the questions of one group ask in one project."""
 
     # Each value with its sentence, which may be empty, in the order of every probability vector.
     sentences: Mapping[str, str]

@@ -10,7 +10,7 @@ from annotator.labelling.table import NO_VALUE, AnswerTable, read_table
 from annotator.projects.models import Project
 from annotator.projects.questions import load_scheme
 from ml.agreement.ratings import Ratings
-from ml.questions import PRESENCE, Scheme, group_of, question_key
+from ml.questions import PRESENCE, Scheme, group_of, question_key, traits_of
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def _arrange(
     )
     asked, value = scheme.describe(group), own["value"].astype(int)
     standing = Ratings(post, question, own["annotator"], value, len(asked.values), asked.ordered)
-    independent, is_single = own["independent"].astype(int), scheme.questions(group) == [group]
+    independent, is_single = own["independent"].astype(int), traits_of(group).is_single
     return GroupAnswers(
         asked.values, standing, independent, adjudicated, drawn, is_single, own["is_tie_break"]
     )

@@ -22,9 +22,9 @@ from annotator.labelling.models import Queue
 from annotator.labelling.tasks import refresh_queue
 from annotator.projects.access import join
 from annotator.projects.models import Annotator, Project, Question, Role
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_scheme, scheme_of
 from annotator.projects.scheme import check_choices, check_scheme, check_slug, free_slug
-from ml.questions import CHOICE, SIDES, STANCE, TAG, TARGET, Scheme
+from ml.questions import SIDES, STANCE, Scheme
 
 # A side may have left the scheme after it was answered.
 EVERY_SIDE = Scheme(sides=dict.fromkeys(SIDES, ""))
@@ -74,7 +74,9 @@ def _trusting_nothing() -> Iterator[None]:
 
 def _restore_questions(archive: Archive, project: Project) -> None:
     rows = list(archive.rows(format.QUESTIONS))
-    live = [row for row in rows if not row["is_retired"]]
+    merges = {row["id"]: row.pop("merged_into") for row in rows}
+    questions = {row.pop("id"): Question(project=project, **row) for row in rows}
+    scheme = scheme_of(project, [it for it in questions.values() if not it.is_retired])
     topics = {"top": project.top_topics, "min_posts": project.min_posts}
     check_scheme(
         {
@@ -86,19 +88,13 @@ def _restore_questions(archive: Archive, project: Project) -> None:
             "test_share": project.test_share,
             "stance": project.sides or None,
             "topics": topics if project.has_topics else None,
-            "targets": [row["name"] for row in live if row["kind"] == TARGET],
-            "tags": {row["name"]: row["description"] for row in live if row["kind"] == TAG},
-            "choices": {
-                row["name"]: {"values": dict(row["options"])}
-                for row in live
-                if row["kind"] == CHOICE
-            },
+            "targets": list(scheme.targets),
+            "tags": scheme.tags,
+            "choices": {name: {"values": it.sentences} for name, it in scheme.choices.items()},
         }
     )
-    if project.sides and not any(row["kind"] == STANCE for row in rows):
+    if project.sides and STANCE not in {it.key for it in questions.values()}:
         raise damaged("the stance has no question")
-    merges = {row["id"]: row.pop("merged_into") for row in rows}
-    questions = {row.pop("id"): Question(project=project, **row) for row in rows}
     Question.objects.bulk_create(questions.values())
     for old, root in merges.items():
         if root is not None:

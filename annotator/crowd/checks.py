@@ -19,7 +19,7 @@ from annotator.labelling.state import PostState
 from annotator.projects.log import log_action
 from annotator.projects.models import NAME_LENGTH, Annotator, Project, Question
 from annotator.projects.questions import ensure_topics, load_questions, load_scheme, topic_phrase
-from ml.questions import TOPIC, kind_of, name_of
+from ml.questions import TOPIC, name_of, traits_of
 
 MOST_CHECKS = 500
 TEXT_LENGTH = 20_000
@@ -124,7 +124,7 @@ def _answers_by_id(project: Project, answers: Mapping[str, str]) -> dict[str, st
     questions, gates, found = {it.key: it for it in asked}, load_scheme(project).gates, {}
     for key, value in answers.items():
         phrase = topic_phrase(name_of(key))
-        if kind_of(key) == TOPIC and project.has_topics and 0 < len(phrase) <= NAME_LENGTH:
+        if traits_of(key).is_per_post and project.has_topics and 0 < len(phrase) <= NAME_LENGTH:
             questions[key] = ensure_topics(project, [phrase])[phrase]
         if key not in questions:
             raise Refusal(f"The project does not ask “{key}”.")

@@ -4,7 +4,7 @@ import random
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-from ml.questions import TAG, group_of
+from ml.questions import group_of, traits_of
 
 CHECK_SHARE = 0.3
 CHECK_MARK = 0.55
@@ -24,7 +24,7 @@ def score(given: Mapping[str, str], right: Mapping[str, str]) -> float:
     """
     groups: dict[str, list[bool]] = {group_of(key): [] for key in right}
     for key, value in right.items():
-        if group_of(key) != TAG or "yes" in (value, given.get(key)):
+        if traits_of(key).is_telling(value, given.get(key)):
             groups[group_of(key)].append(given.get(key) == value)
     return fmean(fmean(marks) if marks else 1 for marks in groups.values())
 

@@ -15,7 +15,7 @@ from annotator.predictions.staleness import current_run, live_run
 from annotator.projects.models import Project
 from annotator.projects.questions import load_questions, load_scheme
 from annotator.training.models import PredictedAnswer, Run
-from ml.questions import OPINIONS, TOPIC, kind_of, name_of
+from ml.questions import OPINIONS, name_of, traits_of
 
 # For each post's id: each question's key with its value, probability and model.
 Predicted = dict[int, dict[str, tuple[str, float, str]]]
@@ -65,7 +65,7 @@ def wide_table(project: Project, pseudonyms: bool) -> ExportTable:
     labelled = set(Annotation.objects.visible(project).values_list("post", flat=True))
 
     def cells(values: Mapping[str, str]) -> list[Cell]:
-        topics = {name_of(key): value for key, value in values.items() if kind_of(key) == TOPIC}
+        topics = {name_of(key): it for key, it in values.items() if traits_of(key).is_per_post}
         joined = ("|".join(t for t in topics if topics[t] == opinion) for opinion in opinions)
         return [*(values.get(key, "") for key in asked), *joined]
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from ml.questions import TOPIC, Scheme
+from ml.questions import Scheme
 
 ID, TEXT, SPLIT, SUBJECT, AUTHOR, TAGS = "id", "text", "split", "subject", "author", "tags"
 PARENT = "parent_id"
@@ -13,7 +13,7 @@ NO_TAG = "none"  # in the column of tags
 
 def fixed_questions(scheme: Scheme) -> list[str]:
     """The keys of the questions that the scheme names: all but the topics."""
-    return [key for group in scheme.groups if group != TOPIC for key in scheme.questions(group)]
+    return [key for group in scheme.groups for key in scheme.questions(group)]
 
 
 def clean(cell: str) -> str:

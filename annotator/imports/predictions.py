@@ -20,7 +20,7 @@ from annotator.outside.storing import check_name, store_predictions
 from annotator.pages.wording import counted
 from annotator.projects.models import Annotator, Project
 from annotator.projects.questions import ensure_topics, load_questions, load_scheme
-from ml.questions import TOPIC, kind_of, name_of
+from ml.questions import name_of, traits_of
 
 UNKNOWN_POST = "no post of this project has the id"
 
@@ -51,13 +51,11 @@ def import_predictions(
         answers, skipped = _read(entries, posts, skip_unknown)
     if not answers:
         raise Refusal("The file has no answer for any post of this project. Nothing was imported.")
-    topics = ensure_topics(project, {name_of(key) for key in answers if kind_of(key) == TOPIC})
+    phrases = {key: name_of(key) for key in answers if traits_of(key).is_per_post}
+    topics = ensure_topics(project, set(phrases.values()))
     ids = {it.key: it.pk for it in load_questions(project).values()}
-    rows = {
-        (post, topics[name_of(key)].root.pk if kind_of(key) == TOPIC else ids[key]): answer
-        for key, own in answers.items()
-        for post, answer in own.items()
-    }
+    ids |= {key: topics[phrase].root.pk for key, phrase in phrases.items()}
+    rows = {(post, ids[key]): it for key, own in answers.items() for post, it in own.items()}
     model = OutsideModel(project=project, name=name, origin=f"the file {as_cell(file_name)}")
     lines = [store_predictions(model, ((*at, *it) for at, it in rows.items()), actor)]
     lines += [f"Left out {counted(skipped, 'row')} for unknown posts."] if skipped else []

@@ -15,7 +15,7 @@ from annotator.imports.matching import likeliest
 from annotator.imports.matching.columns import Columns, is_answer
 from annotator.imports.matching.entries import FIRST_KEPT, Entries, FileEntry
 from annotator.imports.matching.predictions import note_model_columns
-from annotator.imports.matching.values import Vocabulary
+from annotator.imports.matching.values import ANY_TOPIC, Vocabulary
 from annotator.imports.reading.files import open_table
 from annotator.imports.reading.table import SAMPLE_ROWS, FileRow, FileTable
 from annotator.imports.storing import copied_answers
@@ -23,7 +23,7 @@ from annotator.imports.storing.staging import Stage
 from annotator.imports.storing.summary import left_out
 from annotator.imports.uploads import unpacked
 from annotator.projects.questions import load_scheme
-from ml.questions import TOPIC, Scheme, name_of
+from ml.questions import Scheme, name_of
 
 ROWS, COLUMNS, WORDS = FIRST_KEPT, 200, 60  # the most that are shown
 
@@ -177,6 +177,6 @@ def _words(vocabulary: Vocabulary, faults: list[Fault]) -> list[Word]:
         bare = fold(spelling.strip('["]'))  # other tools write a choice as a list of one
         is_plain = meaning and bare in (fold(meaning), fold(name_of(meaning)))
         if not (is_guess and is_plain):
-            choices = tuple(c for c in vocabulary.choices[family] if c != f"{TOPIC}:NAME")
+            choices = tuple(c for c in vocabulary.choices[family] if c != ANY_TOPIC)
             words.append(Word(family, spelling, meaning, choices, is_guess))
     return sorted(words[:WORDS], key=lambda word: (word.family, word.spelling))

@@ -66,7 +66,7 @@ def post_questions(
         if post.pk in freeze and project.has_topics:
             _freeze(project, post, own, topics)
     topics |= {phrase: new_topic(project, phrase) for phrase in wanted - topics.keys()}
-    shared = [each for each in questions.values() if each.kind != TOPIC or each.is_pinned]
+    shared = [each for each in questions.values() if not each.traits.is_per_post or each.is_pinned]
     return [
         _arrange(post, _parts(post, own, answered.get(post.pk, ()), topics, questions, shared))
         for post, own in zip(posts, phrases, strict=True)
@@ -106,7 +106,7 @@ def _parts(
     shared: list[Question],
 ) -> list[Question]:
     parts = [
-        *(each for each in shared if each.kind != TOPIC or phrase_spans(post, each.phrase)),
+        *(each for each in shared if not each.is_pinned or phrase_spans(post, each.phrase)),
         *(topics[phrase] for phrase in phrases),
         *(questions[pk] for pk in sorted(answered)),
     ]
@@ -124,7 +124,7 @@ def _arrange(post: Post, parts: list[Question]) -> list[PostQuestion]:
         if not part.root.is_retired:
             entry = asked.setdefault(part.root.key, PostQuestion(part.root, [], []))
             entry.parts.append(part)
-            if part.kind == TOPIC:
+            if part.traits.is_per_post:
                 entry.spans += phrase_spans(post, part.phrase)
     end = (len(post.text), 0)
     entries = sorted(

@@ -6,13 +6,14 @@ from annotator.labelling.history import REWRITE
 from annotator.labelling.models import Assignment
 from annotator.labelling.state import PostState
 from annotator.projects.models import Project, Question
-from ml.questions import CHOICE
 
 
 def under_present_names(
     state: PostState, assignment: Assignment, answers: Mapping[str, str]
 ) -> dict[str, str]:
-    choices = {it.ids[0]: it.question for it in state.questions if it.question.kind == CHOICE}
+    choices = {
+        it.ids[0]: it.question for it in state.questions if it.question.traits.has_own_values
+    }
     shown = {
         key: choices[ids[0]] for key, ids in assignment.asked.items() if ids and ids[0] in choices
     }

@@ -17,7 +17,6 @@ from annotator.labelling.questions import post_questions
 from annotator.labelling.queue import locked_queue, start_post
 from annotator.labelling.state import load_states, queue_rows, select_rows
 from annotator.projects.models import Annotator, Project, Selection
-from ml.questions import TOPIC
 
 # Posts that no model has ranked wait behind those that one has, in the random order.
 UNRANKED = 1000.0
@@ -126,7 +125,7 @@ def cover_key_topics(project: Project) -> None:
     rows = queue_rows(project).filter(lane=Lane.TRAINING, slots__gt=0)
     posts = [row.post for row in rows.order_by("priority", "post")[:COVERAGE_POOL]]
     topics = {
-        post.pk: [each.key for each in questions if each.question.kind == TOPIC]
+        post.pk: [each.key for each in questions if each.question.traits.is_per_post]
         for post, questions in zip(posts, post_questions(project, posts), strict=True)
     }
     common = Counter(key for keys in topics.values() for key in keys)

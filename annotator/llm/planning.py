@@ -28,7 +28,6 @@ from ml.models.outside.prompts import (
     missing_placeholders,
     post_message,
 )
-from ml.questions import TOPIC
 
 MOST_EXAMPLES = 20
 LONGEST_TEMPLATE = 50_000
@@ -150,7 +149,7 @@ class CallPlan:
     def _questions(self) -> list[Question]:
         named = [find_question(self.project, name) for name in self.choices.questions]
         common = common_questions(self.project)
-        if not common or any(it.kind == TOPIC for it in named):
+        if not common or any(it not in common for it in named):
             raise Refusal("A language model is asked the stance, choices, targets and tags only.")
         wanted = {it.key for it in named} or self.last.examples.keys()
         return [it for it in common if it.key in wanted] or common

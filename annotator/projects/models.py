@@ -6,7 +6,18 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from ml.encoders.presets import BALANCED, PRESETS
-from ml.questions import CHOICE, KINDS, TOPIC, Description, Gate, Scheme, group_of, question_key
+from ml.questions import (
+    CHOICE,
+    KINDS,
+    TOPIC,
+    Description,
+    Gate,
+    Scheme,
+    Traits,
+    group_of,
+    question_key,
+    traits_of,
+)
 from ml.text.languages import ENGLISH, RIGHT_TO_LEFT, language_name
 
 NAME_LENGTH = 200
@@ -94,7 +105,7 @@ class Project(models.Model):
 
     def describe(self, question: "Question") -> Description:
         """What one of the project's questions asks. It needs no query."""
-        if question.kind == CHOICE:
+        if question.traits.has_own_values:
             sentences = dict(question.options)
             return Description(sentences, question.description, question.is_ordered, question.gate)
         return Scheme(sides=self.sides, stance_gate=question.gate).describe(question.kind)
@@ -153,6 +164,10 @@ class Question(models.Model):
     @property
     def group(self) -> str:
         return group_of(self.key)
+
+    @property
+    def traits(self) -> Traits:
+        return traits_of(self.kind)
 
     @property
     def gate(self) -> Gate:

@@ -20,7 +20,10 @@ def load_questions(project: Project, only: Q | None = None) -> dict[int, Questio
 def load_scheme(project: Project) -> Scheme:
     """What the project asks now, as the models and the files see it."""
     live = project.questions.filter(is_retired=False, merged_into=None).exclude(kind=TOPIC)
-    questions = list(live.order_by("position", "id"))
+    return scheme_of(project, list(live.order_by("position", "id")))
+
+
+def scheme_of(project: Project, questions: Collection[Question]) -> Scheme:
     return Scheme(
         sides=project.sides,
         targets=tuple(question.name for question in questions if question.kind == TARGET),
@@ -41,7 +44,7 @@ def topic_phrase(words: str) -> str:
 
 def topics_by_phrase(questions: Iterable[Question]) -> dict[str, Question]:
     """Index topics so that one answers both to its phrase and to the name that it was given."""
-    topics = [question for question in questions if question.kind == TOPIC]
+    topics = [question for question in questions if question.traits.is_per_post]
     return {topic.name: topic for topic in topics} | {topic.phrase: topic for topic in topics}
 
 

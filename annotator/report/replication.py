@@ -29,7 +29,6 @@ from annotator.results.shares import (
     ranked_topics,
 )
 from ml import estimates
-from ml.questions import TOPIC
 
 TOPICS = 10  # the commonest
 MODULES = ("estimator", "shares", "differences", "regression")
@@ -44,7 +43,8 @@ def replication_package(project: Project, *, with_texts: bool = False) -> Downlo
     columns = [*_posts(data, with_texts), *(_groups(data, evidence[0]) if evidence else ())]
     columns += [column for it in evidence for column in _question(it, len(data.corpus))]
     published = {
-        it.question.key: describe_shares(it, it.question.kind == TOPIC, False) for it in evidence
+        it.question.key: describe_shares(it, it.question.traits.is_per_post, False)
+        for it in evidence
     }
     texts = {
         "README.txt": render_to_string(

@@ -16,7 +16,6 @@ from annotator.outside.votes import corpus_answers, ready_models, votes_on
 from annotator.predictions.packing import load_packs
 from annotator.projects.models import Project, Question
 from ml.models.outside.stacking import OutsideVotes
-from ml.questions import TOPIC
 
 POST = record(id="i8", draw="f8", is_test="?", source="i8")
 
@@ -81,7 +80,7 @@ class QuestionData:
 
     def asked(self) -> np.ndarray:
         """Which posts have the question. A post's topics are known once it has either answer."""
-        if self.question.kind != TOPIC:
+        if not self.question.traits.is_per_post:
             return np.ones(len(self.corpus), bool)
         return self.corpus.holds(self.units["post"]) | self.corpus.holds(self.predicted["post"])
 

@@ -20,7 +20,6 @@ from ml.estimates.shares import (
     value_shares,
 )
 from ml.models.outside.stacking import predict_for_estimates
-from ml.questions import TOPIC
 
 
 @dataclass(frozen=True)
@@ -202,7 +201,7 @@ def build_evidence(
     clusters: Sequence[np.ndarray] = (),
     is_finite: bool = False,
 ) -> Evidence:
-    corpus, is_topic = known.corpus, known.question.kind == TOPIC
+    corpus, is_topic = known.corpus, known.question.traits.is_per_post
     rows = np.flatnonzero(known.asked())
     places = np.searchsorted(corpus.ids[rows], known.units["post"])
     answers = _mean_answers(known, rows)
@@ -268,7 +267,7 @@ def _predictions(
     """Our model's probabilities with the outside ones stacked in, and whether they may assist."""
     own, corpus = _probabilities(known, rows), known.corpus
     # Only a run can tell which posts have a topic.
-    if not known.outside or (known.question.kind == TOPIC and not known.is_whole):
+    if not known.outside or (known.question.traits.is_per_post and not known.is_whole):
         return own, known.is_whole
     labels = _mean_answers(known, rows)
     labels[corpus.is_test[rows]] = np.nan

@@ -17,7 +17,7 @@ from annotator.results.scope import AUTHOR, CORPUS, KIND, POST, Scope
 from annotator.results.search import ANY, DIFFERENT, LEAST_SURE, MISSING, SUREST, Search
 from annotator.results.shares import Cut, asked_questions, common_questions, ranked_topics
 from ml.estimates.differences import HOLM
-from ml.questions import OPINIONS, STANCE, TAG, TOPIC
+from ml.questions import OPINIONS, STANCE, TOPIC
 
 Choices = list[tuple[str, str]]
 TOPICS_TO_TEST = 20
@@ -122,7 +122,8 @@ class OutcomeForm(CutForm):
         self.outcomes = {
             f"{question.pk}:{value}": (question, value)
             for question in common_questions(project) + ranked_topics(project)[:TOPICS_TO_TEST]
-            for value in project.describe(question).values[: 1 if question.kind == TAG else None]
+            for value in project.describe(question).values
+            if question.traits.is_telling(value)
         }
         self._offer(
             "outcome",

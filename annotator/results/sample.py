@@ -74,7 +74,7 @@ class Sampler:
     def draw(self, known: QuestionData, *gates: QuestionData) -> Sample:
         """A post that has an answer to one of the `gates` may rightly have none to the question."""
         corpus, nothing = self.corpus, np.zeros(len(self.corpus), bool)
-        if known.question.kind != TOPIC:
+        if not known.question.traits.is_per_post:
             labelled = [it.units[["post", "from_file"]].astype(_LABELLED) for it in (known, *gates)]
             return self._draw(np.concatenate(labelled), nothing)
         # Where a file chose which of a post's topics to answer, its answers are no sample.

@@ -119,7 +119,7 @@ class ProjectData:
         return replace(evidence, gates=[(self._gate(k), it) for k, it in own if k in self._by_key])
 
     def shares(self, question: Question) -> dict[str, ShareEstimate]:
-        return self.evidence(question).shares(is_part=question.kind == TOPIC)
+        return self.evidence(question).shares(is_part=question.traits.is_per_post)
 
     def sides(self) -> dict[str, np.ndarray]:
         """For each side, which posts take it: by their label, or else by prediction."""
@@ -199,7 +199,9 @@ def shares_document(
     """Each value's share by question key."""
     questions = reported_questions(project, with_topics)
     data = ProjectData(project, questions, scope=scope)
-    return {it.key: describe_shares(data.evidence(it), it.kind == TOPIC, True) for it in questions}
+    return {
+        it.key: describe_shares(data.evidence(it), it.traits.is_per_post, True) for it in questions
+    }
 
 
 def group_shares_document(

@@ -85,10 +85,8 @@ def analyse(progress: Progress, analysis: str, subject: str) -> None:
 
 
 def _live_choice(project: Project, kind: str) -> ModelChoice:
-    if run := live_run(project):
-        report = run.report.key_topic_tags if kind == TOPIC else run.report.kinds.get(kind)
-        if report:
-            return report.choice
+    if (run := live_run(project)) and (report := run.report.multilabel(kind)):
+        return report.choice
     raise Refusal(f"There is no model for {SUBJECTS[kind]} yet. Label some posts and retrain.")
 
 

@@ -14,7 +14,7 @@ from annotator.projects.models import Project, Question
 from annotator.training.models import PackedAnswers
 from ml import data
 from ml.models.registry import MOST_TAUGHT, TAUGHT_ON, TEST_SAMPLE
-from ml.questions import TOPIC, name_of
+from ml.questions import name_of
 from ml.text.parses import Parse
 
 # A run holds its posts in memory. Past these it takes a random sample, people's labels first.
@@ -46,7 +46,7 @@ class AskedPost:
         topics = tuple(
             data.AskedTopic(name_of(key), tuple(part.phrase for part in each.parts))
             for key, each in self.questions.items()
-            if each.question.kind == TOPIC
+            if each.question.traits.is_per_post
         )
         return data.ParsedPost(
             post.pk,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ml.figure import Figure
 from ml.models.debate.rules import Rule
-from ml.questions import STANCE, TAG, TOPIC, name_of
+from ml.questions import STANCE, TOPIC, name_of, traits_of
 from ml.runs.report import TEST, IlpReport, KindReport, Report, SystemScore
 
 
@@ -48,7 +48,7 @@ def _kind(title: str, report: KindReport) -> Iterator[str]:
                 for it in choice.candidates
             ],
         )
-    if report.kind == TAG:
+    if traits_of(report.kind).is_set:
         yield from _table(
             ["Tag", "Positives", "Precision", "Recall"],
             [

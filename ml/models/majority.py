@@ -7,7 +7,7 @@ import numpy as np
 from ml.data import Example, ParsedPost, Probabilities
 from ml.models.base import Model, ModelState
 from ml.models.spec import ModelSpec
-from ml.questions import TOPIC
+from ml.questions import pool_of
 
 SPECS = [ModelSpec("majority", f"{__name__}:Majority", "Baseline", "the commonest answer, always")]
 
@@ -21,7 +21,7 @@ class Majority(Model):
         self.counts: dict[str, list[float]] = {}
         for example in examples:
             for question in self.questions(example.post):
-                counts = self.counts.setdefault(self._pool(question), [1.0] * len(self.values))
+                counts = self.counts.setdefault(pool_of(question), [1.0] * len(self.values))
                 for value, weight in example.weights(question).items():
                     counts[self.values.index(value)] += weight
 
@@ -34,9 +34,6 @@ class Majority(Model):
     def load(self, state: ModelState) -> None:
         self.counts = dict(state.data)
 
-    def _pool(self, question: str) -> str:
-        return TOPIC if self.kind == TOPIC else question
-
     def _shares(self, question: str) -> np.ndarray:
-        counts = np.array(self.counts.get(self._pool(question), [1.0] * len(self.values)))
+        counts = np.array(self.counts.get(pool_of(question), [1.0] * len(self.values)))
         return counts / counts.sum()

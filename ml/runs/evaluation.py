@@ -9,7 +9,7 @@ import numpy as np
 
 from ml.data import Prediction
 from ml.figure import Figure
-from ml.questions import TAG, TOPIC, group_of
+from ml.questions import group_of, pool_of, traits_of
 from ml.runs.folds import fold_groups
 from ml.runs.report import CalibrationBin, SystemScore, ValueScore
 from ml.runs.scores import Answers, Metric, accuracy, bootstrap, main_metric, share
@@ -76,12 +76,12 @@ class Scorer:
 
     def by_value(self, predictions: Sequence[Prediction]) -> list[ValueScore]:
         """Precision, recall and F1 of each tag, and of each value of any other question."""
-        values = ("yes",) if self.kind == TAG else self.scheme.values(self.kind)
+        values = list(filter(traits_of(self.kind).is_telling, self.scheme.values(self.kind)))
         pairs: dict[str, list[tuple[int, str, str]]] = {
-            key: [] for key in self.scheme.questions(self.kind) or [TOPIC]
+            key: [] for key in self.scheme.questions(self.kind) or [self.kind]
         }
         for post, key, true, prediction in self._cases(predictions):
-            pairs[TOPIC if self.kind == TOPIC else key].append((post, true, prediction[key].value))
+            pairs[pool_of(key)].append((post, true, prediction[key].value))
         return [self._value_score(key, value, pairs[key]) for key in pairs for value in values]
 
     def calibration(self, predictions: Sequence[Prediction]) -> list[CalibrationBin]:

@@ -16,7 +16,7 @@ from ml.models.registry import (
     serves,
     stand_in,
 )
-from ml.questions import TOPIC
+from ml.questions import traits_of
 from ml.runs.evaluation import Scorer
 from ml.runs.report import CROSS_VALIDATION, Candidate, ModelChoice
 from ml.runs.system import cover
@@ -187,7 +187,7 @@ class Chooser:
                 self._encode(study, model, posts)
             except EncoderUnavailable as cause:
                 self._note(f"some of the posts that {model.name} teaches on", cause)
-        if model.kind != TOPIC:  # with several topics each, those already fill a head
+        if not traits_of(model.kind).is_per_post:  # several to a post already fill a head
             posts = study.unanswered(model.kind, MOST_TAUGHT)
         ready = [post for post, yes in zip(posts, model.ready(posts), strict=True) if yes]
         self.wants_encoding |= len(ready) < 0.9 * len(posts)

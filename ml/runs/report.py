@@ -5,6 +5,7 @@ from typing import Any
 
 from ml.figure import Figure
 from ml.models.debate.rules import Rule
+from ml.questions import traits_of
 
 TEST = "test posts"
 CROSS_VALIDATION = "cross-validation"
@@ -133,3 +134,7 @@ class Report:
     # The multilabel models on tags of the form "supports X" and "opposes X".
     key_topic_tags: KindReport | None = None
     notes: list[str] = field(default_factory=list)  # what was left out, and what is missing
+
+    def multilabel(self, kind: str) -> KindReport | None:
+        """The multilabel models' scores on a group. They take each post's own questions as tags."""
+        return self.key_topic_tags if traits_of(kind).is_per_post else self.kinds.get(kind)

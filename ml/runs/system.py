@@ -11,7 +11,7 @@ from ml.models.base import Context, Model, ModelState
 from ml.models.debate import ilp, name_with_ilp
 from ml.models.debate.rules import Rule
 from ml.models.registry import model_class
-from ml.questions import STANCE, TAG, TARGET, TOPIC
+from ml.questions import STANCE, TAG, TARGET, TOPIC, traits_of
 
 # The stance may draw on the answers about topics and targets. Choices follow it.
 ORDER = (TAG, TOPIC, TARGET, STANCE)
@@ -95,8 +95,7 @@ def cover(chosen: Sequence[Prediction], fast: Sequence[Prediction] = ()) -> list
 
 
 def opinions_of(prediction: Prediction) -> Probabilities:
-    kinds = (f"{TOPIC}:", f"{TARGET}:")
-    return {key: it.probabilities for key, it in prediction.items() if key.startswith(kinds)}
+    return {key: it.probabilities for key, it in prediction.items() if traits_of(key).is_opinion}
 
 
 def with_opinions(post: ParsedPost, prediction: Prediction) -> ParsedPost:

@@ -19,7 +19,7 @@ from annotator.labelling.cards import codebook_version
 from annotator.labelling.views import Reply, json_reply
 from annotator.pages.markdown import render_markdown
 from annotator.projects.access import View
-from ml.questions import TAG, kind_of, name_of
+from ml.questions import name_of, traits_of
 
 
 def _participant_route(act: Callable[[bytes, Worklist], Reply]) -> View:
@@ -64,7 +64,7 @@ def _feedback(worklist: Worklist, body: SaveRequest) -> str:
     rows = [
         (name_of(key) or "The post’s stance", body.answers.get(key), value)
         for key, value in right_answers(worklist.project, handout.check_post).items()
-        if kind_of(key) != TAG or "yes" in (value, body.answers.get(key))
+        if traits_of(key).is_telling(value, body.answers.get(key))
     ]
     context = {"project": worklist.project, "check": handout.check_post, "rows": rows}
     return render_to_string("crowd/feedback.html", context | {"is_right": handout.score == 1})

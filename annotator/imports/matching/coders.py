@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from annotator.files.layout import TAGS, fixed_questions, fold
-from ml.questions import STANCE, TAG, Scheme, group_of, kind_of, name_of
+from ml.questions import STANCE, Scheme, group_of, name_of, traits_of
 
 CODER = re.compile(r"annotator|coder|rater|worker|judge|label+er")
 NUMBERED_CODER = re.compile(rf"({CODER.pattern}) ?(\d+|[a-z])")
@@ -14,6 +14,11 @@ NOT_A_CODER = re.compile(
 )
 
 
+def questions(scheme: Scheme) -> list[str]:
+    """Those that fill a column each. A set's answers share one."""
+    return [key for key in fixed_questions(scheme) if not traits_of(key).is_set]
+
+
 def find(
     columns: Sequence[str], scheme: Scheme, fits: Callable[[str, str], bool], by_any_name: bool
 ) -> dict[str, tuple[str, str]]:
@@ -21,8 +26,7 @@ def find(
 
     Among posts, other columns may hold the same words, so only a name like `coder2` counts there.
     """
-    keys = [key for key in fixed_questions(scheme) if kind_of(key) != TAG]
-    keys += [TAGS] * bool(scheme.tags)
+    keys = questions(scheme) + [TAGS] * bool(scheme.tags)
     found = {}
     for column in columns:
         if NOT_A_CODER.search(fold(column)) or not (by_any_name or CODER.search(fold(column))):

@@ -13,7 +13,7 @@ from annotator.imports.matching.columns import Columns, is_answer
 from annotator.imports.matching.entries import Entries, FileEntry
 from annotator.imports.matching.values import MISSING, Vocabulary
 from annotator.imports.reading.table import FileTable
-from ml.questions import Scheme, group_of, name_of
+from ml.questions import Scheme, group_of, name_of, traits_of
 
 PROBABILITY_NAMES = ("probability", "prob", "confidence")
 PREDICTED = "predicted:"  # as the wide export names its columns
@@ -65,7 +65,7 @@ def _only_answers(columns: Columns, scheme: Scheme) -> dict[str, str]:
 
 def _fitting(columns: Columns, scheme: Scheme, names: list[str]) -> list[tuple[str, str]]:
     """Each of these columns with each question whose values it holds."""
-    keys = [group for group in scheme.groups if scheme.questions(group) == [group]]
+    keys = [group for group in scheme.groups if traits_of(group).is_single]
     return [(name, key) for name in names for key in keys if columns.fits(name, group_of(key))]
 
 

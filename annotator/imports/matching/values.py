@@ -12,6 +12,7 @@ from annotator.projects.questions import topic_phrase
 from ml.questions import CHOICE, KINDS, PRESENCE, TAG, TARGET, TOPIC, Scheme, name_of, question_key
 
 ADJUDICATOR = "adjudicator"
+ANY_TOPIC = question_key(TOPIC, "NAME")  # in a list of the questions that a cell may name
 FIXED = {
     SPLIT: ("train", "dev", "test"),
     SUGGESTED: PRESENCE,
@@ -56,7 +57,7 @@ class Vocabulary:
             **FIXED,
             **{group: scheme.values(group) for group in (*KINDS, *scheme.groups)},
             TAGS: (*scheme.tags, NO_TAG),
-            QUESTION: (*asked, *([f"{TOPIC}:NAME"] if scheme.has_topics else [])),
+            QUESTION: (*asked, *([ANY_TOPIC] if scheme.has_topics else [])),
         }
         self.keys = {fold(key): key for key in asked}
 

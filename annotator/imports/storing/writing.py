@@ -130,7 +130,7 @@ class Storer:
 
 
 def _file_key(question: Question) -> str:
-    is_topic = question.kind == TOPIC
+    is_topic = question.traits.is_per_post
     return question_key(TOPIC, topic_phrase(question.name)) if is_topic else question.key
 
 

@@ -10,11 +10,11 @@ from annotator.corpus.models import Import
 from annotator.corpus.topics import lacks_key_topics
 from annotator.errors import Conflict
 from annotator.exports.exporting import download
-from annotator.files.layout import fixed_questions
 from annotator.imports import importing, undoing
 from annotator.imports.faults import faults_table
 from annotator.imports.forms import ReadingForm
 from annotator.imports.mapping import FileMapping, uses
+from annotator.imports.matching import coders
 from annotator.imports.preview import choose, preview
 from annotator.imports.reading.table import SAMPLE_ROWS
 from annotator.imports.tasks import import_jobs
@@ -23,7 +23,6 @@ from annotator.projects.access import requires
 from annotator.projects.forms import cleaned
 from annotator.projects.models import Annotator, Role
 from annotator.projects.questions import load_scheme
-from ml.questions import TAG, kind_of
 
 FAULTS_SHOWN = 10
 
@@ -79,7 +78,7 @@ def _unfinished(request: HttpRequest, source: Import, context: dict[str, object]
         "columns": [column for column in found.columns if not column.is_spare],
         "spare_columns": [column for column in found.columns if column.is_spare],
         "sample_rows": SAMPLE_ROWS,
-        "coder_questions": [key for key in fixed_questions(scheme) if kind_of(key) != TAG],
+        "coder_questions": coders.questions(scheme),
         "uses": uses(scheme),
     }
     return render(request, "imports/preview.html", context)

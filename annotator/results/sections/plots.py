@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString
 from annotator.pages.charts import Point, bar_chart, line_chart
 from annotator.projects.models import Question
 from annotator.results.scope import AUTHOR, DEFAULT_SCOPE, Scope
-from ml.questions import CHOICE, Gate, gate_words
+from ml.questions import Gate, gate_words
 
 NAMED_PERIODS = 5  # on a chart's axis
 
@@ -54,7 +54,7 @@ class Plot:
 
 
 def question_title(question: Question) -> str:
-    noun = "Question" if question.kind == CHOICE else question.kind.capitalize()
+    noun = question.traits.noun
     return f"{noun} “{question.name}”" if question.name else noun
 
 

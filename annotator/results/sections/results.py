@@ -17,7 +17,7 @@ from annotator.results.sections.plots import Cells, Plot, qualified, question_ti
 from annotator.results.shares import ProjectData, common_questions, why_undefined
 from annotator.scores.sections.scores import title_of
 from ml.estimates.shares import Basis, ShareEstimate
-from ml.questions import CHOICE, STANCE, TAG, TARGET, TOPIC, gate_words, kind_of
+from ml.questions import CHOICE, STANCE, TAG, TARGET, gate_words, traits_of
 
 OPINIONS = ("support", "oppose")
 AXIS = "Share, with 95% intervals"
@@ -158,7 +158,9 @@ def links_to_posts(project: Project, **fixed: object) -> Linker:
     address = reverse("training:posts", args=[project.slug])
 
     def link(question: Question, **filters: object) -> str:
-        about = {"topic": question.name} if question.kind == TOPIC else {"question": question.pk}
+        about = (
+            {"topic": question.name} if question.traits.is_per_post else {"question": question.pk}
+        )
         query = {name: str(value) for name, value in {**about, **fixed, **filters}.items() if value}
         return f"{address}?{urlencode(query)}"
 
@@ -177,7 +179,7 @@ def share_row(
     cells = [
         Cell(value, share, link(question, answer=value, **filters), f"{value}, {spoken}")
         for value, share in shares.items()
-        if question.kind != TAG or value == "yes"
+        if question.traits.is_telling(value)
     ]
     return ShareRow(name, cells)
 
@@ -229,22 +231,23 @@ def share_tables(data: ProjectData, link: Linker) -> SharesSection:
     """A table for the stance, each choice, the targets and the tags, where anything is known."""
     questions, scope, tables, sample = data.known, data.scope, [], None
     for group, own in groupby(questions, lambda question: question.group):
-        rows, kind, title = [], kind_of(group), title_of(group)
+        rows, traits, title = [], traits_of(group), title_of(group)
         for question in own:
             evidence = data.evidence(question)
             sample = sample or SampleFacts.of(evidence)
-            name = question.name if kind in (TARGET, TAG) else _among(question, scope)
+            name = _among(question, scope) if traits.is_single else question.name
             rows.append(evidence_row(name, evidence, link, is_part=False))
         if any(row.first.share is not None for row in rows):
             # A choice can have many values, so each gets a bar of its own and no colour.
             bars = [ShareRow(it.value, [replace(it, value="share")]) for it in rows[0].cells]
-            drawn = bars if kind == CHOICE else rows
-            subject = question_title(question) if kind == CHOICE else title
+            drawn = bars if traits.has_own_values else rows
+            subject = question_title(question) if traits.has_own_values else title
             whole = f"{subject} in the whole corpus"
             caption = qualified(subject if question.gate else whole, question.gate, scope)
-            plot = rows_plot(caption, drawn, OPINIONS if kind == TARGET else ())
+            plot = rows_plot(caption, drawn, OPINIONS if traits.is_opinion else ())
             sentence = _sentence(question, rows, scope)
-            tables.append(ShareTable(title, kind.capitalize(), rows, plot.chart(), sentence, plot))
+            heading = question.kind.capitalize()
+            tables.append(ShareTable(title, heading, rows, plot.chart(), sentence, plot))
     return SharesSection(tables, data.corpus.has_split, sample)
 
 
@@ -258,10 +261,8 @@ def _among(question: Question, scope: Scope) -> str:
 
 def _sentence(question: Question, rows: Sequence[ShareRow], scope: Scope) -> str:
     """The largest share, and the mean of a scale."""
-    kind = question.kind
-    cells = [
-        (row, it) for row in rows for it in row.cells if (kind, it.value) != (TARGET, "neutral")
-    ]
+    silent = "neutral" if question.traits.is_opinion else None
+    cells = [(row, it) for row in rows for it in row.cells if it.value != silent]
     row, cell = max(cells, key=lambda pair: (pair[1].share.share is not None, pair[1].share.share))
     share = cell.share
     what = {
@@ -269,7 +270,7 @@ def _sentence(question: Question, rows: Sequence[ShareRow], scope: Scope) -> str
         CHOICE: f"have the answer “{cell.value}”",
         TARGET: f"{cell.value} {row.name}",
         TAG: f"have the tag “{row.name}”",
-    }[kind]
+    }[question.kind]
     count = f"{share.posts:,} " * (scope.unit == DEFAULT_SCOPE.unit and not question.gate)
     where = f" where {gate_words(question.gate)}" if question.gate else ""
     found = f"{share.share:.0%} of the {count}{scope.noun}{where} {what}"

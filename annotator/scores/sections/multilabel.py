@@ -18,7 +18,7 @@ from annotator.scores.templatetags.scores import question_name
 from annotator.training.analyses import CURVES, SPLITS, Analysis, latest_analysis
 from ml.models.multilabel.analyses import OVERLAP, Comparison, Spread
 from ml.models.multilabel.together import LabelPair, together
-from ml.questions import TAG, TOPIC
+from ml.questions import traits_of
 from ml.runs.report import KindReport
 
 CHARTED_TAGS = 12
@@ -56,14 +56,12 @@ class AnalysisSection:
 
 
 def multilabel_report(project: Project, kind: str) -> KindReport | None:
-    if not (run := live_run(project)):
-        return None
-    return run.report.key_topic_tags if kind == TOPIC else run.report.kinds.get(kind)
+    return run.report.multilabel(kind) if (run := live_run(project)) else None
 
 
 def values_chart(report: KindReport) -> SafeString | None:
     """Precision and recall of the commonest tags."""
-    if report.kind != TAG:
+    if not traits_of(report.kind).is_set:
         return None
     tags = sorted(report.values, key=lambda tag: -tag.positives)[:CHARTED_TAGS]
     return score_bars(
@@ -95,9 +93,8 @@ def pairs_section(project: Project, kind: str) -> Pairs:
 
 def _find_pairs(project: Project, kind: str) -> tuple[int, list[LabelPair]]:
     asked = asked_questions(project).filter(kind=kind)
-    keys = {
-        it.pk: it.key for it in (ranked_topics(project)[:MOST_TOPICS] if kind == TOPIC else asked)
-    }
+    shown = ranked_topics(project)[:MOST_TOPICS] if traits_of(kind).is_per_post else asked
+    keys = {it.pk: it.key for it in shown}
     units, values = read_table(project, keys).units, project.values(kind)
     units = units[units["consensus"] != NO_VALUE]
     some = np.random.default_rng(project.seed).permutation(np.unique(units["post"]))[:MOST_POSTS]

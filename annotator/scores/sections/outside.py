@@ -25,7 +25,7 @@ from annotator.training.models import Run
 from ml.figure import Figure
 from ml.models.outside.agreement import ModelAgreement, compare_with_people
 from ml.models.outside.stacking import NO_ANSWER, follows_sample
-from ml.questions import TOPIC
+from ml.questions import traits_of
 from ml.runs.scores import main_metric
 
 OURS, LIVE = "Our model", "The live answer"
@@ -194,7 +194,7 @@ class _Scorer:
     @cached_property
     def _following(self) -> set[int]:
         """The places of the models that the estimates cannot use."""
-        if self.group == TOPIC:
+        if traits_of(self.group).is_per_post:
             return set()
         data = ProjectData(self.project, self.questions)
         return {

@@ -10,10 +10,10 @@ from annotator.pages.charts import Point, bar_chart, line_chart
 from annotator.scores.templatetags.scores import system_name, system_title
 from annotator.training.models import Run
 from ml.figure import Figure
-from ml.questions import STANCE, TAG, TARGET, TOPIC, name_of
+from ml.questions import KINDS, STANCE, name_of, traits_of
 from ml.runs.report import TEST, KindReport, SystemScore
 
-TITLES = {STANCE: "Stance", TOPIC: "Topics", TARGET: "Targets", TAG: "Tags"}
+TITLES = {kind: traits_of(kind).title for kind in KINDS}
 POINTS = (0, 100)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ml.data import Example, ParsedPost, Probabilities
 from ml.models.base import ONE_ANSWER, CannotTrain, Model, ModelState
 from ml.models.debate.maxent import MaxEnt
-from ml.questions import TARGET, name_of
+from ml.questions import TARGET, name_of, pool_of
 from ml.text.features import Features, post_features, topic_features
 
 
@@ -59,8 +59,7 @@ class _Classifiers(Model):
         asked: dict[str, list[tuple[int, str]]] = {}
         for index, post in enumerate(posts):
             for question in self.questions(post):
-                name = question if self.kind == TARGET else self.kind
-                asked.setdefault(name, []).append((index, question))
+                asked.setdefault(pool_of(question), []).append((index, question))
         return asked
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ml.data import Example
-from ml.questions import STANCE, TARGET, TOPIC, kind_of
+from ml.questions import STANCE, traits_of
 
 MIN_POSTS = 3
 MIN_PERCENT = 90
@@ -27,7 +27,7 @@ def learn_rules(examples: Iterable[Example]) -> list[Rule]:
     for example in examples:
         if side := example.consensus.get(STANCE):
             for question, opinion in example.consensus.items():
-                if kind_of(question) in (TOPIC, TARGET) and opinion != "neutral":
+                if traits_of(question).is_opinion and opinion != "neutral":
                     sides[question, opinion][side] += 1
     return [
         Rule(question, opinion, side, counts[side], counts.total())

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ml.data import Example, ParsedPost
 from ml.models.base import CannotTrain
 from ml.models.multilabel.labels import count_posts
-from ml.questions import TAG, TOPIC, Scheme, kind_of, name_of, question_key
+from ml.questions import TAG, TOPIC, Scheme, name_of, question_key, traits_of
 from ml.runs.model_selection import Chooser
 from ml.runs.pipeline import kind_report
 from ml.runs.report import KindReport
@@ -87,5 +87,5 @@ def _tags(answers: Mapping[str, str]) -> list[str]:
     return sorted(
         f"{VERBS[value]} {name_of(key)}"
         for key, value in answers.items()
-        if kind_of(key) == TOPIC and value in VERBS
+        if traits_of(key).is_per_post and value in VERBS
     )
