@@ -152,17 +152,6 @@ class Scheme:
         return {group: gate for group in self.groups if (gate := self.describe(group).gate)}
 
 
-def passes_gate(key: str, gates: Mapping[str, Gate], answers: Mapping[str, str]) -> bool:
-    """Whether a question is asked, given a post's answers by key. No answer leaves a gate shut.
-
-    An answer that is itself behind a shut gate opens nothing.
-    """
-    return all(
-        answers.get(other) in values and passes_gate(other, gates, answers)
-        for other, values in gates.get(key, {}).items()
-    )
-
-
 def gate_words(gate: Gate) -> str:
     """A gate as people read it: “relevant” is yes, and “frame” is cost or safety."""
     conditions = (f"“{name_of(key) or key}” is {' or '.join(own)}" for key, own in gate.items())

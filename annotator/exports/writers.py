@@ -5,8 +5,9 @@ import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 
+from annotator.batches import batches
 from annotator.errors import Refusal
 from annotator.files.downloads import read_once
 from annotator.files.formulas import guard
@@ -39,7 +40,7 @@ def write_jsonl(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
 
 
 def _in_blocks(lines: Iterator[str]) -> Iterator[bytes]:
-    while block := list(islice(lines, ROWS_AT_ONCE)):
+    for block in batches(lines, ROWS_AT_ONCE):
         yield "\n".join([*block, ""]).encode()
 
 

@@ -40,8 +40,6 @@ Reply = dict[str, Any]
 @require_GET
 def label(request: HttpRequest, member: Annotator) -> HttpResponse:
     context = {
-        "member": member,
-        "project": member.project,
         "codebook": codebook_version(member.project),
         "done": own_count(member),
         "lacks_key_topics": lacks_key_topics(member.project),

@@ -56,10 +56,7 @@ class AskingForm(forms.Form):
 @require_http_methods(["GET", "POST"])
 def ask(request: HttpRequest, member: Annotator) -> HttpResponse:
     project = member.project
-    context: dict[str, Any] = {
-        "project": project,
-        "job": asking_jobs(project).order_by("id").last(),
-    }
+    context: dict[str, Any] = {"job": asking_jobs(project).order_by("id").last()}
     try:
         last = CallPlan(project, Choices())
     except Refusal as refusal:

@@ -13,6 +13,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 
 from annotator.projects.models import IMPORTED, Annotator, Project, Role
 from annotator.rows import select_joined
@@ -75,10 +76,16 @@ def user_of(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
-def done(request: HttpRequest, route: str, message: str) -> HttpResponse:
+def member_context(request: HttpRequest) -> dict[str, Any]:
+    """Gives the template of every page behind `requires` its `member` and its `project`."""
+    member = getattr(request, "member", None)
+    return {"member": member, "project": member.project} if member else {}
+
+
+def done(request: HttpRequest, route: str, message: str, query: Any = None) -> HttpResponse:
     """End a form of a project's page: go to one of its pages, and say there what was done."""
     messages.success(request, message)
-    return redirect(route, request.member.project.slug)  # type: ignore[attr-defined]
+    return redirect(reverse(route, args=[request.member.project.slug], query=query))  # type: ignore[attr-defined]
 
 
 def secret_digest(secret: str) -> str:

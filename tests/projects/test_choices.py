@@ -3,7 +3,7 @@ import pytest
 from annotator.errors import Refusal
 from annotator.projects.questions import load_scheme
 from annotator.projects.scheme import check_scheme
-from ml.questions import passes_gate
+from ml.compat.questions import passes_gate
 from tests.factories import CODEBOOK, make_project
 
 YES_NO = {"values": ["yes", "no"]}

@@ -1,7 +1,5 @@
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator.agreement.effort import project_pace
@@ -9,7 +7,7 @@ from annotator.agreement.exclusion import set_excluded
 from annotator.agreement.quality import annotator_quality
 from annotator.agreement.questions import lowest_first
 from annotator.agreement.views.options import kind_context, sorted_page
-from annotator.projects.access import requires
+from annotator.projects.access import done, requires
 from annotator.projects.models import IMPORTED, Annotator, Role
 
 ORDERS = {
@@ -38,7 +36,5 @@ def exclusion(request: HttpRequest, member: Annotator, annotator_id: int) -> Htt
     is_excluded = "exclude" in request.POST
     set_excluded(member, person, is_excluded)
     change = "is left out of" if is_excluded else "counts again in"
-    messages.success(
-        request, f"The work of {person.name} {change} the consensus, and the next run's training."
-    )
-    return redirect(reverse("agreement:annotators", args=[member.project.slug], query=request.GET))
+    message = f"The work of {person.name} {change} the consensus, and the next run's training."
+    return done(request, "agreement:annotators", message, request.GET)

@@ -65,7 +65,6 @@ def disputes(request: HttpRequest, member: Annotator) -> HttpResponse:
     )
     page = page_of(request, by_state[state])
     context = {
-        "project": project,
         "question": question,
         "state": state,
         "counts": {state: len(own) for state, own in by_state.items()},
@@ -101,7 +100,6 @@ def adjudicate(request: HttpRequest, member: Annotator, post_id: int) -> HttpRes
     queue = [dispute.post_id for dispute in open_disputes(project)]
     place = queue.index(post.pk) + 1 if post.pk in queue else 0
     context = {
-        "project": project,
         "post": post,
         "sheet": form.sheet,
         "form": form,

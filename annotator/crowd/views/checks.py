@@ -39,7 +39,6 @@ def checks(request: HttpRequest, member: Annotator) -> HttpResponse:
     page = page_of(request, adjudicated_posts(project).filter(check_post=None).order_by("id"), 10)
     units = read_units(project, [post.pk for post in page])
     context = {
-        "project": project,
         "form": form,
         "checks": [
             (it, right_answers(project, it, questions)) for it in rows.order_by("-use", "id")

@@ -2,10 +2,8 @@
 
 from collections import Counter
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
@@ -36,7 +34,6 @@ def participants(request: HttpRequest, member: Annotator) -> HttpResponse:
     listed = [it for it in records if words.lower() in f"{it.name} {it.participant_id}".lower()]
     listed.sort(key=lambda it: it.stage != ParticipantStage.PAUSED or it.excluded)
     context = {
-        "project": project,
         "study": study,
         "link": study_link(study, f"{request.scheme}://{request.get_host()}"),
         "has_checks": project.check_posts.filter(use=Use.CHECK).exists(),
@@ -61,8 +58,8 @@ def decide(request: HttpRequest, member: Annotator, participant_id: int) -> Http
     participant = get_object_or_404(member.project.participants, annotator=participant_id)
     action = request.POST.get("action", "")
     decide_about(member, participant, action)
-    messages.success(request, OUTCOMES[action].format(participant.annotator.name))
-    return redirect(reverse("crowd:participants", args=[member.project.slug], query=request.GET))
+    message = OUTCOMES[action].format(participant.annotator.name)
+    return done(request, "crowd:participants", message, request.GET)
 
 
 @requires(Role.ADMIN)
@@ -82,4 +79,4 @@ def settings(request: HttpRequest, member: Annotator) -> HttpResponse:
             with refusals_on(form):
                 configure_study(member, **form.cleaned_data)
                 return done(request, "crowd:participants", "The study's settings are saved.")
-    return render(request, "crowd/settings.html", {"project": member.project, "form": form})
+    return render(request, "crowd/settings.html", {"form": form})

@@ -35,7 +35,6 @@ def files(request: HttpRequest, member: Annotator) -> HttpResponse:
     imports = project.imports.order_by("-id").defer("faults")
     added = AddedCells.objects.filter(source=OuterRef("pk"))
     context = {
-        "project": project,
         "form": form,
         "megabytes": limits.FILE_BYTES // limits.MEGABYTE,
         "export": ExportForm(),

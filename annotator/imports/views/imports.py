@@ -34,7 +34,7 @@ def show(request: HttpRequest, member: Annotator, import_id: int) -> HttpRespons
     if request.method == "POST":
         _follow(request, member, source)
         return redirect("exchange:import", member.project.slug, source.pk)
-    context = {"member": member, "slug": member.project.slug, "source": source}
+    context: dict[str, object] = {"source": source}
     if source.status == Import.Status.STORING:
         job = import_jobs(source).last()
         return render(request, "imports/storing.html", context | {"job": job})
@@ -115,9 +115,7 @@ def undo(request: HttpRequest, member: Annotator, import_id: int) -> HttpRespons
     source = get_object_or_404(member.project.imports, pk=import_id)
     if source.status != Import.Status.UNDONE:  # as after a second click
         if request.method == "GET":
-            context = {"slug": member.project.slug, "source": source}
-            return render(
-                request, "imports/undo.html", context | {"plan": undoing.plan_undo(source)}
-            )
+            context = {"source": source, "plan": undoing.plan_undo(source)}
+            return render(request, "imports/undo.html", context)
         undoing.undo_import(source, member)
     return redirect("exchange:import", member.project.slug, import_id)

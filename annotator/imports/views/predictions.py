@@ -54,5 +54,4 @@ def upload(request: HttpRequest, member: Annotator) -> HttpResponse:
             faults = str(refusal).splitlines()
         else:
             return done(request, "training:outside", said)
-    context = {"project": member.project, "form": form, "faults": faults}
-    return render(request, "imports/predictions.html", context)
+    return render(request, "imports/predictions.html", {"form": form, "faults": faults})

@@ -26,8 +26,7 @@ def show(request: HttpRequest, member: Annotator) -> HttpResponse:
 def summary(request: HttpRequest, member: Annotator) -> HttpResponse:
     """A paragraph that the overview fetches once it is shown."""
     data = ProjectData(member.project, common_questions(member.project)[:1])
-    context = {"project": member.project, "sentence": main_plan_sentence(data)}
-    return render(request, "results/plan_summary.html", context)
+    return render(request, "results/plan_summary.html", {"sentence": main_plan_sentence(data)})
 
 
 @requires(Role.ADMIN)

@@ -2,11 +2,8 @@
 
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
-from django.utils.http import urlencode
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator.corpus.models import Post
@@ -16,7 +13,7 @@ from annotator.labelling.queue import locked_queue
 from annotator.pages.merging import check_unchanged
 from annotator.pages.paging import page_of
 from annotator.predictions.refreshing import live_run
-from annotator.projects.access import requires
+from annotator.projects.access import done, requires
 from annotator.projects.forms import refusals_on
 from annotator.projects.models import Annotator, Project, Role
 from annotator.results.forms import SearchForm
@@ -33,7 +30,7 @@ DOUBTS_A_PAGE = 10
 @require_safe
 def browse(request: HttpRequest, member: Annotator) -> HttpResponse:
     project, form = member.project, SearchForm(member, request.GET)
-    context = {"project": project, "form": form, "topics": ranked_topics(project)[:OFFERED_TOPICS]}
+    context = {"form": form, "topics": ranked_topics(project)[:OFFERED_TOPICS]}
     if form.is_valid():
         with refusals_on(form):
             context |= _found(request, project, form.search())
@@ -44,8 +41,7 @@ def browse(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_safe
 def show(request: HttpRequest, member: Annotator, post_id: int) -> HttpResponse:
     project, post = member.project, _find_post(member, post_id)
-    context = {"project": project, "post": post, "sheet": post_sheet(project, post)}
-    return render(request, "results/post.html", context)
+    return render(request, "results/post.html", {"post": post, "sheet": post_sheet(project, post)})
 
 
 @requires(Role.REVIEWER)
@@ -55,8 +51,7 @@ def doubts(request: HttpRequest, member: Annotator) -> HttpResponse:
     page = page_of(request, find_doubts(run) if run else [], DOUBTS_A_PAGE)
     posts = project.posts.in_bulk([doubt.unit.post_id for doubt in page])
     rows = [(doubt, posts[doubt.unit.post_id]) for doubt in page]
-    context = {"project": project, "run": run, "page": page, "doubts": rows}
-    return render(request, "results/doubts.html", context)
+    return render(request, "results/doubts.html", {"run": run, "page": page, "doubts": rows})
 
 
 @requires(Role.REVIEWER)
@@ -69,9 +64,8 @@ def settle_doubt(request: HttpRequest, member: Annotator, post_id: int) -> HttpR
         labels = {it.question.key: it.consensus for it in read_units(member.project, [post.pk])}
         check_unchanged(request.POST, f"the label of {post.key}", value, labels.get(key) or "")
         decide(member, post, {key: value}, confirm=True)
-    messages.success(request, f"The post {post.key} is settled as “{value}”.")
-    query = urlencode({"page": request.POST.get("page", "")})
-    return redirect(f"{reverse('training:doubts', args=[member.project.slug])}?{query}")
+    page = {"page": request.POST.get("page", "")}
+    return done(request, "training:doubts", f"The post {post.key} is settled as “{value}”.", page)
 
 
 def _found(request: HttpRequest, project: Project, search: Search) -> dict[str, Any]:

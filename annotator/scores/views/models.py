@@ -65,7 +65,7 @@ def learning(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_safe
 def multilabel(request: HttpRequest, member: Annotator) -> HttpResponse:
     project, scheme = member.project, load_scheme(member.project)
-    context = _tabs(request, project, [kind for kind in (TAG, TARGET, TOPIC) if scheme.asks(kind)])
+    context = _tabs(request, [kind for kind in (TAG, TARGET, TOPIC) if scheme.asks(kind)])
     if kind := context["kind"]:
         context["pairs"] = pairs_section(project, kind)
         if kind == TOPIC:
@@ -98,19 +98,19 @@ def analyse(request: HttpRequest, member: Annotator) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_safe
 def suggestions(request: HttpRequest, member: Annotator) -> HttpResponse:
-    context = {"project": member.project, "found": suggestions_section(member.project)}
+    context = {"found": suggestions_section(member.project)}
     return render(request, "scores/suggestions.html", context)
 
 
 def _kind_context(request: HttpRequest, project: Project) -> dict[str, Any]:
     run = live_run(project)
     reports = run.report.kinds if run else {}
-    context = _tabs(request, project, in_shown_order(reports))
+    context = _tabs(request, in_shown_order(reports))
     report = reports.get(context["kind"])
     return context | {"run": run, "report": report, "basis": report and basis_of(report)}
 
 
-def _tabs(request: HttpRequest, project: Project, kinds: list[str]) -> dict[str, Any]:
+def _tabs(request: HttpRequest, kinds: list[str]) -> dict[str, Any]:
     """The kind of question that `?kind=` names, or else the first."""
     kind = request.GET["kind"] if request.GET.get("kind") in kinds else next(iter(kinds), "")
-    return {"project": project, "kind": kind, "kinds": {it: title_of(it) for it in kinds}}
+    return {"kind": kind, "kinds": {it: title_of(it) for it in kinds}}

@@ -16,7 +16,7 @@ from annotator.scores.sections.outside import outside_section
 @require_safe
 def outside(request: HttpRequest, member: Annotator) -> HttpResponse:
     project = member.project
-    context = {"project": project, "outside": outside_section(project), "run": live_run(project)}
+    context = {"outside": outside_section(project), "run": live_run(project)}
     return render(request, "scores/outside.html", context)
 
 

@@ -42,7 +42,7 @@ def scores(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_safe
 def details(request: HttpRequest, member: Annotator) -> HttpResponse:
     project = member.project
-    context: dict[str, Any] = {"project": project}
+    context: dict[str, Any] = {}
     if run := live_run(project):
         context |= _run_context(run) | {"history": history_chart(project)}
         context["reach"] = {kind: model_reach(project, it) for kind, it in run.report.kinds.items()}
@@ -66,8 +66,7 @@ def history(request: HttpRequest, member: Annotator) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_safe
 def one_run(request: HttpRequest, member: Annotator, run_id: int) -> HttpResponse:
-    context = _run_context(_find_run(member, run_id)) | {"project": member.project}
-    return render(request, "scores/run.html", context)
+    return render(request, "scores/run.html", _run_context(_find_run(member, run_id)))
 
 
 @requires(Role.ADMIN)
@@ -100,7 +99,7 @@ def _run_context(run: Run) -> dict[str, Any]:
 
 
 def _retraining(project: Project) -> dict[str, Any]:
-    return {"project": project, "job": _shown_job(project), "systems": usable_systems(project)}
+    return {"job": _shown_job(project), "systems": usable_systems(project)}
 
 
 def _shown_job(project: Project) -> Job | None:

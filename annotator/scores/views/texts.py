@@ -62,5 +62,5 @@ def _tried(text: str, answers: list[dict[str, Any]]) -> Tried:
 def _render(
     request: HttpRequest, member: Annotator, context: dict[str, Any], status: int = 200
 ) -> HttpResponse:
-    context |= {"project": member.project, "run": live_run(member.project), "most": MOST_TEXTS}
+    context |= {"run": live_run(member.project), "most": MOST_TEXTS}
     return render(request, "scores/try_text.html", context, status=status)

@@ -27,5 +27,4 @@ def choice(request: HttpRequest, member: Annotator, choice_id: int | None = None
                 else:
                     add_choice(member, name, form.description())
                 return done(request, "study:questions", f"The choice “{name}” is saved.")
-    context = {"project": project, "form": form, "is_new": found is None}
-    return render(request, "study/choice.html", context)
+    return render(request, "study/choice.html", {"form": form, "is_new": found is None})

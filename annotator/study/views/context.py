@@ -37,4 +37,4 @@ def shown_columns(request: HttpRequest, member: Annotator) -> HttpResponse:
         if form.is_valid():
             change_settings(member, **form.cleaned_data)
             return done(request, "study:context", "The columns are saved.")
-    return render(request, "study/context.html", {"project": member.project, "form": form})
+    return render(request, "study/context.html", {"form": form})

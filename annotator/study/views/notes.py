@@ -1,14 +1,12 @@
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET, require_POST
 
 from annotator.labelling.models import Flag
 from annotator.pages.paging import page_of
-from annotator.projects.access import requires
+from annotator.projects.access import done, requires
 from annotator.projects.models import Annotator, Role
 from annotator.study.forms import ReplyForm
 from annotator.study.notes import mark_seen, reply_to, unseen_replies, visible_flags
@@ -31,8 +29,6 @@ def notes(request: HttpRequest, member: Annotator) -> HttpResponse:
     page = page_of(request, lists[state], 20)
     mark_seen(member, page)
     context = {
-        "member": member,
-        "project": member.project,
         "state": state,
         "counts": counts,
         "page": page,
@@ -51,9 +47,9 @@ def reply(request: HttpRequest, member: Annotator, flag_id: int) -> HttpResponse
         if form.is_valid():
             if form.has_changed():
                 reply_to(member, flag, form.cleaned_data["reply"])
-            messages.success(request, f"{flag.annotator.name} will see your reply under Notes.")
-            return redirect(reverse("study:notes", args=[project.slug], query=request.GET))
-    context = {"member": member, "project": project, "rows": [(flag, form)]}
+            message = f"{flag.annotator.name} will see your reply under Notes."
+            return done(request, "study:notes", message, request.GET)
+    context = {"rows": [(flag, form)]}
     return render(request, "study/notes.html", context, status=400)
 
 

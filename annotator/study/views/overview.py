@@ -19,8 +19,6 @@ def overview(request: HttpRequest, member: Annotator) -> HttpResponse:
     project = member.project
     progress, job = project_progress(project), preparing_job(project)
     context = {
-        "member": member,
-        "project": project,
         "scheme": load_scheme(project),
         "progress": progress,
         "job": job,
@@ -37,7 +35,7 @@ def overview(request: HttpRequest, member: Annotator) -> HttpResponse:
 def answer(request: HttpRequest, member: Annotator) -> HttpResponse:
     """Fetched apart, since it reads the whole corpus. Only admins see it: it could sway labels."""
     project, found = member.project, current_answer(member.project)
-    context: dict[str, object] = {"project": project, "answer": found}
+    context: dict[str, object] = {"answer": found}
     if found and found.is_precise:
         context["steps"] = list(next_steps(member, project_progress(project), is_precise=True))
     return render(request, "study/answer.html", context)
@@ -50,8 +48,7 @@ def preparing(request: HttpRequest, member: Annotator) -> HttpResponse:
     progress, job = project_progress(member.project), preparing_job(member.project)
     if job is None or job.is_finished or progress.is_open != (request.GET.get("open") == "1"):
         return HttpResponseClientRefresh()
-    context = {"member": member, "progress": progress, "job": job}
-    return render(request, "study/preparing.html", context)
+    return render(request, "study/preparing.html", {"progress": progress, "job": job})
 
 
 @requires(Role.ADMIN)

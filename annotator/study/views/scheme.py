@@ -21,15 +21,14 @@ def questions(request: HttpRequest, member: Annotator) -> HttpResponse:
     """Saves the whole list, or adds the one question whose `kind` is posted."""
     project = member.project
     if "kind" in request.POST:
-        return _done(request, member, [_add(member, **cleaned(NewQuestionForm(request.POST)))])
+        return _done(request, [_add(member, **cleaned(NewQuestionForm(request.POST)))])
     rows = project.questions.filter(kind__in=[CHOICE, TARGET, TAG]).annotate(given=Count("answers"))
     with editing(request, project) as data:
         form = QuestionListForm(list(rows.order_by("is_retired", "position", "id")), data)
         if form.is_valid():
             with refusals_on(form), transaction.atomic():
-                return _done(request, member, _save_list(request, member, form))
-    context = {"project": project, "form": form, "kinds": (TAG, TARGET)}
-    return render(request, "study/questions.html", context)
+                return _done(request, _save_list(request, member, form))
+    return render(request, "study/questions.html", {"form": form, "kinds": (TAG, TARGET)})
 
 
 @requires(Role.ADMIN)
@@ -37,8 +36,8 @@ def questions(request: HttpRequest, member: Annotator) -> HttpResponse:
 def question(request: HttpRequest, member: Annotator, question_id: int) -> HttpResponse:
     found = get_object_or_404(member.project.questions, kind__in=[TARGET, TAG], pk=question_id)
     if (change := request.POST.get("change", "")) in CHANGES:
-        return _done(request, member, [_change(member, found, change)])
-    return _done(request, member, [_edit(member, found, **cleaned(QuestionForm(request.POST)))])
+        return _done(request, [_change(member, found, change)])
+    return _done(request, [_edit(member, found, **cleaned(QuestionForm(request.POST)))])
 
 
 def _save_list(request: HttpRequest, admin: Annotator, form: QuestionListForm) -> list[str]:
@@ -73,5 +72,5 @@ def _change(admin: Annotator, row: Question, change: str) -> str:
     return f"The {row.kind} “{row.name}” is {outcome}."
 
 
-def _done(request: HttpRequest, admin: Annotator, outcomes: list[str]) -> HttpResponse:
+def _done(request: HttpRequest, outcomes: list[str]) -> HttpResponse:
     return done(request, "study:questions", " ".join(outcomes) or "Nothing changed.")

@@ -28,7 +28,7 @@ def settings(request: HttpRequest, member: Annotator) -> HttpResponse:
                 set_stance_gate(member, form.cleaned_data["only_if"])
                 return done(request, "study:settings", "The settings are saved.")
             member.project.refresh_from_db()  # the refusal took back what was changed
-    return render(request, "study/settings.html", {"project": member.project, "form": form})
+    return render(request, "study/settings.html", {"form": form})
 
 
 @requires(Role.ADMIN)
@@ -56,8 +56,7 @@ def guidelines(request: HttpRequest, member: Annotator) -> HttpResponse:
             set_guidelines(member, form.cleaned_data["guidelines"])
             return done(request, "study:guidelines", "The guidelines are saved.")
     text = form.cleaned_data["guidelines"] if form.is_valid() else member.project.guidelines
-    context = {"project": member.project, "form": form, "text": text}
-    return render(request, "study/guidelines.html", context)
+    return render(request, "study/guidelines.html", {"form": form, "text": text})
 
 
 @requires(Role.ADMIN)
@@ -65,8 +64,7 @@ def guidelines(request: HttpRequest, member: Annotator) -> HttpResponse:
 def log(request: HttpRequest, member: Annotator) -> HttpResponse:
     words = search_words(request)
     page = page_of(request, search_log(member.project, words), 50)
-    context = {"project": member.project, "page": page, "words": words}
-    return render(request, "study/log.html", context)
+    return render(request, "study/log.html", {"page": page, "words": words})
 
 
 @requires(Role.ADMIN)
@@ -81,5 +79,4 @@ def delete(request: HttpRequest, member: Annotator) -> HttpResponse:
         else:
             messages.success(request, f"“{project.title}” is deleted.")
             return redirect("projects:list")
-    context = {"project": project, "contents": count_contents(project)}
-    return render(request, "study/delete.html", context)
+    return render(request, "study/delete.html", {"contents": count_contents(project)})

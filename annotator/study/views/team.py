@@ -11,7 +11,7 @@ from django.views.decorators.http import require_GET, require_POST
 from annotator.labelling.models import Annotation, Origin
 from annotator.pages.merging import check_unchanged
 from annotator.pages.paging import page_of, search_words
-from annotator.projects.access import requires
+from annotator.projects.access import done, requires
 from annotator.projects.forms import cleaned
 from annotator.projects.invites import LIFETIME, create_invite, open_invites, withdraw_invite
 from annotator.projects.models import IMPORTED, PARTICIPANT, Annotator, Role
@@ -39,7 +39,6 @@ def team(request: HttpRequest, member: Annotator) -> HttpResponse:
     )
     posts = dict(work.values_list("annotator").annotate(Count("post", distinct=True)))
     context = {
-        "project": project,
         "page": page,
         "people": [(person, posts.get(person.pk, 0)) for person in page],
         "words": words,
@@ -71,8 +70,7 @@ def invite(request: HttpRequest, member: Annotator, annotator_id: int = 0) -> Ht
 def withdraw(request: HttpRequest, member: Annotator, invite_id: int) -> HttpResponse:
     if found := member.project.invites.filter(pk=invite_id).first():
         withdraw_invite(member, found)
-    messages.success(request, "The link no longer works.")
-    return _back(request, member)
+    return done(request, "study:team", "The link no longer works.", request.GET)
 
 
 @requires(Role.ADMIN)

@@ -62,8 +62,6 @@ def topics(request: HttpRequest, member: Annotator, hidden: bool = False) -> Htt
     add_kappas(project, context["page"])
     examples = load_examples({t.phrase: t.example_ids[:1] for t in context["page"]}, 45)
     context |= {
-        "member": member,
-        "project": project,
         "hidden": hidden,
         "words": words,
         "count": len(listed),
@@ -90,7 +88,6 @@ def topic(request: HttpRequest, member: Annotator) -> HttpResponse:
         holding = posts_holding(project, found.phrase)
         ids[found.phrase] = list(holding.values_list("id", flat=True)[:EXAMPLES])
     context = {
-        "project": project,
         "topic": found,
         "examples": [each for own in load_examples(ids, 130).values() for each in own],
         "others": [t.name for t in listed if t is not found and not t.is_hidden][:OFFERED],
@@ -107,7 +104,6 @@ def suggestions(request: HttpRequest, member: Annotator) -> HttpResponse:
         return redirect("study:topic_suggestions", project.slug)
     listed, job = list_topics(project), hints.synonyms_job(project)
     context = {
-        "project": project,
         "hide": hints.hiding_hints(listed),
         "merge": hints.merging_hints(listed, job),
         "job": job,
@@ -119,7 +115,7 @@ def suggestions(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_GET
 def changes(request: HttpRequest, member: Annotator) -> HttpResponse:
     page = page_of(request, curation.topic_changes(member.project))
-    return render(request, "study/topic_changes.html", {"project": member.project, "page": page})
+    return render(request, "study/topic_changes.html", {"page": page})
 
 
 @curates
