@@ -1,12 +1,9 @@
 """Predicting a batch of posts with a run's models. Only workers and commands import this."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from django.db.models import F
 from django.utils import timezone
 
 from annotator.batches import batches
@@ -17,6 +14,7 @@ from annotator.labelling.selection import rank_by_model
 from annotator.outside.live import stack_predictions
 from annotator.outside.votes import ready_models
 from annotator.predictions.answers import answer_cells, insert_answers, save_new_topics
+from annotator.predictions.staleness import check_predictions
 from annotator.projects.models import Project
 from annotator.training.context import build_context
 from annotator.training.examples import AskedPost, ask_posts, model_posts
@@ -73,21 +71,8 @@ def refresh_batch(
     project = Project.objects.get(pk=run.project_id)
     posts, outside = ask_posts(project, post_ids, run.question_keys), ready_models(project)
     save_new_topics(project, (it.question for each in posts for it in each.questions.values()))
-    rows = {
-        each.post.pk: Prediction(
-            post_id=each.post.pk,
-            run_id=run.pk,
-            signature=_signature(project, each, outside),
-            revision=project.revision,
-            checked_at=now,
-        )
-        for each in posts
-    }
-    # The sum keeps SQLite from the run's index, by which it would read every post's prediction.
-    own = Prediction.objects.alias(by=F("run_id") + 0).filter(by=run.pk)
-    known = own.filter(post__in=rows).values_list("post", "signature")
-    same = {pk for pk, signature in known if signature == rows[pk].signature}
-    own.filter(post__in=same).update(revision=project.revision, checked_at=now)
+    depends_on = {each.post.pk: _depends_on(project, each, outside) for each in posts}
+    rows, same = check_predictions(project, run, depends_on, now)
     posts = [each for each in posts if encode or each.post.pk not in same]
     if not (inputs := model_posts(posts)) or (hurry and load_system(run).needs_encoding(inputs)):
         return
@@ -97,15 +82,14 @@ def refresh_batch(
         _write(project, run, batch, [rows[each.post.pk] for each, _ in batch])
 
 
-def _signature(project: Project, post: AskedPost, outside: Sequence[int]) -> str:
-    """Changes with anything but the run that a post's answers and its queue row depend on."""
+def _depends_on(project: Project, post: AskedPost, outside: Sequence[int]) -> list[object]:
+    """All but the run that a post's answers and its queue row depend on."""
     questions = [
         (each.question.pk, each.key, [part.phrase for part in each.parts])
         for each in post.questions.values()
     ]
     context = filter(None, [post.post.author, post.parent_text])  # a later file may bring them
-    text = json.dumps([project.selection, questions, *outside, *context])
-    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+    return [project.selection, questions, *outside, *context]
 
 
 def _out_of_fold(run: Run, post_ids: Sequence[int]) -> dict[tuple[int, int], str]:
