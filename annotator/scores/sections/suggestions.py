@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.safestring import SafeString
 
 from annotator.caching import cached
 from annotator.labelling.answers import labels_version
+from annotator.labelling.consensus import read_units
 from annotator.labelling.models import Annotation, Answer, Origin
 from annotator.pages.charts import Point, bar_chart
 from annotator.projects.models import Project
@@ -107,8 +108,10 @@ def _read_cases(project: Project) -> list[_Case]:
     kept = own.filter(~Exists(earlier), suggestion__isnull=False, annotator__is_excluded=False)
     latest = kept.order_by("-id")[:LATEST]
     rows = Answer.objects.filter(annotation__in=latest.values("id")).order_by("annotation")
-    answers = rows.values_list("annotation", "question", "value")
-    given = {pk: list(group) for pk, group in groupby(answers, lambda row: row[0])}
+    answers = rows.values_list("id", "annotation", "question", "value")
+    shut = _behind_shut_gates(project, rows)
+    counted = (row[1:] for row in answers if row[0] not in shut)
+    given = {pk: list(group) for pk, group in groupby(counted, lambda row: row[0])}
     cases = []
     columns = ("id", "post", "suggested", "suggestion", "seconds")
     for pk, post, shown, suggestion, seconds in latest.values_list(*columns):
@@ -116,6 +119,15 @@ def _read_cases(project: Project) -> list[_Case]:
         if same := [suggested == value for suggested, value in pairs if suggested]:
             cases.append(_Case(post, shown, sum(same), len(same), seconds))
     return cases
+
+
+def _behind_shut_gates(project: Project, answers: QuerySet[Answer]) -> set[int]:
+    """The ids of those that no longer count, by the person's own gate or by its consensus."""
+    gated = answers.exclude(question__only_if={})
+    rows = list(gated.values_list("id", "annotation__post", "question", "annotation__annotator"))
+    units = read_units(project, {row[1] for row in rows}) if rows else []
+    standing = {(it.post_id, it.question.pk, person) for it in units for person in it.answers}
+    return {row[0] for row in rows if row[1:] not in standing}
 
 
 def _contrast(cases: Sequence[_Case], ratios: Sequence[tuple[float, float]]) -> Contrast:
