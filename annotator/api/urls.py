@@ -7,6 +7,7 @@ from annotator.api import pages
 from annotator.api.errors import error_body
 from annotator.api.openapi import Document
 from annotator.api.views import (
+    choices,
     consensus,
     crowd,
     estimates,
@@ -36,6 +37,10 @@ of_project = [
     path("", projects.ProjectDetail.as_view(), name="project"),
     path("language/", language.ProjectLanguage.as_view(), name="language"),
     path("models/", presets.ProjectModels.as_view(), name="models"),
+    path("choices/", choices.ChoiceList.as_view(), name="choices"),
+    path("choices/<int:id>/", choices.ChoiceDetail.as_view(), name="choice"),
+    path("choices/<int:id>/remove/", choices.RemoveChoice.as_view(), name="remove_choice"),
+    path("stance-gate/", choices.GateOfStance.as_view(), name="stance_gate"),
     path("imports/", files.ImportList.as_view(), name="imports"),
     path("imports/<int:id>/", files.ImportDetail.as_view(), name="import"),
     path("imports/<int:id>/undo/", files.UndoImport.as_view(), name="undo_import"),

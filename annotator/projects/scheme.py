@@ -233,6 +233,12 @@ def check_scheme(data: Mapping[str, Any]) -> SchemeFile:
         raise Refusal(messages.get(fault["type"], default)) from None
 
 
+def check_choice(name: str, table: Mapping[str, Any]) -> tuple[str, Description]:
+    """One choice with no gate, checked as in a scheme file."""
+    [(name, checked)] = check_scheme({"title": CHOICE, "choices": {name: table}}).choices.items()
+    return name, checked.describe()
+
+
 def read_scheme(content: bytes) -> SchemeFile:
     if len(content) > MAX_SCHEME_BYTES:
         raise Refusal("The file is over 1 MB, so it is not a scheme. Posts are uploaded next.")

@@ -9,7 +9,7 @@ from django import forms
 from annotator.pages.merging import MergingForm
 from annotator.projects.forms import ChoiceFields, Line
 from annotator.projects.models import VALUE_LENGTH, Project, Question
-from annotator.projects.scheme import SENTENCE_LENGTH, check_scheme
+from annotator.projects.scheme import SENTENCE_LENGTH, check_choice
 from ml.questions import CHOICE, STANCE, Description, Gate, gate_words
 
 PARTS = ("place", "value", "sentence")
@@ -84,5 +84,5 @@ class ChoiceForm(MergingForm, ChoiceFields):
         kept = [
             (data[f"value:{it}"], data[f"sentence:{it}"]) for it in order if data[f"value:{it}"]
         ]
-        scheme = check_scheme({"title": CHOICE, "choices": {data["name"]: self.table(kept)}})
-        return replace(scheme.choices[data["name"]].describe(), gate=data["only_if"])
+        _, description = check_choice(data["name"], self.table(kept))
+        return replace(description, gate=data["only_if"])

@@ -37,6 +37,8 @@ PAGES = {
     "plan": "training:plan",
     "oversample": "training:plan",
     "replication": "exchange:paper",
+    **dict.fromkeys(("choices", "choice", "remove_choice"), "study:questions"),
+    "stance_gate": "study:settings",
     "consensus": "study:settings",
     "language": "study:settings",
     "models": "study:settings",

@@ -57,6 +57,7 @@ GROUPS = {
         agreement:exclusion study:prepare study:curate study:undo study:invite
         study:withdraw_invite study:invite_annotator study:role study:remove study:reset_link
         study:min_posts study:language study:question
+        api:choice api:remove_choice api:stance_gate
         training:retrain training:cancel training:restore training:analyse
         training:remove_outside llm:stop api:remove_outside api:preview_llm api:stop_llm
         training:pause_encoding training:resume_encoding training:oversample api:oversample
@@ -65,7 +66,7 @@ GROUPS = {
     (ADMIN, BOTH): """
         crowd:settings crowd:checks api:crowd api:checks
         projects:new study:settings study:questions study:guidelines study:delete api:consensus
-        study:new_choice study:choice study:context
+        study:new_choice study:choice study:context api:choices
         study:topic_suggestions training:try_text exchange:restore exchange:files exchange:import
         exchange:import_predictions llm:ask api:outside api:llm
         exchange:undo_import api:undo_import

@@ -1,0 +1,165 @@
+"""Changing a project's choices and gates in mid-study, by the same rules as its settings."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel, ConfigDict, Field
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.views.base import Body, Route, Text, Texts
+from annotator.errors import Refusal
+from annotator.labelling.queue import locked_queue
+from annotator.projects.models import Question
+from annotator.projects.questions import load_scheme
+from annotator.projects.scheme import check_choice, repeated
+from annotator.study.choices import add_choice, edit_choice, set_stance_gate
+from annotator.study.scheme import delete_question, set_retired
+from ml.questions import CHOICE, Description, Gate
+
+OnlyIf = Annotated[
+    dict[Text, Annotated[list[Text], Field(min_length=1)]],
+    Field(
+        description="By question key, the answers that open this question. All must hold.",
+        examples=[{"choice:relevant": ["yes"]}],
+        json_schema_extra={"additionalProperties": False},
+    ),
+]
+
+
+class NewChoice(Body):
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+    name: Text
+    text: Text = ""
+    values: list[Text] = Field(description="In their order.", examples=[["yes", "no"]])
+    sentences: Texts = Field({}, description="By value.")
+    ordered: bool = False
+    only_if: OnlyIf = {}
+
+
+class ChoiceChange(NewChoice):
+    """A key that is left out stays as it is."""
+
+    name: Text = ""
+    values: list[Text] = Field([], description="All of them. One that has answers cannot go.")
+    renamed: Texts = Field({}, description="Old values' new names. Answers and gates follow.")
+    is_retired: bool = Field(False, description="It is not asked, and its answers are kept.")
+
+
+class StanceGate(Body):
+    only_if: OnlyIf
+
+
+class StoredChoice(NewChoice):
+    id: int
+    is_retired: bool
+
+
+class StoredChoices(BaseModel):
+    choices: list[StoredChoice] = Field(description="The retired ones too.")
+    stance_only_if: OnlyIf
+
+
+def _gate(only_if: Mapping[str, list[str]]) -> Gate:
+    return {key: tuple(dict.fromkeys(values)) for key, values in only_if.items()}
+
+
+def _checked(new: NewChoice) -> tuple[str, Description]:
+    if twice := repeated(new.values):
+        raise Refusal(f"“{new.name}” has the value “{twice}” twice.")
+    if unknown := new.sentences.keys() - set(new.values):
+        raise Refusal(f"“{min(unknown)}” has a sentence, but is not among the values.")
+    values = {value: new.sentences.get(value, "") for value in new.values}
+    table = {"text": new.text, "values": values, "ordered": new.ordered}
+    name, description = check_choice(new.name, table)
+    return name, replace(description, gate=_gate(new.only_if))
+
+
+def _shown(choice: Question) -> dict[str, Any]:
+    sentences = dict(choice.options)
+    return {
+        "name": choice.name,
+        "text": choice.description,
+        "values": list(sentences),
+        "sentences": sentences,
+        "ordered": choice.is_ordered,
+        "only_if": choice.only_if,
+    }
+
+
+def _changed(choice: Question, change: ChoiceChange) -> NewChoice:
+    """The choice with the keys that were sent. A renamed value keeps its place and sentence."""
+    stored = dict(choice.options)
+    if unknown := change.renamed.keys() - stored.keys():
+        raise Refusal(f"“{choice.name}” has no value “{min(unknown)}” to rename.")
+    spelt = [change.renamed.get(value, value) for value in stored]
+    if twice := repeated(spelt):
+        raise Refusal(f"Two values would be called “{twice}”. Their answers cannot be joined.")
+    sent = change.model_dump(exclude_unset=True, exclude={"renamed", "is_retired"})
+    values = sent.get("values", spelt)
+    if lost := set(change.renamed.values()) - set(values):
+        raise Refusal(f"“{min(lost)}” is a new name, but is not among the values.")
+    kept = {new: it for new, it in zip(spelt, stored.values(), strict=True) if new in values}
+    sent |= {"values": values, "sentences": kept | change.sentences}
+    return NewChoice(**_shown(choice) | sent)
+
+
+class ChoicesRoute(Route):
+    def find_choice(self, choice_id: int) -> Question:
+        return get_object_or_404(self.project.questions, kind=CHOICE, pk=choice_id)
+
+    def choices(self) -> Response:
+        rows = self.project.questions.filter(kind=CHOICE).order_by("position", "id")
+        choices = [{"id": it.pk, **_shown(it), "is_retired": it.is_retired} for it in rows]
+        gate = load_scheme(self.project).stance_gate
+        return Response({"choices": choices, "stance_only_if": gate})
+
+
+class ChoiceList(ChoicesRoute):
+    @extend_schema(operation_id="list_choices", responses=StoredChoices)
+    def get(self, request: Request, slug: str) -> Response:
+        """The project's choices, and the stance's gate."""
+        return self.choices()
+
+    @extend_schema(operation_id="add_choice", request=NewChoice, responses=StoredChoices)
+    def post(self, request: Request, slug: str) -> Response:
+        """Add a choice. Finished posts reopen for it alone."""
+        add_choice(self.member, *_checked(self.read(NewChoice)))
+        return self.choices()
+
+
+class ChoiceDetail(ChoicesRoute):
+    @extend_schema(operation_id="change_choice", request=ChoiceChange, responses=StoredChoices)
+    def post(self, request: Request, slug: str, id: int) -> Response:
+        """Change, retire or bring back a choice, whole or not at all. No answer is lost."""
+        change = self.read(ChoiceChange)
+        with locked_queue(self.project):
+            choice = self.find_choice(id)
+            name, description = _checked(_changed(choice, change))
+            edit_choice(self.member, choice, name, description, change.renamed)
+            if "is_retired" in change.model_fields_set:
+                set_retired(self.member, choice, change.is_retired)
+        return self.choices()
+
+
+class RemoveChoice(ChoicesRoute):
+    @extend_schema(operation_id="remove_choice", request=None, responses=StoredChoices)
+    def post(self, request: Request, slug: str, id: int) -> Response:
+        """Delete a choice that has no answers."""
+        delete_question(self.member, self.find_choice(id))
+        return self.choices()
+
+
+class GateOfStance(ChoicesRoute):
+    @extend_schema(operation_id="set_stance_gate", request=StanceGate, responses=StoredChoices)
+    def post(self, request: Request, slug: str) -> Response:
+        """Ask the stance only behind these answers, or with none, of every post."""
+        gate = _gate(self.read(StanceGate).only_if)
+        if not self.project.sides:
+            raise Refusal("The project has no stance to ask.")
+        set_stance_gate(self.member, gate)
+        return self.choices()
