@@ -14,10 +14,10 @@ class Scheduler(beat.Scheduler):
     # closed. With none, each task takes one from the pool, which replaces those that fail.
     producer = None
 
-    def apply_async(self, entry: beat.ScheduleEntry, *arguments: Any, **options: Any) -> Any:
-        if entry.options.get("queue") == BEAT:
+    def apply_async(self, *arguments: Any, **options: Any) -> Any:
+        if (entry := arguments[0]).options.get("queue") == BEAT:
             return self._run_here(entry)
-        result = super().apply_async(entry, *arguments, **options)
+        result = super().apply_async(*arguments, **options)
         announce_beat()
         return result
 
