@@ -20,7 +20,11 @@ def shown(response):
     [
         (Role.ANNOTATOR, ["*Overview", "Label"]),
         (Role.REVIEWER, ["*Overview", "Label", "Check"]),
-        (Role.ADMIN, ["*Overview", "Set up", "Label", "Check", "Results", "Settings"]),
+        pytest.param(
+            Role.ADMIN,
+            ["*Overview", "Set up", "Label", "Check", "Results", "Settings"],
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_a_member_is_shown_exactly_the_pages_that_they_may_open(client, role, places):

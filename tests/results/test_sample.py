@@ -187,6 +187,7 @@ def test_the_posts_behind_a_gate_are_counted_once_all_are_labelled(db):
     assert (found["posts"], found["posts_estimated"]) == (20, False)
 
 
+@pytest.mark.slow
 def test_a_test_of_a_gated_question_says_which_posts_it_is_of(db, admin_of):
     project = make_project(**CODEBOOK)
     posts = store_posts(project, 200, {"party": ["left", "right"], "age": ["20", "30", "50"]})
