@@ -14,6 +14,10 @@ class Scheduler(beat.Scheduler):
     # closed. With none, each task takes one from the pool, which replaces those that fail.
     producer = None
 
+    def adjust(self, n: float, drift: float = 0) -> float:
+        """Celery would wake 10 ms before each task, and spin until it is due."""
+        return n
+
     def apply_async(self, *arguments: Any, **options: Any) -> Any:
         if (entry := arguments[0]).options.get("queue") == BEAT:
             return self._run_here(entry)
