@@ -18,6 +18,15 @@ from annotator.projects.questions import (
 from annotator.rows import save, select
 from ml.questions import TOPIC, Gate
 
+# Each alternative spells out an index, since a project may have thousands of topics.
+_WANTED = f"""
+    WHERE (project_id = ? AND kind IN {tuple(kind for kind in ASKING_ORDER if kind != TOPIC)})
+    OR (project_id = ? AND is_pinned)
+    OR (project_id = ? AND NOT (phrase = '') AND phrase IN (?))
+    OR (project_id = ? AND kind = '{TOPIC}' AND name IN (?))
+    OR (+project_id = ? AND id IN (?))
+"""
+
 
 @dataclass
 class PostQuestion:
@@ -75,12 +84,8 @@ def post_questions(
 
 def _load(project: Project, phrases: Collection[str], ids: Collection[int]) -> dict[int, Question]:
     """The questions that any post has, and those with these phrases or ids, with `root` ready."""
-    found = select(
-        Question,
-        "WHERE project_id = ? AND (kind != ? OR is_pinned OR phrase IN (?) OR name IN (?) "
-        "OR id IN (?))",
-        *(project.pk, TOPIC, phrases, phrases, ids),
-    )
+    pk = project.pk
+    found = select(Question, _WANTED, pk, pk, pk, phrases, pk, phrases, pk, ids)
     found.sort(key=lambda question: (question.position, question.pk))
     if merged := [question for question in found if question.merged_into_id]:
         roots = project.questions.in_bulk([question.merged_into_id for question in merged])

@@ -156,6 +156,7 @@ class Question(models.Model):
                 fields=["project", "phrase"], condition=~Q(phrase=""), name="question_phrase"
             ),
         ]
+        indexes = [models.Index(fields=["project"], condition=Q(is_pinned=True), name="pinned")]
 
     @property
     def key(self) -> str:

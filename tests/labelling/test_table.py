@@ -13,6 +13,7 @@ from annotator.corpus.models import PostTopics
 from annotator.labelling.answers import add_annotation, given_answers
 from annotator.labelling.consensus import read_units
 from annotator.labelling.models import DRAWN, Origin, Reason
+from annotator.labelling.questions import post_questions
 from annotator.labelling.table import NO_VALUE, read_table
 from annotator.projects.models import Question
 from annotator.projects.questions import ensure_topics, new_topic
@@ -110,6 +111,16 @@ def test_the_answers_of_many_posts_are_found_by_index():
         given_answers(project, range(1000))
     plan = connection.cursor().execute(f"EXPLAIN QUERY PLAN {queries[0]['sql']}").fetchall()
     assert plan and not [step for *_, step in plan if re.match("SCAN (?!json_each)", step)]
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's query plan")
+def test_a_posts_questions_are_found_without_reading_every_topic():
+    project = make_project()
+    with CaptureQueriesContext(connection) as queries:
+        post_questions(project, [], [])
+    plan = connection.cursor().execute(f"EXPLAIN QUERY PLAN {queries[0]['sql']}").fetchall()
+    steps = [step for *_, step in plan if "projects_question" in step]
+    assert steps and not [it for it in steps if re.search(r"^SCAN|project_id_\w+ \(", it)]
 
 
 def test_it_reads_some_questions_with_their_synonyms():
