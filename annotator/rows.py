@@ -13,15 +13,17 @@ from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Field, Model
+from django.db.models import Field, JSONField, Model
 from django.db.models.base import ModelState
 
 Row = TypeVar("Row", bound=Model)
 
 # A longer list goes in as one parameter, so it may have any length and makes no new statement.
-_SHORT_LIST = 3
+_SHORT_LIST = 8
 _IN_LIST = {"sqlite": "IN (SELECT value FROM json_each(%s))", "postgresql": "= ANY(%s)"}
 _PLACES = re.compile(r"(?<!NOT )IN \(\?\)|\?")
+_PLAIN = (int, str, float, type(None))  # what both drivers take as it is
+_FEW = 100
 
 
 def query(sql: str, *parameters: Any) -> list[Any]:
@@ -30,25 +32,26 @@ def query(sql: str, *parameters: Any) -> list[Any]:
     template, places = _parse(sql)
     marks, values = [], []
     for place, parameter in zip(places, parameters, strict=True):
-        is_list = not isinstance(parameter, int | str) and isinstance(parameter, Collection)
-        if is_list and place != "?" and len(parameter) > _SHORT_LIST:
+        if isinstance(parameter, datetime):
+            parameter = database.ops.adapt_datetimefield_value(parameter)
+        if isinstance(parameter, _PLAIN) or not isinstance(parameter, Collection):
+            marks.append("%s" if place == "?" else "IN (%s)")
+            values.append(parameter)
+        elif place != "?" and len(parameter) > _SHORT_LIST:
             marks.append(_IN_LIST[database.vendor])
             members = list(parameter)
             values.append(json.dumps(members) if database.vendor == "sqlite" else members)
-        elif is_list:
+        else:
             marks.append(place.replace("?", ", ".join(["%s"] * len(parameter)) or "NULL"))
             values += list(parameter)
-        else:
-            if isinstance(parameter, datetime):
-                parameter = database.ops.adapt_datetimefield_value(parameter)
-            marks.append(place.replace("?", "%s"))
-            values.append(parameter)
     return _execute(database, template % tuple(marks), values)
 
 
 def select(model: type[Row], rest: str, *parameters: Any) -> list[Row]:
     """The rows that a statement's `rest` picks, from WHERE on."""
-    return [row for (row,) in select_joined([model], rest, *parameters)]
+    columns, read = _reader(model)
+    found = query(f"SELECT {columns} FROM {model._meta.db_table} {rest}", *parameters)
+    return [read(iter(values)) for values in found]
 
 
 def select_joined(models: Sequence[type[Model]], rest: str, *parameters: Any) -> list[list[Any]]:
@@ -63,7 +66,11 @@ def save(row: Model, *names: str) -> None:
     """Insert a new row with an automatic id, or update a stored one: all fields, or these."""
     database, pk = connections[DEFAULT_DB_ALIAS], row.pk
     fields, insert, update = _writer(type(row), names)
-    values = [field.get_db_prep_save(getattr(row, field.attname), database) for field in fields]
+    values = []
+    for field in fields:
+        value = getattr(row, field.attname)
+        is_plain = isinstance(value, _PLAIN) and not isinstance(field, JSONField)
+        values.append(value if is_plain else field.get_db_prep_save(value, database))
     if pk is None:
         [(row.pk,)] = _execute(database, insert, values)
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
@@ -82,14 +89,25 @@ def _execute(database: Any, sql: str, values: list[Any]) -> list[Any]:
             cursor.execute(sql, values)
             return cursor.fetchall() if cursor.description else []
     # The driver's own cursor. Django's would rewrite the SQL each time, and never prepare it.
-    database.close_if_health_check_failed()
-    database.ensure_connection()
+    if not database.in_atomic_block:
+        database.close_if_health_check_failed()
+        database.ensure_connection()
     database.validate_no_broken_transaction()
     with database.wrap_database_errors:
-        cursor = database.Database.Cursor(database.connection)
         if database.vendor == "sqlite":
-            return cursor.execute(sql.replace("%s", "?"), values).fetchall()
-        return cursor.fetchall() if cursor.execute(sql, values).rownumber is not None else []
+            return database.connection.execute(sql.replace("%s", "?"), values).fetchall()
+        return _execute_on_postgres(database, sql, values)
+
+
+def _execute_on_postgres(database: Any, sql: str, values: list[Any]) -> list[Any]:
+    """A statement keeps its cursor, which keeps its adapters while it is given the same `str`."""
+    kept = vars(database.connection).setdefault("cursors_by_statement", {})
+    sql, cursor = kept.pop(sql, None) or (sql, database.Database.Cursor(database.connection))
+    rows = cursor.fetchall() if cursor.execute(sql, values).rownumber is not None else []
+    # A cursor also keeps its last result, so the cursor of a large one is let go.
+    if len(rows) <= _FEW:
+        kept[sql] = sql, cursor
+    return rows
 
 
 @cache
@@ -111,7 +129,7 @@ def _writer(model: type[Model], names: tuple[str, ...]) -> tuple[list[Field], st
 
 
 @cache
-def _reader(model: type[Model]) -> tuple[str, Callable[[Iterator[Any]], Model]]:
+def _reader(model: type[Model]) -> tuple[str, Callable[[Iterator[Any]], Any]]:
     """A model's columns, and a function that takes their values from an iterator."""
     database, table = connections[DEFAULT_DB_ALIAS], model._meta.db_table
     fields = model._meta.concrete_fields

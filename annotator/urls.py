@@ -17,13 +17,14 @@ EXCHANGE_ROUTES = [
 
 handler500 = "annotator.pages.errors.server_error"
 urlpatterns = [
+    # First, since most requests are for these.
+    path(PROJECT, include("annotator.labelling.urls")),
     path("", include("annotator.projects.urls")),
     path("", include((EXCHANGE_ROUTES, EXCHANGE))),
     path("", include("annotator.server.urls")),
     path("", include("annotator.api.urls")),
     path("", include("annotator.crowd.urls")),
     path(PROJECT, include("annotator.jobs.urls")),
-    path(PROJECT, include("annotator.labelling.urls")),
     path(PROJECT, include("annotator.agreement.urls")),
     path(PROJECT, include((TRAINING_ROUTES, TRAINING))),
     path(PROJECT, include("annotator.llm.urls")),

@@ -1,4 +1,5 @@
 import pytest
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from annotator.corpus.models import Import
@@ -20,6 +21,23 @@ def test_rows_are_the_same_as_the_orm_writes_and_reads(project):
     )
     assert {name: getattr(found, name) for name in stored} == stored
     assert (found.mapping, found.created_at) == (source.mapping, source.created_at)
+
+
+def test_a_plain_value_in_a_json_field_is_stored_as_json(project):
+    save(Import(project=project, mapping="null", status=Import.Status.READY))
+    assert list(Import.objects.values_list("mapping", "status")) == [("null", "ready")]
+
+
+def test_a_statement_works_again_after_it_has_failed(project):
+    question = project.questions.all()[0]
+    question.pk = None
+    for name in ("first", "second"):
+        with pytest.raises(IntegrityError), transaction.atomic():
+            save(question)
+        question.name = question.phrase = name
+        save(question)
+        assert project.questions.get(pk=question.pk).name == name
+        question.pk = None
 
 
 def test_a_collection_fills_a_list_and_an_empty_one_matches_nothing(project):

@@ -136,9 +136,10 @@ def _renew_holds(annotator: Annotator) -> list[int]:
     now = timezone.now()
     found = select(
         Assignment,
-        "WHERE project_id = ? AND status = ? AND (annotator_id = ? OR expires_at <= ?) "
+        # With the status as a parameter, PostgreSQL would plan this anew each time.
+        "WHERE project_id = ? AND status = 'held' AND (annotator_id = ? OR expires_at <= ?) "
         "ORDER BY held_at",
-        *(annotator.project_id, Status.HELD, annotator.pk, now),
+        *(annotator.project_id, annotator.pk, now),
     )
     live = {hold.post_id: end for hold in found if (end := hold.expires_at) and end > now}
     if expired := {hold.post_id for hold in found if not hold.expires_at or hold.expires_at <= now}:
@@ -175,6 +176,7 @@ def _hold(queue: Queue, state: PostState, annotator: Annotator) -> bool:
             assignment.status = Status.DONE
         save(assignment)
     if asked and state.row.lane != Lane.STARTED:
+        state.count_slots()  # now, so that the row is written once
         record_draw(queue, state.row)
     save_state(state)
     return bool(asked)

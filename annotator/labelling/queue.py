@@ -53,7 +53,7 @@ def refresh_posts(project: Project, post_ids: Collection[int]) -> None:
 def start_post(row: QueueRow, reason: str, chance: float | None = None) -> None:
     """Record why a post is labelled, and send its copies to the back of the queue."""
     row.lane, row.reason, row.chance = Lane.STARTED, reason, chance
-    save(row, "lane", "reason", "chance")
+    save(row, "lane", "reason", "chance", "missing", "slots")
     query(
         'UPDATE labelling_queuerow SET lane = ? WHERE project_id = ? AND "group" = ? AND lane != ?',
         *(Lane.DUPLICATE, row.project_id, row.group, Lane.STARTED),
