@@ -55,6 +55,8 @@ class Stack:
     ) -> None:
         self.folder = folder
         self.program = [sys.executable, str(checkout.resolve() / "manage.py")]
+        # Celery puts the working folder on the path, where our packages would hide another's.
+        self.working_folder = None if checkout == CHECKOUT else checkout
         self.ports = {name: free_port() for name in ("web", "postgres", "redis")}
         self.url = f"http://127.0.0.1:{self.ports['web']}"
         self.database_url = f"postgres://postgres@127.0.0.1:{self.ports['postgres']}/postgres"
@@ -71,7 +73,9 @@ class Stack:
     def manage(self, *arguments: object) -> str:
         """Run a command to its end, and return what it printed."""
         command = [*self.program, *map(str, arguments)]
-        result = subprocess.run(command, env=self.environment, capture_output=True, text=True)
+        result = subprocess.run(
+            command, env=self.environment, cwd=self.working_folder, capture_output=True, text=True
+        )
         if result.returncode:
             raise RuntimeError(f"{arguments[0]} failed: {result.stderr}")
         return result.stdout
