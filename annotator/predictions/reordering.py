@@ -5,7 +5,7 @@ this. Nearly all of a run's time goes into scoring, which the queue need not wai
 from annotator.labelling.gates import shut_by
 from annotator.labelling.selection import queue_head, rank_by_model
 from annotator.projects.models import Selection
-from annotator.training.examples import load_posts
+from annotator.training.examples import load_head
 from annotator.training.models import Run
 from ml.runs.active_learning import priorities
 from ml.runs.model_selection import Chooser
@@ -22,7 +22,7 @@ def reorder_next_posts(live: Run, study: Experiment, chooser: Chooser) -> None:
         return
     if not (system := refit(study, chooser, live.report)):
         return
-    posts = load_posts(project, queue_head(project, NEXT_POSTS))
+    posts = load_head(project, queue_head(project, NEXT_POSTS))
     if not posts or system.needs_encoding(posts):
         return
     asked = []

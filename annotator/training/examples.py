@@ -26,6 +26,8 @@ MOST_UNLABELLED_POSTS = TAUGHT_ON + TEST_SAMPLE
 # and those are half the cost of the next refit. Only runs use them: they also remember encoder
 # outputs, which may have been erased since.
 _recent: dict[tuple[str, str], Parse] = {}
+# Those of the head of the queue, most of which is still there after a few more labels.
+_recent_head: dict[tuple[str, str], Parse] = {}
 MOST_RECENT_PARSES = 2_000
 
 
@@ -106,6 +108,11 @@ def load_posts(project: Project, post_ids: Sequence[int]) -> list[data.ParsedPos
     return model_posts(ask_posts(project, post_ids))
 
 
+def load_head(project: Project, post_ids: Sequence[int]) -> list[data.ParsedPost]:
+    """As `load_posts`, for the posts that a refit reorders."""
+    return _reusing(_recent_head, project, ask_posts(project, post_ids))
+
+
 def load_examples(project: Project) -> Examples:
     units = {pk: list(own) for pk, own in groupby(read_units(project), lambda unit: unit.post_id)}
     labelled = [(pk, is_test) for pk, is_test in _in_random_order(project) if pk in units]
@@ -115,10 +122,7 @@ def load_examples(project: Project) -> Examples:
     test = [pk for pk, is_test in labelled if is_test][:MOST_TEST_POSTS]
     asked = ask_posts(project, training[:MOST_TRAINING_POSTS] + test)
     sides: dict[bool, list[data.Example]] = {False: [], True: []}
-    posts = model_posts(asked, _recent)
-    _recent.clear()
-    _recent.update(((project.language, it.text), it.parse) for it in posts[:MOST_RECENT_PARSES])
-    for each, post in zip(asked, posts, strict=True):
+    for each, post in zip(asked, _reusing(_recent, project, asked), strict=True):
         own = [unit for unit in units[post.id] if unit.question.key in each.questions]
         sides[each.post.is_test].append(_example(project, post, own))
     questions = {key: it.question for each in asked for key, it in each.questions.items()}
@@ -134,6 +138,15 @@ def unlabelled_ids(project: Project, training: Collection[int]) -> list[int]:
     return list(islice((pk for pk, _ in posts if pk not in training), count))
 
 
+def _reusing(
+    recent: dict[tuple[str, str], Parse], project: Project, asked: Sequence[AskedPost]
+) -> list[data.ParsedPost]:
+    posts = model_posts(asked, recent)
+    recent.clear()
+    recent.update(((project.language, it.text), it.parse) for it in posts[:MOST_RECENT_PARSES])
+    return posts
+
+
 def _in_random_order(project: Project) -> list[tuple[int, bool]]:
     posts = Post.objects.visible(project).filter(topics__isnull=False)
     return list(posts.order_by("draw", "id").values_list("id", "is_test"))
@@ -144,8 +157,8 @@ def _example(project: Project, post: data.ParsedPost, units: Sequence[Unit]) -> 
     answers: dict[int | None, dict[str, str]] = {}
     for unit in units:
         key, values = unit.question.key, project.describe(unit.question).values
-        if unit.consensus in values:
-            consensus[key] = str(unit.consensus)
+        if (agreed := unit.consensus) in values:
+            consensus[key] = str(agreed)
         for person, value in unit.answers.items() or [(None, unit.imported or "")]:
             if value in values:
                 answers.setdefault(person, {})[key] = value
