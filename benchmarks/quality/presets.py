@@ -1,9 +1,7 @@
-"""The entailment models of `quick`, `balanced` and `best`, on the same random posts."""
+"""The entailment models of `quick`, `balanced` and `best`, on the same splits."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-
-import numpy as np
 
 from benchmarks.corpora import Corpus, load_corpus
 from benchmarks.quality import Bench
@@ -18,7 +16,6 @@ from ml.runs.report import TEST
 from ml.runs.trials import Experiment, Trial
 
 CORPORA = DEBATES
-POSTS = 360  # of each corpus, since the large model takes over a second for one
 LABELS = 100
 
 
@@ -26,19 +23,17 @@ def tables(bench: Bench, names: Sequence[str]) -> Iterator[Table]:
     corpora = [load_corpus(bench.data, name, parsed=False) for name in names]
 
     def cell(corpus: Corpus, preset: str) -> str:
-        key = f"{corpus.name} {preset} on {POSTS}"
+        key = f"{corpus.name} {preset}"
         return percent(
             [bench.remember(f"{key} {it}", score, corpus, preset, it) for it in bench.seeds]
         )
 
     rows = [[preset, *(cell(corpus, preset) for corpus in corpora)] for preset in PRESETS]
-    yield Table(f"Stance from {LABELS} labels, among {POSTS} posts (macro-F1)", ["", *names], rows)
+    yield Table(f"Stance from {LABELS} labels (macro-F1)", ["", *names], rows)
 
 
 def score(corpus: Corpus, preset: str, seed: int) -> float:
-    order = np.random.default_rng(0).permutation(len(corpus.examples))
-    examples = [corpus.examples[index] for index in order[:POSTS]]
-    context = corpus.context(seed)
+    examples, context = corpus.examples, corpus.context(seed)
     name = pick_encoders(preset, context.scheme.language).entailment
     context = replace(
         context,

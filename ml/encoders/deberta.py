@@ -39,21 +39,24 @@ class Deberta:
         )
 
     def __call__(
-        self, ids: Tensor, positions: Tensor, sees: Tensor, firsts: Tensor
+        self, ids: Tensor, positions: Tensor, sees: Tensor, firsts: Tensor, layer: int = -2
     ) -> tuple[Tensor, Tensor]:
-        """The logits at each row's `firsts`, and every token's state before the last layer.
+        """The logits at each row's `firsts`, and the library's `hidden_states[layer]`.
 
         `sees[row, i, j]` says whether token i may attend to token j.
         """
         states = self.model.deberta.embeddings(ids)
         buckets = self.buckets[positions[:, :, None], positions[:, None]]
         mask = states.new_zeros(sees.shape).masked_fill_(~sees, -torch.inf)
+        kept = states
         for depth in range(len(self.layers) - 1):
             states = self._layer(depth, states, states, buckets, mask)
+            if depth < layer % (len(self.layers) + 1):
+                kept = states
         at = torch.arange(len(ids), device=ids.device)[:, None], firsts
         last = self._layer(-1, states[at], states, buckets[at], mask[at])
         logits = self.model.classifier(self.model.pooler(last.flatten(0, 1)[:, None]))
-        return logits.unflatten(0, firsts.shape), states
+        return logits.unflatten(0, firsts.shape), kept
 
     def _layer(
         self, depth: int, asking: Tensor, states: Tensor, buckets: Tensor, mask: Tensor

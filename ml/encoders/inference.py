@@ -42,8 +42,13 @@ class TokenRow:
 
 class Inference:
     def __init__(self, name: str) -> None:
-        self.transformer = load(name, classifier=True)
+        source, _, layer = name.partition("#layer")
+        self.transformer = load(source, classifier=True)
         model = self.transformer.model
+        depth = model.config.num_hidden_layers
+        if layer and layer not in map(str, range(1, depth)):
+            raise EncoderUnavailable(f"The layer in {name} must be from 1 to {depth - 1}.")
+        self.layer = int(layer or -2)  # by default, the last but one
         labels = {label.lower()[:6]: index for index, label in model.config.id2label.items()}
         if "entail" not in labels:
             raise EncoderUnavailable(
@@ -58,7 +63,7 @@ class Inference:
     @torch.inference_mode()
     def read(self, pairs: Sequence[TextPair]) -> dict[TextPair, np.ndarray]:
         """For each pair: the log-odds of entailment, then the mean state of the hypothesis's
-        tokens before the last layer. Both are averaged over the text's windows.
+        tokens in one layer. Both are averaged over the text's windows.
         """
         found = defaultdict(list)
         outputs = self._read_rows(self.deberta, pairs) if self.deberta else self._read_pairs(pairs)
@@ -85,7 +90,7 @@ class Inference:
         limit = WINDOW + HYPOTHESIS_TOKENS
         for indices, batch in self.transformer.batches(passages, hypotheses, max_tokens=limit):
             result = self.transformer.model(**batch, output_hidden_states=True)
-            states = (result.get("hidden_states") or result.decoder_hidden_states)[-2]
+            states = (result.get("hidden_states") or result.decoder_hidden_states)[self.layer]
             for row, index in enumerate(indices):
                 # The hypothesis stands last, before one closing token.
                 tokens = states[row, batch["attention_mask"][row].bool()][:-1]
@@ -111,7 +116,7 @@ class Inference:
             in_window = (owners == 0) & (positions > 0)
             sees = (owners[:, :, None] == owners[:, None]) | in_window[:, None]
             ids, firsts = self._padded(batch, "ids"), self._padded(batch, "firsts")
-            logits, states = deberta(ids, positions, sees, firsts)
+            logits, states = deberta(ids, positions, sees, firsts, self.layer)
             for number, row in enumerate(batch):
                 for pair, span, scores in zip(row.pairs, row.spans, logits[number], strict=False):
                     yield pair, self._output(scores, states[number, span])

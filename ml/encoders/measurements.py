@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ml.encoders import ENTAILMENT_MODEL, LARGE_ENTAILMENT_MODEL, SMALL_ENTAILMENT_MODEL
+from ml.encoders import BEST_ENTAILMENT_MODEL, ENTAILMENT_MODEL, SMALL_ENTAILMENT_MODEL
 
 
 @dataclass(frozen=True)
@@ -14,5 +14,5 @@ class Measurement:
 MEASUREMENTS = {
     SMALL_ENTAILMENT_MODEL: Measurement(57.6, 0.4),
     ENTAILMENT_MODEL: Measurement(69.2, 1),
-    LARGE_ENTAILMENT_MODEL: Measurement(76.5, 2.8),
+    BEST_ENTAILMENT_MODEL: Measurement(76.5, 2.8),
 }

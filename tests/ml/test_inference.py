@@ -35,6 +35,16 @@ def test_our_forward_pass_and_the_plain_path_give_the_library_s_logits(model):
     assert close(model, output[0], expected[0] - expected[1])
 
 
+def test_a_name_may_say_which_layers_states_are_kept(model):
+    early, pair = Inference(f"{settings.ENTAILMENT_MODEL}#layer3"), TextPair(TEXT, FOR)
+    found, usual = early.read([pair])[pair], model.read([pair])[pair]
+    assert found[0] == usual[0] and np.corrcoef(found[1:], usual[1:])[0, 1] < 0.9
+    early.deberta = None
+    assert np.corrcoef(found[1:], early.read([pair])[pair][1:])[0, 1] > 0.95
+    with pytest.raises(EncoderUnavailable, match="must be from 1 to 11"):
+        Inference(f"{settings.ENTAILMENT_MODEL}#layer12")
+
+
 def test_an_output_does_not_depend_on_what_else_is_asked(model, monkeypatch):
     monkeypatch.setattr(module, "HYPOTHESES_A_ROW", 2)
     pairs = [TextPair(TEXT, it) for it in (FOR, "Tax is good.", "Cars are bad.", AGAINST)]

@@ -24,7 +24,7 @@ def no_operators_choice(settings):
 def test_each_preset_has_a_pinned_entailment_model_of_its_own(no_operators_choice):
     projects = [make_project(slug=it, models=it) for it in PRESETS]
     names = [project_context(project).encoders.entailment for project in projects]
-    assert len(set(names) & REVISIONS.keys()) == 3
+    assert len({it.partition("#")[0] for it in names} & REVISIONS.keys()) == 3
     assert names[1] == model_settings(make_project())["entailment_model"] == ENTAILMENT_MODEL
 
 
