@@ -64,12 +64,14 @@ class Chooser:
         if previous and self.stands(study, kind, previous):
             chosen = self._refit(study, kind, previous)
         chosen = chosen or self._compare(study, kind)
-        if chosen and chosen.trials[0].model.slow:
-            teacher = chosen.trials[0]
-            posts = self._teaching_posts(study, teacher.model)
-            trials = [teacher, self._teach(teacher, posts)]
-            return Chosen(chosen.choice, trials, frozenset(post.id for post in posts))
-        return chosen
+        return self._with_student(chosen) if chosen else None
+
+    def refit_ahead(self, study: Experiment, kind: str, standing: ModelChoice) -> bool:
+        """Fit a choice that `stands`, for `choose` to take over. False if it cannot train."""
+        self._note_english_parts(study, kind)
+        if chosen := self._refit(study, kind, standing):
+            self.refitted[kind] = self._with_student(chosen)
+        return bool(chosen)
 
     def stands(self, study: Experiment, kind: str, previous: ModelChoice) -> bool:
         names = candidates(kind, self.forced)
@@ -95,6 +97,14 @@ class Chooser:
             if self._trains(trial, choice.model):
                 return Chosen(choice, [trial])
         return None
+
+    def _with_student(self, chosen: Chosen) -> Chosen:
+        [teacher] = chosen.trials
+        if not teacher.model.slow:
+            return chosen
+        posts = self._teaching_posts(teacher.study, teacher.model)
+        trials = [teacher, self._teach(teacher, posts)]
+        return Chosen(chosen.choice, trials, frozenset(post.id for post in posts))
 
     def _compare(self, study: Experiment, kind: str) -> Chosen | None:
         entrants = [n for n in candidates(kind, self.forced) if self._enters(study, kind, n)]

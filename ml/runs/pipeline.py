@@ -70,9 +70,8 @@ def refit(study: Experiment, chooser: Chooser, previous: Report) -> System | Non
         return None
     if not all(chooser.stands(study, kind, choice) for kind, choice in choices.items()):
         return None
-    for kind, choice in choices.items():
-        if found := chooser.choose(study, kind, choice):
-            chooser.refitted[kind] = found
+    if not all(chooser.refit_ahead(study, kind, choice) for kind, choice in choices.items()):
+        return None
     return System(_models(chooser.refitted)) if chooser.refitted else None
 
 
