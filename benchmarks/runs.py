@@ -1,13 +1,16 @@
 """How long people wait for key topics, a run and a refit, on a real server with SQLite.
 
-python -m benchmarks.runs DATA [--posts N] [--labels N ...] [--only abortion|refits]
+python -m benchmarks.runs DATA [--posts N] [--labels N ...] [--only abortion|refits|waits]
 """
 
 import argparse
 import csv
 import random
+import sqlite3
+import statistics
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -18,11 +21,13 @@ from django.conf import settings
 from benchmarks.client import ScriptedAnnotator
 from benchmarks.posts import synthetic_posts
 from benchmarks.speed.ours import Stanceloop
-from benchmarks.stack import running_stack, wait_for
+from benchmarks.stack import CHECKOUT, running_stack, wait_for
 from benchmarks.tables import Table
 
 SLUG = "runs"
 NEW_LABELS = 25  # between two runs, as a project has it by default
+ROUNDS = 5
+RANKS = "SELECT post_id, priority FROM labelling_queuerow WHERE reason = 'uncertain'"
 
 
 class Reader(ScriptedAnnotator):
@@ -86,6 +91,50 @@ def refits(size: int, labels: Sequence[int]) -> Table:
     )
 
 
+def waits(size: int, labels: int, checkout: Path) -> Table:
+    """Nobody asks for these runs: the server notices the label, and has chosen the models."""
+    stances = {text: stance for _, text, stance in synthetic_posts(size)}
+    with running_stack("web", "quick", "bulk", "beat", checkout=checkout) as stack:
+        ours = Stanceloop(stack)
+        ours.store(SLUG, stances, annotators_per_post=1)
+        stack.manage("shell", "-c", "Project.objects.update(retrain_every=0)")
+        ours.wait_until_idle(SLUG)
+        reader = Reader(ours.admin, SLUG)
+        reader.stances = stances
+        reader.fetch()
+        first = labels - NEW_LABELS * (ROUNDS // 2)
+        for _ in range(first - NEW_LABELS):
+            reader.step()
+        changes = f"retrain_every={NEW_LABELS}, selection='uncertain'"
+        stack.manage("shell", "-c", f"Project.objects.update({changes})")
+        wait_for(lambda: _jobs(ours, "predict_posts"), "the first run", 900)
+        seconds = [_wait_for_order(ours, reader) for _ in range(ROUNDS)]
+        code = "print(*(it['model'] for it in Run.objects.get(is_live=True).scores.values()))"
+        models = stack.manage("shell", "-v", "0", "-c", code).strip()
+    rows = [[f"{first + n * NEW_LABELS:,}", f"{it:.2f}"] for n, it in enumerate(seconds)]
+    return Table(
+        f"From the last new label to a new order, at {size:,} posts ({models})",
+        ["Labelled posts", "Seconds"],
+        [*rows, ["Median", f"{statistics.median(seconds):.2f}"]],
+    )
+
+
+def _wait_for_order(ours: Stanceloop, reader: Reader) -> float:
+    ours.wait_until_idle(SLUG)
+    for _ in range(NEW_LABELS - 1):
+        reader.step()
+    time.sleep(random.uniform(2, 5))  # or the last label would keep step with the periodic tasks
+    ours.wait_until_idle(SLUG)
+    with closing(sqlite3.connect(ours.stack.folder / "data" / "stanceloop.sqlite3")) as database:
+        before, start = set(database.execute(RANKS)), time.perf_counter()
+        reader.step()
+        while set(database.execute(RANKS)) <= before:
+            if time.perf_counter() - start > 900:
+                raise TimeoutError("The queue was never reordered.")
+            time.sleep(0.02)
+        return time.perf_counter() - start
+
+
 def _upload(ours: Stanceloop, texts: Sequence[str]) -> None:
     ours.store(SLUG, texts)
     wait_for(lambda: ours.api(f"projects/{SLUG}/")["progress"]["is_open"], "key topics", 900)
@@ -124,10 +173,13 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="the folder with the abortion corpus")
     parser.add_argument("--posts", type=int, default=10_000)
     parser.add_argument("--labels", type=int, nargs="+", default=[100, 300, 1000], help="rising")
-    parser.add_argument("--only", choices=["abortion", "refits"])
+    parser.add_argument("--only", choices=["abortion", "refits", "waits"])
+    parser.add_argument("--checkout", type=Path, default=CHECKOUT, help="the code for `waits`")
     options = parser.parse_args()
     settings.configure()  # for Django's encoder of uploads
-    if options.only != "refits":
+    if options.only in (None, "abortion"):
         print(abortion(options.data), flush=True)
-    if options.only != "abortion":
-        print(refits(options.posts, options.labels))
+    if options.only in (None, "refits"):
+        print(refits(options.posts, options.labels), flush=True)
+    if options.only in (None, "waits"):
+        print(waits(options.posts, options.labels[-1], options.checkout))

@@ -47,9 +47,9 @@ class Stanceloop:
             self.api(path + status)["results"] for status in ("waiting", "running", "waiting")
         )
 
-    def store(self, slug: str, texts: Iterable[str]) -> float:
+    def store(self, slug: str, texts: Iterable[str], **settings: object) -> float:
         """The seconds from the start of an upload until its posts are visible."""
-        self.api("projects/", {"slug": slug, "scheme": SCHEME})
+        self.api("projects/", {"slug": slug, "scheme": SCHEME | settings})
         # Or the workers would not be idle for hours.
         self.stack.manage("shell", "-c", "Project.objects.update(encoding_paused=True)")
         file = io.StringIO()
