@@ -24,7 +24,7 @@ if not DATABASE_URL:
     # A file, so that threads have connections of their own and races are real.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
     # The tests go through far more statements than SQLite keeps compiled by default.
-    DATABASES["default"]["OPTIONS"]["cached_statements"] = 4000
+    DATABASES["default"]["OPTIONS"]["cached_statements"] = 4000  # type: ignore[index]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # Without this, each test client would index every static file first.
 WHITENOISE_AUTOREFRESH = True

@@ -191,8 +191,9 @@ def test_queries_do_not_grow_with_the_data(trained, admin_of):
 
     def count_queries(route):
         cache.clear()
+        query = {"column": "forum"} if route == "split" else {}  # at first, it is not offered
         with CaptureQueriesContext(connection) as queries:
-            assert client.get(address(trained, route)).status_code == 200
+            assert client.get(address(trained, route), query).status_code == 200
         return len(queries)
 
     before = {route: count_queries(route) for route in FOR_ADMINS + FOR_REVIEWERS}
