@@ -13,7 +13,6 @@ from django.db import connections
 from django.urls import get_resolver
 from filelock import FileLock
 from gunicorn.app.base import BaseApplication
-from kombu.transport import get_transport_cls
 
 from annotator.celery import app
 from annotator.jobs.models import QUEUES, QUICK
@@ -78,8 +77,10 @@ def run_worker(queue: str) -> None:
     name = f"{queue}@{socket.gethostname()}"
     declare_queues()
     if queue == QUICK and not settings.REDIS_URL:
+        from kombu.transport import sqlalchemy  # the web processes need not load it
+
         # As a transport option, kombu would pass this on to SQLAlchemy, which refuses it.
-        get_transport_cls("sqla").polling_interval = QUICK_POLLING_SECONDS
+        sqlalchemy.Transport.polling_interval = QUICK_POLLING_SECONDS
     app.worker_main(["--quiet", "worker", f"--queues={queue}", f"--hostname={name}", *options])
 
 

@@ -51,7 +51,7 @@ class Parser:
             self.nlp.tokenizer.max_cache_size = REMEMBERED_WORDS
         if self._has_rules:
             # The lemmatizer looks for each new word in these, which it loads as long lists.
-            index = self.nlp.get_pipe("lemmatizer").lookups.get_table("lemma_index", {})  # type: ignore[attr-defined]
+            index = self.nlp.get_pipe("lemmatizer").lookups.get_table("lemma_index", {})
             index.update({pos: frozenset(words) for pos, words in index.items()})
 
     def parse(self, texts: Iterable[str]) -> Iterator[Parse]:

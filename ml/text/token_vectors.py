@@ -43,7 +43,7 @@ class TokenVectors:
             and set(embed["attrs"]) <= OF_THE_WORD
             and encode["window_size"] == 1
         )
-        return cls(nlp.get_pipe(COMPONENT).model) if fits else None  # type: ignore[attr-defined]
+        return cls(nlp.get_pipe(COMPONENT).model) if fits else None
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         """Set each `doc.tensor`, which the later components read."""
@@ -83,7 +83,7 @@ class _Layer:
 
     def __init__(self, maxout: Model[Any, Any], norm: Model[Any, Any]) -> None:
         self.width = maxout.get_dim("nO")
-        weights = np.dstack([maxout.get_param("W"), maxout.get_param("b")])
+        weights = np.dstack([np.asarray(maxout.get_param(it)) for it in "Wb"])
         self.weights = np.vstack(list(weights.swapaxes(0, 1)))  # one piece after another
         self.gains, self.shifts = (np.asarray(norm.get_param(it))[:, None] for it in "Gb")
 
