@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q, Sum
 
-from annotator.corpus.models import Post
+from annotator.corpus.models import Import, Post
 from annotator.corpus.topics import parsed_count
 from annotator.jobs.models import UNFINISHED, Job, Status
 from annotator.labelling.models import Annotation, Assignment, Lane, Origin, Queue
@@ -46,6 +46,10 @@ def finished_count(project: Project) -> int:
 def own_count(annotator: Annotator) -> int:
     own = annotator.annotations.filter(role=Origin.ANNOTATOR)
     return own.values("post").distinct().count()
+
+
+def is_importing(project: Project) -> bool:
+    return project.imports.filter(status=Import.Status.STORING).exists()
 
 
 def preparing_job(project: Project) -> Job | None:

@@ -15,8 +15,9 @@ from ml.questions import OPINIONS, PRESENCE, SIDES
 
 WIDTH = 560
 LONGEST_NAME = 28  # characters; pygal would let a longer one crowd out the bars
-_FONTS = ("label", "major_label", "legend", "title", "value")
-_STYLE = Style(**{f"{name}_font_size": 13 for name in _FONTS})
+_FONTS = ("label", "major_label", "legend", "value")
+# These sizes only lay a chart out. pygal overrates a title's width, and would wrap one that fits.
+_STYLE = Style(title_font_size=11, **{f"{name}_font_size": 13 for name in _FONTS})
 # A series with one of these titles takes that answer's colour. No other title reaches a class.
 _ANSWERS = (*SIDES, *OPINIONS, *PRESENCE)
 
@@ -105,7 +106,7 @@ def _options(
         "js": [],
         "range": limits,
         "max_scale": 8,
-        "value_formatter": lambda value: format(value, spec),
+        "value_formatter": lambda value: format(value, spec).replace("-", "−"),
         "show_legend": len(series) > 1,
         "legend_at_bottom": True,
         "legend_at_bottom_columns": min(len(series), 4),

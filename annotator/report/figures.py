@@ -48,7 +48,7 @@ def draw_figure(plot: Plot, kind: str) -> bytes:
         (_timeline if plot.is_timeline else _dots)(axes, plot)
         measured = axes.yaxis if plot.is_timeline else axes.xaxis
         measured.set_label_text(plot.axis)
-        measured.set_major_formatter(lambda value, _: format(value, plot.spec))
+        measured.set_major_formatter(lambda value, _: format(value, plot.spec).replace("-", "−"))
         measured.grid(color="0.9")
         axes.spines[["top", "right"]].set_visible(False)
         if len(plot.series) > 1:

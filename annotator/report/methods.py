@@ -155,10 +155,12 @@ def _labelling(project: Project, facts: Facts) -> Iterator[str]:
             f"After a disagreement, {_some(facts.tie_breaks, 'post')} went to one more annotator, "
             "whose answers do not count for agreement."
         )
-    if facts.drawn:
-        yield f"Of those posts, {facts.drawn:,} were drawn by lot."
+    if facts.drawn == facts.labelled > 0:
+        yield "The annotators’ posts were all drawn at random."
+    elif facts.drawn:
+        yield f"Of the annotators’ posts, {facts.drawn:,} were drawn at random."
     if facts.chosen:
-        yield f"Of those posts, {facts.chosen:,} were chosen by the model’s uncertainty."
+        yield f"Of the annotators’ posts, {facts.chosen:,} were chosen by the model’s uncertainty."
     if facts.suggested:
         yield f"The model’s answers were shown as suggestions on {_some(facts.suggested, 'post')}."
     if excluded := sum(person.is_excluded for person in facts.people):
@@ -302,7 +304,7 @@ def _shares(facts: Facts, rows: Sequence[ShareRow], first_phase: int) -> Iterato
             facts.clusters
         )
         yield (
-            f"Their 95% intervals are score intervals ({WILSON}) at the effective sample size, "
+            f"Shares have 95% score intervals ({WILSON}) at the effective sample size, "
             f"for more posts of the same kind{clustered}."
         )
     if Basis.UNBACKED in bases:

@@ -29,6 +29,7 @@ class Plan:
     worth: int | None  # the labels that would give that margin without the model
     more_posts: int | None  # None if all the posts would not do
     minutes: int | None  # of work, over all annotators
+    least_margin: float | None = None  # with all the posts labelled, if they would not do
 
     def document(self) -> dict[str, object]:
         names = ("more_posts", "minutes", "margin", "n", "worth")
@@ -78,6 +79,7 @@ def _plan(data: ProjectData, evidence: Evidence, margin: float, seconds: float |
         None if found.model_gain is None else round(n * found.model_gain),
         more,
         None if more is None or seconds is None else math.ceil(more * seconds / 60),
+        found.least,
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.template.defaultfilters import pluralize
 
 from annotator.agreement.disputes import open_disputes
-from annotator.labelling.progress import ProjectProgress, own_count
+from annotator.labelling.progress import ProjectProgress, is_importing, own_count
 from annotator.pages.wording import counted
 from annotator.projects.models import Annotator
 from annotator.study.curation import CURATE
@@ -23,6 +23,7 @@ class Step:
 
 
 UPLOAD = Step("exchange:files", "Upload posts", "CSV, Excel and JSON Lines all work.")
+FOLLOW = Step("exchange:files", "Follow the import", "The posts show here once all are in.")
 GUIDE = Step("study:guidelines", "Write the guidelines", "Annotators have them one key away.")
 INVITE = Step("study:team", "Invite annotators", "Each gets a link. No mail server is needed.")
 TIDY = Step(
@@ -65,7 +66,7 @@ def _setting_up(admin: Annotator, progress: ProjectProgress, has_labels: bool) -
     """What is left to set up, and whether it should come before labelling."""
     project, steps = admin.project, {}
     if not progress.posts:
-        steps[UPLOAD] = True
+        steps[FOLLOW if is_importing(project) else UPLOAD] = True
     if not project.guidelines:
         steps[GUIDE] = not has_labels
     if project.team_size < max(2, project.annotators_per_post):

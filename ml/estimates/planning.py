@@ -19,6 +19,7 @@ class Forecast:
     margin: float | None  # half the width of its interval now
     model_gain: float | None  # how many labels without the model each one is worth
     more: int | None  # texts to draw; None if all of them would not do
+    least: float | None = None  # in that case, the margin with all of them drawn
 
 
 def forecast(data: Observations, margin: float) -> Forecast:
@@ -52,16 +53,17 @@ def forecast(data: Observations, margin: float) -> Forecast:
             for luck in [it.sampling_variance / it.variance if it.variance else 1.0]
         ]
 
-    def is_enough(step: int) -> bool:
+    def margin_at(step: int) -> float:
         unseen = squares @ (1 / np.maximum(chances, step / STEPS) - 1)
-        return all(
-            _margin(share, 1 / max(left * unseen + rest, 1e-15)) <= margin
-            for share, left, rest in values
+        return max(
+            _margin(share, 1 / max(left * unseen + rest, 1e-15)) for share, left, rest in values
         )
 
-    step = 1 + bisect_left(range(1, STEPS + 1), True, key=is_enough)
+    step = 1 + bisect_left(range(1, STEPS + 1), True, key=lambda it: margin_at(it) <= margin)
+    if step > STEPS:
+        return Forecast(now, gain, None, margin_at(STEPS))
     more = np.bincount(strata) @ np.maximum(step / STEPS - chances, 0)
-    return Forecast(now, gain, max(math.ceil(more), 1) if step <= STEPS else None)
+    return Forecast(now, gain, max(math.ceil(more), 1))
 
 
 def _margin(share: float, n: float) -> float:

@@ -11,6 +11,7 @@ from annotator.predictions.packing import load_packs
 from annotator.predictions.refreshing import finish_predictions
 from annotator.report.document import report
 from annotator.scores.sections.outside import outside_section
+from annotator.scores.templatetags.scores import system_title
 from annotator.training.models import PredictedAnswer
 from annotator.training.runs import request_run, run_jobs
 from ml.models.outside.agreement import compare_with_people
@@ -124,6 +125,7 @@ def test_the_live_answer_follows_a_model_that_knows_better(project, imported):
     values, model, packed = live()
     assert values == TRUTH[:80] != own[0]
     assert (model, packed) == (f"{own[1]}+outside", own[2])
+    assert system_title(model) == "Words, with outside predictions"
     [group] = outside_section(project).groups
     assert group.outside[0].is_stacked and group.own[1].on_all.value == 1
     run("remove_predictions", project, "--name", "gpt")

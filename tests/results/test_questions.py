@@ -149,13 +149,18 @@ def test_each_page_opens_with_its_finding(study, admin_of):
     assert f"your {SAMPLED} labels count as" in read(client, study, "results")
     pair = read(client, study, "compare", column="party", first="left", second="right")
     assert "p < 0.001). That is unlikely to be chance." in pair and "voids its p-value" in pair
+    one, other, gap = re.search(r"is (\S+)% in .*? and (\S+)% .*? of (\S+) points", pair).groups()
+    assert float(one) - float(other) == pytest.approx(float(gap.replace("−", "-")), abs=0.11)
     assert "corrects for 3 tests by Holm" in read(client, study, "compare", column="party")
     assert "Stance: trend over posted" in read(client, study, "split", column="posted")
     assert "for “party=left”, against “Middle & 5%”" in read(
         client, study, "regression", on="party"
     )
     assert "the same for every post" in read(client, study, "regression", on="same")
-    assert "too small for ±1 points" in read(client, study, "plan", margin="1")
+    plan = read(client, study, "plan", margin="1")
+    least = re.search(r"too small for ±1 points: labelling it all gives about ±([\d.]+) ", plan)[1]
+    assert "label about" in read(client, study, "plan", margin=least)
+    assert "too small" in read(client, study, "plan", margin=f"{float(least) - 0.1:.1f}")
     # The period was chosen for the column that was shown before.
     changed = client.get(
         address(study, "split"), {"column": "party", "shown": "posted", "period": "week"}

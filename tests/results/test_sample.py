@@ -26,7 +26,7 @@ from tests.factories import (
 )
 from tests.results.conftest import label_at_random, predict, run
 from tests.training.corpora import label_from_file, store_posts
-from tests.training.reading import read
+from tests.training.reading import read, words
 from tests.training.studies import retrain
 
 
@@ -224,6 +224,18 @@ def test_the_topics_that_divide_the_sides_come_first(db):
         {"tax": 1, "bus": 0}
     )
     assert "“tax” divides the sides most" in run("dividing_topics", project)
+
+
+def test_before_a_run_a_topics_count_is_not_passed_off_as_the_corpus(db, client_of):
+    project = make_project()
+    posts = store_posts(project, 200)
+    label_at_random(project, posts[:20], ["support", "oppose"] * 10, "topic:bus")
+    label_at_random(project, posts[:2], ["support", "oppose"], "topic:tax")
+    client = client_of(make_member(project, "owner", "admin"))
+    page = client.get(reverse("training:topic_results", args=[project.slug]))
+    assert "Of the 20 posts that are so far known to have the key topic “bus”" in words(page)
+    chart = page.text.partition("<figure")[2].partition("</figure>")[0]
+    assert ">bus<" in chart and ">tax<" not in chart  # which has no estimate to draw
 
 
 def test_raising_the_minimum_does_not_deny_the_topics_that_were_answered(db, client_of):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from annotator.corpus.models import Import
 from annotator.labelling.models import Queue
 from annotator.labelling.progress import project_progress
 from annotator.projects.models import Role
@@ -34,6 +35,15 @@ def test_the_next_step_follows_the_work():
     label_next(admin)
     assert first() == "Go on labelling"
     assert first(is_precise=True) == "See the results"
+
+
+def test_nobody_is_asked_for_posts_while_they_are_being_imported(client):
+    project = make_project(topics=None)
+    client.force_login(make_member(project, "owner", Role.ADMIN).user)
+    project.imports.create(kind=Import.Kind.POSTS, status=Import.Status.STORING)
+    page = words(client.get(address("overview")))
+    assert "The posts are being imported" in page and "Follow the import" in page
+    assert "Upload posts" not in page
 
 
 @pytest.mark.parametrize(

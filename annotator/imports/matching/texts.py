@@ -53,7 +53,7 @@ class Texts:
             self.table.note("A written \\n was read as a line break.")
         if plain.startswith("RT @") and (mark := RETWEET.match(plain)):
             plain = plain[mark.end() :]
-            self.table.note("Retweets lost their “RT @name:”, so each is a copy of its original.")
+            self.table.note("“RT @name:” is cut from retweets, so each is a copy of its original.")
             if plain.endswith("…"):
                 self.table.note("Some retweets are cut off, and the file lacks their whole text.")
         return plain if plain == text else clean(plain)

@@ -137,7 +137,8 @@ def _read_text(file: IO[bytes], name: str, options: Options) -> FileTable:
     encoding = options.encoding or guess_encoding(file)
     crowded = not options.is_part and _may_have_too_many_rows(file)
     table = _read_format(decode(file, encoding), PurePath(name).suffix.lower(), options, crowded)
-    table.description += f", in {encoding}"
+    # The byte order mark that Excel writes is no other encoding to its user.
+    table.description += f", in {'utf-8' if encoding.lower() == 'utf-8-sig' else encoding}"
     if not options.encoding and not encoding.lower().startswith("utf"):
         table.note(f"Read as {encoding}, by a guess. If letters look wrong, name the encoding.")
     return sources.recognise(table, name)

@@ -16,6 +16,10 @@ from ml.questions import Gate, gate_words
 
 LEVEL = 0.05
 MOST_DRAWN = 30
+ONE_WEIGHT = (
+    "A regression gives the model one weight for all groups, and a comparison gives it one for "
+    "each, so their p-values can differ. Choose between them before you look."
+)
 NEWCOMBE = "A difference’s interval and p-value come from Newcombe’s (1998) score method."
 
 
@@ -117,7 +121,7 @@ def comparison_table(
     row, it = min(zip(rows, found, strict=True), key=lambda pair: pair[0].effect.p)
     (first, second), (one, other) = it.groups, it.shares
     sentence = (
-        f"The share of “{value}” is {one:.0%} in “{first}” and {other:.0%} in “{second}”: "
+        f"The share of “{value}” is {one:.1%} in “{first}” and {other:.1%} in “{second}”: "
         f"a difference of {_in_words(row, 'points')}. {_verdict(row)}"
     )
     if len(found) > 1:
@@ -133,8 +137,8 @@ def dividing_table(found: Sequence[GroupComparison], correction: str) -> EffectT
     rows = [_comparison_row(it.topic, it, found, correction) for it in found]
     pro, contra = found[0].shares
     sentence = (
-        f"“{rows[0].name}” divides the sides most. Of the posts that name it, {pro:.0%} of those "
-        f"that are for support it, and {contra:.0%} of those that are against: a difference of "
+        f"“{rows[0].name}” divides the sides most. Of the posts that name it, {pro:.1%} of those "
+        f"that are for support it, and {contra:.1%} of those that are against: a difference of "
         f"{_in_words(rows[0], 'points')}."
     )
     notes = [
@@ -183,6 +187,7 @@ def regression_table(found: Regression, value: str) -> EffectTable:
         found.incomplete
     )
     notes += ["A coefficient above 0 makes the answer likelier. It shows a link, and not a cause."]
+    notes += [ONE_WEIGHT] * bool(found.references)
     return EffectTable(
         f"Logistic regression of “{value}”", "Term", "Coefficient", rows, sentence, notes, 1
     )

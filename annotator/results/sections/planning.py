@@ -1,5 +1,7 @@
 """A plan in words."""
 
+import math
+
 from annotator.pages.wording import counted
 from annotator.results.planning import USUAL_MARGIN, Plan, plan_questions
 from annotator.results.shares import ProjectData
@@ -21,6 +23,9 @@ def plan_sentence(it: Plan, margin: float) -> str:
         now += f" With the model, your {it.n:,} labels count as {it.worth:,}."
     elif it.worth:
         now += f" That rests on {it.n:,} labels, to which the model adds nothing yet."
+    if it.least_margin:
+        least = _points(math.ceil(1000 * it.least_margin) / 1000)
+        return f"{now} This corpus is too small for {wanted}: labelling it all gives about {least}."
     if it.more_posts is None:
         return f"{now} This corpus is too small for {wanted}, even with every post labelled."
     if not it.more_posts:

@@ -307,28 +307,29 @@ def topics_section(
         for place, side in enumerate(rows[0].sides)
         if any(row.sides[place].first.share is not None for row in rows)
     }
+    estimated = [it for it in overall if it.first.share is not None] or overall
     charts = {
         side: rows_chart(f"Stances on each topic {side}".strip(), own, OPINIONS, may_zoom=False)
-        for side, own in (drawn if len(drawn) > 1 else {"": overall}).items()
+        for side, own in (drawn if len(drawn) > 1 else {"": estimated}).items()
     }
     by_side = [
         replace(it, name=f"{row.overall.name} ({it.name})") for row in rows for it in row.sides
     ]
-    plot, sentence = (
-        rows_plot("Stances on each topic", overall, OPINIONS),
-        _topic_sentence(overall[0]),
-    )
+    plot = rows_plot("Stances on each topic", overall, OPINIONS)
+    has_every_post = data.known[topics[0]].is_whole
+    sentence = _topic_sentence(overall[0], has_every_post)
     table = ShareTable("Key topics", "Topic", overall + by_side, SafeString(), sentence, plot)
-    return Topics(rows, sentence, charts, data.known[topics[0]].is_whole, table, sample)
+    return Topics(rows, sentence, charts, has_every_post, table, sample)
 
 
-def _topic_sentence(row: ShareRow) -> str:
+def _topic_sentence(row: ShareRow, has_every_post: bool) -> str:
     support, oppose = (cell.share.share for cell in row.cells[:2])
     if support is None:
         return f"“{row.name}” has no estimate yet ({row.cells[0].reason})."
     first = row.first
     backing = f"95% interval {first.low:.0%} to {first.high:.0%}" if first.high else first.basis
+    having = "with" if has_every_post else "that are so far known to have"
     return (
-        f"Of the {first.posts:,} posts with the key topic “{row.name}”, "
+        f"Of the {first.posts:,} posts {having} the key topic “{row.name}”, "
         f"about {support:.0%} support it ({backing}) and {oppose:.0%} oppose it."
     )

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from annotator.outside.live import SUFFIX
 from annotator.training.models import Run
 from annotator.training.outdated import outdated_reasons
 from ml.estimates.shares import Basis, ShareEstimate
@@ -87,6 +88,8 @@ def system_option(name: str) -> str:
 @register.filter
 def system_title(name: str) -> str:
     """A readable name for whatever a score or an answer is credited to."""
+    if name.endswith(SUFFIX):
+        return f"{system_title(name.removesuffix(SUFFIX))}, with outside predictions"
     title = " with ".join(spec.title for spec in specs_behind(name)) or name
     return f"{title}, then the ILP" if name.endswith(ILP) else title
 

@@ -4,7 +4,7 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.corpus.topics import lacks_key_topics
-from annotator.labelling.progress import own_count, preparing_job, project_progress
+from annotator.labelling.progress import is_importing, own_count, preparing_job, project_progress
 from annotator.labelling.tasks import prepare_posts
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
@@ -22,6 +22,7 @@ def overview(request: HttpRequest, member: Annotator) -> HttpResponse:
         "scheme": load_scheme(project),
         "progress": progress,
         "job": job,
+        "is_importing": not progress.posts and is_importing(project),
         "unasked": progress.posts - progress.finished - progress.unfinished,
         "own_posts": own_count(member),
         "lacks_topics": job is None and lacks_key_topics(project),
