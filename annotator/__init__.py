@@ -2,4 +2,4 @@
 
 import ml.compat  # noqa: F401
 
-__version__ = "1.1.0"
+__version__ = "1.1.1"
