@@ -12,7 +12,7 @@ class Measurement:
 
 
 MEASUREMENTS = {
-    SMALL_ENTAILMENT_MODEL: Measurement(57.6, 0.4),
-    ENTAILMENT_MODEL: Measurement(69.2, 1),
-    BEST_ENTAILMENT_MODEL: Measurement(76.5, 2.8),
+    SMALL_ENTAILMENT_MODEL: Measurement(62.6, 0.4),
+    ENTAILMENT_MODEL: Measurement(70.4, 1),
+    BEST_ENTAILMENT_MODEL: Measurement(78.4, 3),
 }

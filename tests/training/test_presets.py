@@ -44,13 +44,13 @@ def test_settings_give_each_presets_score_and_this_machines_time(no_operators_ch
     add_posts(project, debate_texts(10))
     client = client_of(make_member(project, "owner", Role.ADMIN))
     address = reverse("study:settings", args=[project.slug])
-    assert "Balanced: macro-F1 69<" in client.get(address).text
+    assert "Balanced: macro-F1 70<" in client.get(address).text
     note_pace(project, 60)
     page = client.get(address).text
-    assert "Balanced: macro-F1 69, about 10 minutes to read 10 of your posts" in page
-    assert "Quick: macro-F1 58, about 4 minutes" in page
+    assert "Balanced: macro-F1 70, about 10 minutes to read 10 of your posts" in page
+    assert "Quick: macro-F1 63, about 4 minutes" in page
     change_settings(project.annotators.get(name="owner"), model_preset="best")
-    assert "Best: macro-F1 76, about 28 minutes" in client.get(address).text
+    assert "Best: macro-F1 78, about 30 minutes" in client.get(address).text
 
 
 def test_a_run_follows_a_change_of_models(settings):
