@@ -63,6 +63,7 @@ def test_word_lists_stand_in_and_say_so(db, no_pipeline, language, place, topic,
     assert "plainer method" in tagger_note(project) and "xx_missing" in tagger_note(project)
 
 
+@pytest.mark.slow
 def test_word_lists_count_code_points_and_skip_addresses():
     text = "🚀 RT @vecina: energía nuclear https://example.org/luz"
     [parse] = load_tagger("es", "").tag([text])

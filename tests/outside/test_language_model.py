@@ -89,6 +89,7 @@ def test_retries_count_against_the_cap(project, server):
     assert len(server.requests) == 7 and not stored(project)
 
 
+@pytest.mark.slow
 def test_faults_are_retried_or_counted_and_never_become_answers(project, server, settings):
     settings.LLM_TIMEOUT = 2
 
