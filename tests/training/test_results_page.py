@@ -112,5 +112,7 @@ def test_topics_are_given_by_side_and_lead_to_their_posts(trained, admin_of):
     assert pro.first.share > 0.9 > 0.1 > contra.first.share
     assert len(listed(client.get(contra.cells[1].link))) == 21
     assert listed(client.get(contra.cells[0].link)) == []
-    split = client.get(address(trained, "split"), {"topic": "tax", "side": "for"})
+    split = client.get(
+        address(trained, "split"), {"column": "forum", "topic": "tax", "side": "for"}
+    )
     assert split.context["split"].table.rows[0].first.posts == pro.first.posts
