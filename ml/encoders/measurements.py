@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass
 
-from ml.encoders import BEST_ENTAILMENT_MODEL, ENTAILMENT_MODEL, SMALL_ENTAILMENT_MODEL
+from ml.encoders import (
+    BEST_ENTAILMENT_MODEL,
+    ENTAILMENT_MODEL,
+    LARGE_ENTAILMENT_MODEL,
+    SMALL_ENTAILMENT_MODEL,
+)
 
 
 @dataclass(frozen=True)
@@ -14,5 +19,6 @@ class Measurement:
 MEASUREMENTS = {
     SMALL_ENTAILMENT_MODEL: Measurement(62.6, 0.4),
     ENTAILMENT_MODEL: Measurement(70.4, 1),
+    LARGE_ENTAILMENT_MODEL: Measurement(76.5, 2.8),  # on 360 random posts of each corpus
     BEST_ENTAILMENT_MODEL: Measurement(78.4, 3),
 }

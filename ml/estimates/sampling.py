@@ -17,8 +17,8 @@ from ml.estimates.shares import MIN_GROUP_SAMPLE
 
 # A shorter start of the order could be labelled by chance, in a file that is no sample.
 SHORTEST_FROM_FILE = 10
-# The slow model is used if it has read this many times the labelled sample. Its correlation with
-# the labels, squared, is about twice its student's, and at this ratio half of that is lost.
+# The slow model is used if it has read this many times the labelled sample. At this ratio it
+# keeps half of its gain, which we take to be about what its student gains on all posts.
 LEAST_FIRST_PHASE = 2
 # A few of the newest labels are on posts that it has yet to read. The student stands in for those.
 MOST_UNREAD = 0.05
