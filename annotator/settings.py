@@ -106,25 +106,20 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "rest_framework",
-    "annotator.pages",
+    "annotator.core.pages",
     "annotator.projects",
-    "annotator.jobs",
+    "annotator.core.jobs",
     "annotator.corpus",
     "annotator.labelling",
     "annotator.agreement",
-    "annotator.training",
-    "annotator.outside",
-    "annotator.predictions",
-    "annotator.encoding",
+    "annotator.learning",
+    "annotator.learning.outside",
+    "annotator.learning.llm",
     "annotator.results",
-    "annotator.scores",
-    "annotator.llm",
-    "annotator.study",
-    "annotator.imports",
-    "annotator.exports",
-    "annotator.archive",
+    "annotator.setup",
+    "annotator.files",
+    "annotator.files.imports",
     "annotator.crowd",
-    "annotator.report",
     "annotator.api",
     "annotator.server",
 ]
@@ -139,8 +134,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "annotator.pages.resending.SendOnceMiddleware",
-    "annotator.pages.errors.ErrorPageMiddleware",
+    "annotator.core.pages.resending.SendOnceMiddleware",
+    "annotator.core.pages.errors.ErrorPageMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotator.urls"
@@ -152,7 +147,7 @@ TEMPLATES = [
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [
-                "annotator.pages.templatetags.pages",
+                "annotator.core.pages.templatetags.pages",
                 "django.contrib.humanize.templatetags.humanize",
             ],
             "context_processors": [
@@ -224,7 +219,7 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0} | (
 CELERY_BROKER_USE_SSL = REDIS_URL.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
-CELERY_BEAT_SCHEDULER = "annotator.jobs.beat:Scheduler"
+CELERY_BEAT_SCHEDULER = "annotator.core.jobs.beat:Scheduler"
 CELERY_TASK_DEFAULT_QUEUE = "quick"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # a periodic task comes round again

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import xlsxwriter
 
-from annotator.imports.reading.compressed import zstd
+from annotator.files.imports.reading.compressed import zstd
 from benchmarks.posts import write_posts
 from benchmarks.stack import MANAGE, Stack, running_stack
 from benchmarks.tables import Table

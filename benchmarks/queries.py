@@ -9,9 +9,9 @@ from collections.abc import Callable
 
 from django.db import transaction
 
+from annotator.core.rows import save, select
 from annotator.labelling.models import Assignment
 from annotator.labelling.state import queue_rows, select_rows
-from annotator.rows import save, select
 
 ROUNDS = 200
 

@@ -24,8 +24,8 @@ IMAGES = {
 FIGURE = "results/download/?of=split&column=district&format=png"
 # With no worker, nothing is downloaded and no later run changes the figures.
 LOAD = """
-from annotator.predictions.packing import finish_packing
-from annotator.predictions.refreshing import finish_predictions
+from annotator.learning.predictions.packing import finish_packing
+from annotator.learning.predictions.refreshing import finish_predictions
 from annotator.projects.models import Project
 from annotator.server import demo_projects
 del demo_projects.FIRST_RUNS["library"]

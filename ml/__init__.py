@@ -1,3 +1,1 @@
 """The science of Stanceloop: plain Python over arrays and dataclasses, with no framework."""
-
-import ml.compat  # noqa: F401

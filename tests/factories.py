@@ -2,9 +2,9 @@
 
 from django.contrib.auth.models import User
 
+from annotator.core.jobs.inline import finish_jobs
 from annotator.corpus import split
 from annotator.corpus.models import Import, Post
-from annotator.jobs.inline import finish_jobs
 from annotator.labelling.answers import add_annotation
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.gates import shut_by

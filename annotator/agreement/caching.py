@@ -2,7 +2,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
-from annotator.caching import cached
+from annotator.core.caching import cached
 from annotator.labelling.answers import labels_version
 from annotator.projects.models import Project
 

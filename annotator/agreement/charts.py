@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from annotator.agreement.questions import QuestionAgreement
 from annotator.agreement.summary import KindAgreement
-from annotator.pages.charts import Point, bar_chart
+from annotator.core.pages.charts import Point, bar_chart
 from ml.figure import Figure
 
 

@@ -1,6 +1,6 @@
 """Leaving an annotator's work out of consensus and training. Nothing is deleted."""
 
-from annotator.batches import batches
+from annotator.core.batches import batches
 from annotator.labelling.assignment import release_holds
 from annotator.labelling.queue import locked_queue, refresh_posts
 from annotator.projects.log import log_action

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from annotator.agreement.sheet import AdjudicationSheet
-from annotator.pages.merging import MergingForm
+from annotator.core.pages.merging import MergingForm
 
 FIELD = "answer:"  # before a question's key, in the name of a form's field
 

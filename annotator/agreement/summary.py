@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator.agreement.answers import GroupAnswers, load_answers
 from annotator.agreement.caching import until_labels_change
-from annotator.pages.wording import counted
+from annotator.core.pages.wording import counted
 from annotator.projects.models import Project
 from ml.agreement.masi import alpha_over_sets
 from ml.agreement.ratings import Ratings

@@ -10,7 +10,8 @@ from django.http import Http404
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
-from annotator.errors import Conflict, Refusal, is_storage_fault, storage_fault
+from annotator.core.errors import Conflict, is_storage_fault, storage_fault
+from ml.refusal import Refusal
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from annotator.api.tokens import NAME_LENGTH, create_token, revoke_token
-from annotator.pages.resending import carried_out
+from annotator.core.pages.resending import carried_out
 from annotator.projects.access import user_of
 
 

@@ -9,8 +9,8 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from annotator.api.models import Token
-from annotator.errors import Refusal
 from annotator.projects.access import secret_digest
+from ml.refusal import Refusal
 
 PREFIX = "stl_"  # lets a scanner know a leaked token
 NAME_LENGTH = 100

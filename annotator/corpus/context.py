@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from annotator.core.rows import query
 from annotator.corpus.models import Import, Post
 from annotator.projects.models import Project
-from annotator.rows import query
 
 LONGEST_CHAIN = 50
 _BY_KEY = (

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from annotator.core.rows import query
 from annotator.corpus.models import Import, Post
 from annotator.projects.models import Project
-from annotator.rows import query
 
 MOST_REPLIES = 50_000  # every fold of a run solves a graph of them
 _AUTHORS_OF_REPLIES = (

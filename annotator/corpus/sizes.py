@@ -1,7 +1,7 @@
 """Whether a job over a project's posts will be a long one."""
 
+from annotator.core.jobs.models import Job
 from annotator.corpus.models import Upload
-from annotator.jobs.models import Job
 
 MANY_POSTS = 10_000
 MANY_PIECES = 3  # of 2 MB each

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, cast
 from django.conf import settings
 
 from annotator.corpus.models import Tagger
-from annotator.errors import Refusal
 from annotator.projects.models import Project
+from ml.refusal import Refusal
 from ml.text.languages import ENGLISH
 from ml.text.pipelines import DEFAULT_PIPELINE, PipelineUnavailable, pipelines_for
 

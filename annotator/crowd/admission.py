@@ -10,12 +10,13 @@ from dataclasses import dataclass
 
 from django.utils.crypto import constant_time_compare
 
+from annotator.core.errors import Conflict
+from annotator.core.rows import select_joined
 from annotator.crowd.models import ENDED, ID_LENGTH, SESSION_ID, STUDY_ID, CrowdStudy, Participant
-from annotator.errors import Conflict, Refusal
 from annotator.labelling.queue import locked_queue
 from annotator.projects.access import first_free, secret_digest
 from annotator.projects.models import PARTICIPANT, Annotator, Project
-from annotator.rows import select_joined
+from ml.refusal import Refusal
 
 PLATFORM_ID = re.compile(rf"\w[\w.@+-]{{0,{ID_LENGTH - 1}}}", re.ASCII)
 

@@ -8,14 +8,14 @@ from typing import IO
 
 from annotator.crowd.checks import MOST_CHECKS, CheckText
 from annotator.crowd.models import Use
-from annotator.errors import Refusal
+from annotator.files.imports.matching.values import RowFault, Vocabulary
+from annotator.files.imports.reading.files import open_table
+from annotator.files.imports.reading.table import FileRow, Options
 from annotator.files.layout import NO_TAG, SUBJECT, TAGS, TEXT, fold
-from annotator.imports.matching.values import RowFault, Vocabulary
-from annotator.imports.reading.files import open_table
-from annotator.imports.reading.table import FileRow, Options
 from annotator.projects.models import Project
 from annotator.projects.questions import load_scheme
 from ml.questions import TAG, group_of, question_key
+from ml.refusal import Refusal
 
 USE, REASON = "use", "reason"
 

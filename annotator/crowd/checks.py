@@ -7,7 +7,6 @@ from django.db.models import Q, QuerySet
 
 from annotator.corpus.models import Post, PostTopics
 from annotator.crowd.models import REASON_LENGTH, CheckPost
-from annotator.errors import Refusal
 from annotator.labelling.assignment import find_state
 from annotator.labelling.consensus import read_units
 from annotator.labelling.gates import refuse_if_shut, shut_by
@@ -20,6 +19,7 @@ from annotator.projects.log import log_action
 from annotator.projects.models import NAME_LENGTH, Annotator, Project, Question
 from annotator.projects.questions import ensure_topics, load_questions, load_scheme, topic_phrase
 from ml.questions import TOPIC, name_of, traits_of
+from ml.refusal import Refusal
 
 MOST_CHECKS = 500
 TEXT_LENGTH = 20_000

@@ -2,11 +2,11 @@ from typing import Any
 
 from django import forms
 
+from annotator.core.pages.merging import MergingForm
 from annotator.crowd.models import CONSENT_LENGTH, REASON_LENGTH, CrowdStudy, Use
 from annotator.crowd.studies import SETTINGS
-from annotator.pages.merging import MergingForm
 from annotator.projects.forms import Line
-from annotator.study.forms import Paragraphs
+from annotator.setup.forms import Paragraphs
 
 
 class StudyForm(MergingForm, forms.ModelForm):

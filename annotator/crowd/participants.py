@@ -9,13 +9,13 @@ from django.db.models import Avg, Count, Max, Q, QuerySet
 from annotator.agreement.exclusion import set_excluded
 from annotator.crowd.models import Participant, ParticipantStage, Use
 from annotator.crowd.studies import study_of
-from annotator.errors import Refusal
-from annotator.exports.exporting import download
-from annotator.exports.tables import ExportTable
 from annotator.files.downloads import Download
+from annotator.files.exports.exporting import download
+from annotator.files.exports.tables import ExportTable
 from annotator.labelling.queue import locked_queue
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
+from ml.refusal import Refusal
 
 ACTIONS = ("resume", "change_browser", "exclude", "include")
 

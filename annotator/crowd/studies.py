@@ -8,11 +8,11 @@ from django.urls import reverse
 from django.utils.crypto import get_random_string
 
 from annotator.crowd.models import PROLIFIC_ID, PROLIFIC_PARAMETERS, CrowdStudy
-from annotator.errors import Refusal
 from annotator.labelling.queue import locked_queue
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
 from annotator.projects.resets import public_link
+from ml.refusal import Refusal
 
 CODES = ("completion_code", "failure_code", "decline_code")
 SETTINGS = (

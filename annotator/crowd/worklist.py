@@ -8,10 +8,11 @@ from statistics import fmean
 
 from django.utils import timezone
 
+from annotator.core.errors import Conflict
+from annotator.core.rows import save, select
 from annotator.crowd import marks
 from annotator.crowd.checks import blank_state, right_answers
 from annotator.crowd.models import CheckPost, Handout, Participant, ParticipantStage, Use
-from annotator.errors import Conflict
 from annotator.labelling import assignment
 from annotator.labelling.bodies import AnnotatorAnswers
 from annotator.labelling.cards import Card, make_card
@@ -23,7 +24,6 @@ from annotator.labelling.state import PostState, is_held
 from annotator.labelling.submitting import accept_answers
 from annotator.projects.log import log_action
 from annotator.projects.models import VALUE_LENGTH
-from annotator.rows import save, select
 
 
 @dataclass(frozen=True)

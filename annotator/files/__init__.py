@@ -1,1 +1,1 @@
-"""What imports, exports and the archive share: column names, limits and downloads."""
+"""Files coming in and going out: imports, exports and the archive."""

@@ -7,8 +7,8 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import Model, QuerySet
 
-from annotator.batches import batches
-from annotator.jobs.running import Progress
+from annotator.core.batches import batches
+from annotator.core.jobs.running import Progress
 
 ROWS_IN_STATEMENT = 50
 

@@ -11,7 +11,7 @@ from typing import IO
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from annotator.errors import Refusal
+from ml.refusal import Refusal
 
 
 @dataclass(frozen=True)

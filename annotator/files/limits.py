@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable
 from itertools import islice
 
-from annotator.errors import Refusal
+from ml.refusal import Refusal
 
 MEGABYTE = 1_000_000
 FILE_BYTES = 500 * MEGABYTE

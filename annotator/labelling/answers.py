@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+from annotator.core.rows import query, save
 from annotator.corpus.models import Import
 from annotator.labelling.models import Annotation, Queue
 from annotator.projects.models import Annotator, Project
-from annotator.rows import query, save
 
 
 class GivenAnswer(NamedTuple):

@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
-from annotator.lookups import register_lookups
+from annotator.core.lookups import register_lookups
 
 
 class LabellingConfig(AppConfig):

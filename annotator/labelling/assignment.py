@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotator.errors import Refusal
+from annotator.core.rows import query, save, select
 from annotator.labelling.models import Assignment, Lane, Queue
 from annotator.labelling.questions import post_questions
 from annotator.labelling.queue import locked_queue, save_state
@@ -14,7 +14,7 @@ from annotator.labelling.selection import candidates, may_prefetch, record_draw
 from annotator.labelling.state import PostState, load_states, queue_rows, select_rows
 from annotator.labelling.suggestions import attach_suggestion
 from annotator.projects.models import PARTICIPANT, Annotator, Project
-from annotator.rows import query, save, select
+from ml.refusal import Refusal
 
 Status = Assignment.Status
 

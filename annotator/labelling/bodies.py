@@ -4,8 +4,8 @@ from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from annotator.errors import Refusal
 from annotator.projects.models import NAME_LENGTH
+from ml.refusal import Refusal
 
 DAY = 24 * 3600
 

@@ -1,9 +1,9 @@
 """An annotator's note to the reviewers."""
 
-from annotator.errors import Refusal
 from annotator.labelling.assignment import own_post
 from annotator.labelling.models import Flag
 from annotator.projects.models import Annotator
+from ml.refusal import Refusal
 
 NOTE_LENGTH = 2000
 

@@ -9,8 +9,8 @@
 from collections.abc import Iterator, Mapping
 from enum import IntEnum
 
-from annotator.errors import Refusal
 from ml.questions import Gate
+from ml.refusal import Refusal
 
 
 class GateState(IntEnum):

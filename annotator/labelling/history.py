@@ -11,7 +11,7 @@ import numpy as np
 from django.core.cache import cache
 from django.db.models import Case, QuerySet, Value, When
 
-from annotator.arrays import ids_of, record, to_array
+from annotator.core.arrays import ids_of, record, to_array
 from annotator.labelling.models import Annotation, Answer, Origin, Reason
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q, Sum
 
+from annotator.core.jobs.models import UNFINISHED, Job, Status
 from annotator.corpus.models import Import, Post
 from annotator.corpus.topics import parsed_count
-from annotator.jobs.models import UNFINISHED, Job, Status
 from annotator.labelling.models import Annotation, Assignment, Lane, Origin, Queue
 from annotator.labelling.tasks import preparing_jobs
 from annotator.projects.models import Annotator, Project

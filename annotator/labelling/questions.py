@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from annotator.core.rows import save, select
 from annotator.corpus.models import Post
 from annotator.corpus.topics import Span, key_phrases, phrase_spans
 from annotator.labelling.answers import GivenAnswer, given_answers
@@ -15,7 +16,6 @@ from annotator.projects.questions import (
     new_topic,
     topics_by_phrase,
 )
-from annotator.rows import save, select
 from ml.questions import TOPIC, Gate
 
 # Each alternative spells out an index, since a project may have thousands of topics.

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 from django.db import connection
 
+from annotator.core.rows import query, save, select
+from annotator.core.transactions import write_transaction
 from annotator.labelling.models import (
     Annotation,
     Assignment,
@@ -17,8 +19,6 @@ from annotator.labelling.models import (
 )
 from annotator.labelling.state import PostState, load_states, queue_rows
 from annotator.projects.models import Project
-from annotator.rows import query, save, select
-from annotator.transactions import write_transaction
 
 
 @contextmanager

@@ -9,13 +9,13 @@ from itertools import chain
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotator.core.rows import select, select_joined
 from annotator.corpus.models import Post, PostTopics
 from annotator.labelling.answers import GivenAnswer, answers_and_excluded
 from annotator.labelling.gates import shut_by
 from annotator.labelling.models import Assignment, Origin, QueueRow
 from annotator.labelling.questions import PostQuestion, gates_of, post_questions
 from annotator.projects.models import Project
-from annotator.rows import select, select_joined
 from ml.questions import Gate
 
 

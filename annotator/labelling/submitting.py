@@ -5,7 +5,8 @@ from typing import Any
 
 from django.utils import timezone
 
-from annotator.errors import Conflict, Refusal
+from annotator.core.errors import Conflict
+from annotator.core.rows import save
 from annotator.labelling.answers import GivenAnswer, add_annotation
 from annotator.labelling.assignment import find_state, freeze_topics
 from annotator.labelling.bodies import AnnotatorAnswers
@@ -18,8 +19,8 @@ from annotator.labelling.state import PostState, is_held
 from annotator.projects.log import log_action
 from annotator.projects.models import NAME_LENGTH, Annotator, Project
 from annotator.projects.questions import ensure_topics, topic_phrase
-from annotator.rows import save
 from ml.questions import CHOICE, TOPIC, kind_of, question_key
+from ml.refusal import Refusal
 
 
 def submit(

@@ -9,8 +9,8 @@ import numpy as np
 from django.db.models import Q
 from django.db.models.functions import Coalesce
 
-from annotator.arrays import ids_of
-from annotator.caching import cached
+from annotator.core.arrays import ids_of
+from annotator.core.caching import cached
 from annotator.corpus.models import PostTopics
 from annotator.labelling.answers import labels_version
 from annotator.labelling.gates import GateState, conditions

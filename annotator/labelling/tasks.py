@@ -6,7 +6,11 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Length
 
-from annotator.batches import batches
+from annotator.core.batches import batches
+from annotator.core.jobs.kinds import job_kind
+from annotator.core.jobs.models import BULK, UNFINISHED, Job
+from annotator.core.jobs.running import Progress
+from annotator.core.jobs.sending import cancel, enqueue, enqueue_many
 from annotator.corpus.languages import identify_languages
 from annotator.corpus.models import Post, PostTopics
 from annotator.corpus.parsing import BATCH_CHARACTERS, tag_texts
@@ -18,10 +22,6 @@ from annotator.corpus.topics import (
     parsed_count,
     store_candidates,
 )
-from annotator.jobs.kinds import job_kind
-from annotator.jobs.models import BULK, UNFINISHED, Job
-from annotator.jobs.running import Progress
-from annotator.jobs.sending import cancel, enqueue, enqueue_many
 from annotator.labelling.models import Annotation, Lane, Origin, QueueRow
 from annotator.labelling.queue import locked_queue, refresh_posts
 from annotator.labelling.selection import admit_posts, count_fresh, cover_key_topics

@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 from pydantic_core import to_json
 
+from annotator.core.pages.markdown import render_markdown
 from annotator.corpus.context import LONGEST_CHAIN, post_context
 from annotator.corpus.phrases import topic_warning
 from annotator.corpus.topics import lacks_key_topics
@@ -28,7 +29,6 @@ from annotator.labelling.models import Assignment, Queue
 from annotator.labelling.progress import own_count, why_no_post
 from annotator.labelling.queue import locked_queue
 from annotator.labelling.submitting import accept_answers
-from annotator.pages.markdown import render_markdown
 from annotator.projects.access import View, requires
 from annotator.projects.models import Annotator, Role
 from annotator.projects.questions import topic_phrase

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from annotator.arrays import record
+from annotator.core.arrays import record
 from annotator.labelling.gates import GateState
 from annotator.labelling.history import ADJUDICATOR, ANNOTATION, IMPORTED
 from annotator.labelling.models import DRAWN, Reason

@@ -15,8 +15,8 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
+from annotator.core.rows import select_joined
 from annotator.projects.models import IMPORTED, Annotator, Project, Role
-from annotator.rows import select_joined
 
 View = Callable[..., HttpResponseBase]
 

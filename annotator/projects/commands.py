@@ -9,8 +9,9 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
-from annotator.errors import Refusal, storage_fault
+from annotator.core.errors import storage_fault
 from annotator.projects.models import Project
+from ml.refusal import Refusal
 
 
 class StanceloopCommand(BaseCommand):

@@ -7,7 +7,6 @@ from typing import Any
 
 from django import forms
 
-from annotator.errors import Refusal
 from annotator.projects.models import NAME_LENGTH, Project, Selection
 from annotator.projects.scheme import (
     MAX_NAMES,
@@ -17,6 +16,7 @@ from annotator.projects.scheme import (
     repeated,
 )
 from ml.questions import CHOICE, SIDES, TAG
+from ml.refusal import Refusal
 from ml.text.languages import ENGLISH, language_names
 
 

@@ -9,10 +9,10 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from annotator.errors import Refusal
 from annotator.projects.access import join, secret_digest
 from annotator.projects.log import log_action
 from annotator.projects.models import IMPORTED, PARTICIPANT, Annotator, Invite
+from ml.refusal import Refusal
 
 LIFETIME = timedelta(days=7)
 SPENT = "This invite link has been used, has expired or was withdrawn. Ask for a new one."

@@ -7,9 +7,9 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
-from annotator.errors import Refusal
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Role
+from ml.refusal import Refusal
 
 
 class ResetTokens(PasswordResetTokenGenerator):

@@ -20,7 +20,6 @@ from pydantic import (
     model_validator,
 )
 
-from annotator.errors import Refusal
 from annotator.projects.access import first_free, join
 from annotator.projects.log import log_action
 from annotator.projects.models import AIMS, NAME_LENGTH, VALUE_LENGTH, Project, Question, Role
@@ -35,6 +34,7 @@ from ml.questions import (
     name_of,
     question_key,
 )
+from ml.refusal import Refusal
 from ml.text.languages import ENGLISH, language_names
 
 # A target's or a choice's answers go in a column of its name, which the posts' own cannot share.

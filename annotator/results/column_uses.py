@@ -9,11 +9,11 @@ from statistics import median
 
 import numpy as np
 
-from annotator.caching import cached
+from annotator.core.caching import cached
 from annotator.projects.models import Project
 from annotator.results.columns import NAMES_THINGS, OWN_FIELDS, column_names, holds_dates
 from annotator.results.data import corpus_version, load_corpus
-from annotator.results.numbers import read_numbers
+from ml.columns.numbers import read_numbers
 
 SAMPLED = 1000  # posts, since a wide export would take seconds to read whole
 FEW_GROUPS = 30

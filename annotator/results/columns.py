@@ -12,13 +12,12 @@ import numpy as np
 from django.db.models import F, Func, TextField, Value
 from django.db.models.functions import Coalesce
 
-from annotator.arrays import to_array
-from annotator.caching import cached
+from annotator.core.arrays import to_array
+from annotator.core.caching import cached
 from annotator.corpus.models import Import, Post
-from annotator.errors import Refusal
 from annotator.projects.models import Project
 from annotator.results.data import Corpus, corpus_version
-from annotator.results.dates import (
+from ml.columns.dates import (
     PERIODS,
     fitting_period,
     is_date,
@@ -26,7 +25,8 @@ from annotator.results.dates import (
     read_dates,
     without_time,
 )
-from annotator.results.numbers import band_names, band_starts, read_numbers
+from ml.columns.numbers import band_names, band_starts, read_numbers
+from ml.refusal import Refusal
 
 # The columns of a file that a post keeps in fields of their own.
 OWN_FIELDS = ("subject", "author", "split")

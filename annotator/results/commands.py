@@ -6,16 +6,16 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.errors import Refusal
-from annotator.predictions.packing import finish_packing
+from annotator.learning.predictions.packing import finish_packing
 from annotator.projects.commands import StanceloopCommand, find_project
 from annotator.projects.models import Project, Question
 from annotator.results.comparisons import CORRECTIONS
-from annotator.results.dates import DAY_FIRST, MONTH_FIRST, PERIODS, UnclearDates
 from annotator.results.scope import KIND, POPULATIONS, POST, UNITS, Scope
 from annotator.results.sections.effects import EffectTable
 from annotator.results.shares import Cut, find_question, find_value
+from ml.columns.dates import DAY_FIRST, MONTH_FIRST, PERIODS, UnclearDates
 from ml.estimates.differences import HOLM
+from ml.refusal import Refusal
 
 
 class EstimateCommand(StanceloopCommand):

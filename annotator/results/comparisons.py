@@ -5,13 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from annotator.errors import Refusal
 from annotator.projects.models import Project, Question
 from annotator.results.columns import EMPTY, NO_BANDS, NO_DATE, Grouping
-from annotator.results.dates import PERIODS
 from annotator.results.evidence import Evidence
 from annotator.results.scope import DEFAULT_SCOPE, Scope
 from annotator.results.shares import Cut, ProjectData, backed_places, in_groups, ranked_topics
+from ml.columns.dates import PERIODS
 from ml.estimates.differences import (
     BENJAMINI_HOCHBERG,
     HOLM,
@@ -23,6 +22,7 @@ from ml.estimates.differences import (
 )
 from ml.estimates.shares import MIN_GROUP_SAMPLE, Undefined, require_sample, sample_size
 from ml.questions import OPINIONS, SIDES
+from ml.refusal import Refusal
 
 CORRECTIONS = {
     HOLM: "Holm’s method",

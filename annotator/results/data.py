@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from django.db.models import F, QuerySet
 
-from annotator.arrays import ids_of, record, to_array
-from annotator.caching import cached
+from annotator.core.arrays import ids_of, record, to_array
+from annotator.core.caching import cached
 from annotator.corpus.models import Import, Post
 from annotator.labelling.answers import labels_version
 from annotator.labelling.history import read_history
 from annotator.labelling.table import NO_VALUE, AnswerTable, read_table
-from annotator.outside.votes import corpus_answers, ready_models, votes_on
-from annotator.predictions.packing import load_packs
+from annotator.learning.outside.votes import corpus_answers, ready_models, votes_on
+from annotator.learning.predictions.packing import load_packs
 from annotator.projects.models import Project, Question
 from ml.models.outside.stacking import OutsideVotes
 

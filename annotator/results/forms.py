@@ -10,12 +10,12 @@ from annotator.projects.models import Annotator, Project, Question
 from annotator.results.column_uses import ColumnUses, column_uses
 from annotator.results.columns import column_names
 from annotator.results.comparisons import CORRECTIONS
-from annotator.results.dates import DAY_FIRST, MONTH_FIRST, PERIODS
 from annotator.results.oversampling import LARGEST_FACTOR, USUAL_FACTOR
 from annotator.results.planning import USUAL_MARGIN
 from annotator.results.scope import AUTHOR, CORPUS, KIND, POST, Scope
 from annotator.results.search import ANY, DIFFERENT, LEAST_SURE, MISSING, SUREST, Search
 from annotator.results.shares import Cut, asked_questions, common_questions, ranked_topics
+from ml.columns.dates import DAY_FIRST, MONTH_FIRST, PERIODS
 from ml.estimates.differences import HOLM
 from ml.questions import OPINIONS, STANCE, TOPIC
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from annotator.errors import Refusal
 from annotator.labelling.selection import MOST_FAVOURS, favour_posts
 from annotator.projects.log import log_action
 from annotator.projects.models import Action, Annotator, Project, Selection
 from annotator.results.comparisons import find_groups
 from annotator.results.shares import Cut, ProjectData, reported_questions
+from ml.refusal import Refusal
 
 ACTION = "oversample"
 USUAL_FACTOR, LARGEST_FACTOR = 4.0, 20.0

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from annotator.errors import Refusal
 from annotator.labelling.models import Origin
 from annotator.labelling.suggestions import WITHHELD_ONE_IN
 from annotator.projects.models import Project, Question, Selection
@@ -13,6 +12,7 @@ from annotator.results.evidence import Evidence
 from annotator.results.scope import DEFAULT_SCOPE, Scope
 from annotator.results.shares import ProjectData, common_questions, ranked_topics
 from ml.estimates.planning import forecast
+from ml.refusal import Refusal
 
 USUAL_MARGIN = 0.05
 TIMED = 500  # the latest annotations

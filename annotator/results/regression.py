@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from annotator.errors import Refusal
 from annotator.projects.models import Project, Question
 from annotator.results.columns import EMPTY, Grouping, by_value, find_column, read_column, read_days
 from annotator.results.comparisons import refusing_undefined
-from annotator.results.dates import DAYS_IN
 from annotator.results.evidence import Evidence
-from annotator.results.numbers import read_numbers, stray_text
 from annotator.results.scope import DEFAULT_SCOPE, Scope
 from annotator.results.shares import Cut, ProjectData, backed_places
+from ml.columns.dates import DAYS_IN
+from ml.columns.numbers import read_numbers, stray_text
 from ml.estimates import regression
 from ml.estimates.differences import Effect
 from ml.estimates.shares import MIN_GROUP_SAMPLE, Undefined
+from ml.refusal import Refusal
 
 MOST_TERMS = 30
 

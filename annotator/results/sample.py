@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from django.db.models import Exists, OuterRef, Q
 
-from annotator.arrays import ids_of, record, to_array
+from annotator.core.arrays import ids_of, record, to_array
 from annotator.corpus.models import Import
 from annotator.labelling.models import DRAWN, Annotation, Answer, Lane, Origin, Reason
 from annotator.projects.models import Project

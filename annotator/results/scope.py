@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.arrays import record, to_array
-from annotator.caching import cached
-from annotator.errors import Refusal
+from annotator.core.arrays import record, to_array
+from annotator.core.caching import cached
 from annotator.projects.models import Project
 from annotator.results.columns import column_names, find_column, read_column
 from annotator.results.data import Corpus, corpus_version
-from annotator.results.numbers import read_numbers
+from ml.columns.numbers import read_numbers
 from ml.estimates.sampling import author_weights, thread_roots
+from ml.refusal import Refusal
 
 UNITS = POST, AUTHOR = "post", "author"
 POPULATIONS = KIND, CORPUS = "kind", "corpus"

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from django.db.models import BooleanField, F, Func, Q, Value
 
-from annotator.arrays import ids_of
-from annotator.caching import cached
+from annotator.core.arrays import ids_of
+from annotator.core.caching import cached
 from annotator.labelling.answers import labels_version
 from annotator.labelling.models import Annotation
 from annotator.labelling.table import NO_VALUE, read_table

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 from django.db.models import Count, QuerySet
 
-from annotator.errors import Refusal
 from annotator.labelling.gates import conditions
 from annotator.labelling.models import Answer
+from annotator.learning.models import PackedAnswers
 from annotator.projects.models import Project, Question
 from annotator.projects.questions import load_scheme
 from annotator.results.columns import Grouping, find_column, group_posts
@@ -18,9 +18,9 @@ from annotator.results.data import QuestionData, load_corpus, load_question_data
 from annotator.results.evidence import Evidence, build_evidence
 from annotator.results.sample import Sampler
 from annotator.results.scope import CORPUS, DEFAULT_SCOPE, Scope, load_clusters, load_weights
-from annotator.training.models import PackedAnswers
 from ml.estimates.shares import MIN_GROUP_SAMPLE, Basis, ShareEstimate
 from ml.questions import CHOICE, STANCE, TAG, TARGET, TOPIC, name_of
+from ml.refusal import Refusal
 
 MOST_GROUPS = 1000
 

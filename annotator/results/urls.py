@@ -1,7 +1,9 @@
 from django.urls import path
 
+from annotator.results.report import views as report
 from annotator.results.views import effects, planning, posts, results
 
+app_name = "results"
 urlpatterns = [
     path("results/", results.results, name="results"),
     path("results/topics/", results.topics, name="topic_results"),
@@ -16,4 +18,8 @@ urlpatterns = [
     path("posts/doubts/", posts.doubts, name="doubts"),
     path("posts/<int:post_id>/", posts.show, name="post"),
     path("posts/<int:post_id>/settle/", posts.settle_doubt, name="settle_doubt"),
+    path("files/report/", report.download_report, name="report"),
+    path("results/download/", report.download_exhibit, name="exhibit"),
+    path("results/paper/", report.paper, name="paper"),
+    path("results/paper/replication/", report.download_replication, name="replication"),
 ]

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from django.db import transaction
 
+from annotator.core.jobs.inline import finish_jobs
 from annotator.corpus.models import Import
-from annotator.imports.importing import import_file
-from annotator.imports.mapping import FileMapping
-from annotator.imports.predictions import import_predictions
-from annotator.jobs.inline import finish_jobs
+from annotator.files.imports.importing import import_file
+from annotator.files.imports.mapping import FileMapping
+from annotator.files.imports.predictions import import_predictions
 from annotator.labelling.tasks import preparing_jobs
+from annotator.learning.models import Schedule
+from annotator.learning.runs.requesting import request_run, run_jobs
 from annotator.projects.models import Project
 from annotator.projects.scheme import create_project, read_scheme
 from annotator.spawning import end_with_parent
-from annotator.training.models import Schedule
-from annotator.training.runs import request_run, run_jobs
 from ml.models.debate import CRDD_BOTH
 
 FOLDER = Path(__file__).parent / "demo"

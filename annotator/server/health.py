@@ -10,8 +10,8 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from annotator.jobs.models import BEAT, BULK, QUICK, live_workers
-from annotator.jobs.sweep import stalled_jobs
+from annotator.core.jobs.models import BEAT, BULK, QUICK, live_workers
+from annotator.core.jobs.sweep import stalled_jobs
 from annotator.projects.models import Project
 from annotator.server.broker import ping_broker
 

@@ -15,7 +15,7 @@ from filelock import FileLock
 from gunicorn.app.base import BaseApplication
 
 from annotator.celery import app
-from annotator.jobs.models import QUEUES, QUICK
+from annotator.core.jobs.models import QUEUES, QUICK
 from annotator.spawning import end_with_parent
 
 # Annotators' requests come before any background work on the same machine.

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.utils import timezone
 
-from annotator.jobs.kinds import periodic
+from annotator.core.jobs.kinds import periodic
 from annotator.server.broker import prune_broker
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from annotator.training.printing import figure
+from annotator.learning.runs.printing import figure
 from benchmarks.corpora import load_corpus
 from benchmarks.quality import Bench
 from benchmarks.tables import Table

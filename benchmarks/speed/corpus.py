@@ -16,22 +16,22 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.models import F, Max, Model
 
+from annotator.core.jobs.inline import finish_jobs
 from annotator.corpus.models import Import, Post, PostTopics
-from annotator.imports.importing import import_file
-from annotator.jobs.inline import finish_jobs
+from annotator.files.imports.importing import import_file
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.models import Annotation, Answer, Assignment, QueueRow
 from annotator.labelling.questions import post_questions
 from annotator.labelling.selection import count_fresh
 from annotator.labelling.submitting import submit
 from annotator.labelling.tasks import preparing_jobs
-from annotator.predictions.packing import finish_packing
-from annotator.predictions.refreshing import finish_predictions, stamp
+from annotator.learning.models import HeldOutAnswer, PredictedAnswer, Prediction, Schedule
+from annotator.learning.predictions.packing import finish_packing
+from annotator.learning.predictions.refreshing import finish_predictions, stamp
+from annotator.learning.runs.requesting import request_run, run_jobs
 from annotator.projects.access import join
 from annotator.projects.models import Project, Role
 from annotator.projects.scheme import check_scheme, create_project
-from annotator.training.models import HeldOutAnswer, PredictedAnswer, Prediction, Schedule
-from annotator.training.runs import request_run, run_jobs
 from benchmarks.posts import synthetic_posts, write_posts
 from benchmarks.speed.cast import BASE, PASSWORD, PEOPLE, SCHEME
 from ml.models.debate import CRDD_BOTH

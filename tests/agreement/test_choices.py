@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from annotator.agreement.disputes import open_disputes
 from annotator.agreement.quality import annotator_quality
 from tests.factories import CODEBOOK, add_labels, make_project
-from tests.study.pages import consensus
+from tests.setup.pages import consensus
 
 SCALE = {"ann": "1223345514", "ben": "1233445412"}
 

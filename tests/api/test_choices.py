@@ -4,7 +4,7 @@ from annotator.labelling.assignment import next_posts
 from annotator.labelling.consensus import read_units
 from annotator.projects.questions import load_scheme
 from tests.factories import CODEBOOK, add_labels, add_posts, debate_texts, make_project
-from tests.study.pages import settle
+from tests.setup.pages import settle
 
 ANSWERS = {
     "choice:relevant": "yes",

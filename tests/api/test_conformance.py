@@ -5,9 +5,9 @@ from pathlib import Path
 
 from annotator.api.authentication import UserThrottle
 from annotator.api.tokens import create_token
-from annotator.jobs.inline import finish_jobs
-from annotator.predictions.texts import request_texts
-from annotator.training.runs import request_run
+from annotator.core.jobs.inline import finish_jobs
+from annotator.learning.predictions.texts import request_texts
+from annotator.learning.runs.requesting import request_run
 from tests.factories import add_labels, add_posts, debate_texts
 
 EXAMPLES = os.environ.get("SCHEMATHESIS_EXAMPLES")

@@ -1,4 +1,4 @@
-from annotator.encoding.pace import note_pace
+from annotator.learning.reading.pace import note_pace
 from annotator.projects.models import Role
 from tests.factories import add_posts, debate_texts, make_member, make_project
 

@@ -4,8 +4,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from annotator.jobs.inline import finish_jobs
-from annotator.jobs.running import run_job
+from annotator.core.jobs.inline import finish_jobs
+from annotator.core.jobs.running import run_job
 from tests.factories import add_labels, add_posts, debate_texts
 
 TOWN = "/api/v1/projects/town/"

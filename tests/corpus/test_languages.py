@@ -4,16 +4,16 @@ import pytest
 from django.core.management import call_command
 
 from annotator.api.tokens import create_token
+from annotator.core.jobs.inline import finish_jobs
 from annotator.corpus.languages import check_language, tagger_note
 from annotator.corpus.models import Post, StoredParse
 from annotator.corpus.parsing import lazy_parses, parse_texts, tag_texts
 from annotator.corpus.taggers import LOADED_TAGGERS, load_tagger
-from annotator.jobs.inline import finish_jobs
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.models import Answer
 from annotator.labelling.questions import post_questions
 from annotator.labelling.tasks import preparing_jobs
-from annotator.study.configuration import change_settings
+from annotator.setup.configuration import change_settings
 from ml.text.languages import phrase_pattern
 from ml.text.topics import find_phrase, find_topics, resolve_overlaps
 from tests.corpus.posts import posts_in

@@ -5,16 +5,16 @@ from itertools import count
 
 import pytest
 
+from annotator.core.jobs.inline import finish_jobs
 from annotator.corpus import split
 from annotator.corpus.models import Post
 from annotator.corpus.threads import Placement, ThreadPost, place_posts
-from annotator.jobs.inline import finish_jobs
 from annotator.labelling.models import Lane
 from annotator.labelling.tasks import preparing_jobs
 from annotator.results.data import load_corpus
 from annotator.results.scope import load_clusters
 from tests.factories import add_labels, make_project
-from tests.imports.conftest import save, store  # noqa: F401
+from tests.files.imports.conftest import save, store  # noqa: F401
 
 _numbers = count()
 

@@ -4,10 +4,10 @@ import pytest
 
 from annotator.crowd.participants import decide_about
 from annotator.crowd.studies import configure_study, set_link
-from annotator.errors import Refusal
 from annotator.labelling.models import Answer
 from annotator.projects.invites import create_invite
 from annotator.projects.models import Role
+from ml.refusal import Refusal
 from tests.crowd.conftest import PATH, Visitor
 
 

@@ -7,22 +7,22 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from annotator.agreement.summary import kind_agreement
-from annotator.archive.writing import archive
+from annotator.core.jobs.inline import finish_jobs
+from annotator.core.jobs.models import Job
 from annotator.crowd.check_files import read_checks
 from annotator.crowd.checks import add_check_post, add_check_texts, right_answers
 from annotator.crowd.marks import score
 from annotator.crowd.participants import work_records
 from annotator.crowd.studies import configure_study, set_link
-from annotator.errors import Refusal
-from annotator.exports.exporting import export
-from annotator.jobs.inline import finish_jobs
-from annotator.jobs.models import Job
+from annotator.files.archive.writing import archive
+from annotator.files.exports.exporting import export
 from annotator.labelling.submitting import adjudicate
 from annotator.projects.models import Project
-from annotator.study.deletion import delete_project
-from tests.archive.contents import rows
+from annotator.setup.deletion import delete_project
+from ml.refusal import Refusal
 from tests.crowd.conftest import Visitor, add_known
 from tests.factories import add_posts, debate_texts, make_member, make_project
+from tests.files.archive.contents import rows
 
 CROWD = "/projects/town/crowd/"
 

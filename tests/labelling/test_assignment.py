@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from annotator.errors import Conflict
+from annotator.core.errors import Conflict
 from annotator.labelling.assignment import leave_post, next_posts, revisit_skipped
 from annotator.labelling.models import Annotation, Assignment, Reason
 from annotator.labelling.progress import project_progress

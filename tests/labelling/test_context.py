@@ -36,7 +36,7 @@ def test_a_chain_ends_at_its_start_a_missing_post_or_a_loop(project, first_paren
 def test_an_admin_is_warned_and_chooses_columns(project, owner, client_of):
     post = add_chain(project)
     project.imports.update(columns=["party"])
-    client, url = client_of(owner), reverse("study:context", args=[project.slug])
+    client, url = client_of(owner), reverse("setup:context", args=[project.slug])
     assert "may give the answer away" in client.get(url).text
     assert post_context(project, post).columns == {}
     client.post(url, {"shown_columns": ["party", "author"]})
@@ -44,7 +44,7 @@ def test_an_admin_is_warned_and_chooses_columns(project, owner, client_of):
     assert post_context(project, post).columns == {"party": "Green", "author": "kim"}
 
 
-@pytest.mark.parametrize("route", ["agreement:adjudicate", "training:post"])
+@pytest.mark.parametrize("route", ["agreement:adjudicate", "results:post"])
 def test_reviewers_see_the_chain(project, reviewer, client_of, route):
     post = add_chain(project)
     add_labels(project, "Ada", post, {"stance": "for"})

@@ -2,7 +2,6 @@
 
 import pytest
 
-from annotator.errors import Refusal
 from annotator.labelling.adjudication import decide
 from annotator.labelling.assignment import find_state, next_posts
 from annotator.labelling.cards import make_card
@@ -13,6 +12,7 @@ from annotator.labelling.queue import refresh_posts
 from annotator.labelling.submitting import submit
 from annotator.labelling.table import read_table
 from annotator.projects.models import IMPORTED
+from ml.refusal import Refusal
 from tests.factories import CODEBOOK, add_labels, add_posts, make_project
 
 RELEVANT, FRAME, STRENGTH = "choice:relevant", "choice:frame", "choice:strength"

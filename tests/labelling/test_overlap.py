@@ -7,10 +7,10 @@ from annotator.agreement.summary import kind_agreement
 from annotator.labelling.consensus import read_units
 from annotator.labelling.table import read_table
 from annotator.results.data import votes
-from annotator.study.configuration import change_settings
-from tests.archive.contents import exported
+from annotator.setup.configuration import change_settings
 from tests.factories import add_labels, add_posts, debate_texts, label_next, make_member
 from tests.factories import make_project as make_any_project
+from tests.files.archive.contents import exported
 
 
 def make_team(**scheme):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from annotator.labelling.models import Annotation
 from annotator.projects.models import Project
-from annotator.study.deletion import delete_project
+from annotator.setup.deletion import delete_project
 from tests.factories import SIDES, add_posts, make_project
 from tests.labelling.pages import answers_after, press
 

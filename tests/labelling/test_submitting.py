@@ -1,6 +1,5 @@
 import pytest
 
-from annotator.errors import Refusal
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.cards import make_card
 from annotator.labelling.consensus import read_units
@@ -9,7 +8,8 @@ from annotator.labelling.progress import own_count, project_progress
 from annotator.labelling.queue import refresh_posts, set_suggestions
 from annotator.labelling.submitting import adjudicate, submit
 from annotator.projects.models import Question
-from annotator.study.scheme import add_question, delete_question
+from annotator.setup.scheme import add_question, delete_question
+from ml.refusal import Refusal
 from tests.factories import add_labels, add_posts, debate_texts, label_next, question_for
 
 ANSWERS = {"topic:bus": "support", "stance": "for"}

@@ -8,7 +8,7 @@ from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotator.batches import batches
+from annotator.core.batches import batches
 from annotator.corpus.models import PostTopics
 from annotator.labelling.answers import add_annotation, given_answers
 from annotator.labelling.consensus import read_units

@@ -2,14 +2,14 @@
 
 import pytest
 
-from annotator.errors import Refusal
-from annotator.jobs.inline import finish_jobs
-from annotator.jobs.sending import cancel
-from annotator.predictions.refreshing import live_run
-from annotator.training import analyses, topic_tags
-from annotator.training.analyses import CURVES, SPLITS, latest_analysis, request_analysis
-from annotator.training.runs import request_run, run_jobs
-from annotator.training.topic_tags import topic_tag_jobs
+from annotator.core.jobs.inline import finish_jobs
+from annotator.core.jobs.sending import cancel
+from annotator.learning.predictions.refreshing import live_run
+from annotator.learning.runs import analyses, topic_tags
+from annotator.learning.runs.analyses import CURVES, SPLITS, latest_analysis, request_analysis
+from annotator.learning.runs.requesting import request_run, run_jobs
+from annotator.learning.runs.topic_tags import topic_tag_jobs
+from ml.refusal import Refusal
 from tests.factories import add_labels, add_posts, make_project
 from tests.multilabel.cases import SCHEME, SIX, examples
 

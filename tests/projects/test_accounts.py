@@ -7,11 +7,11 @@ from django.test import Client
 from django.urls import reverse
 
 from annotator.api.tokens import create_token
-from annotator.errors import Refusal
 from annotator.projects.access import find_member
 from annotator.projects.models import Role
 from annotator.projects.resets import issue_reset
-from annotator.study.team import remove_member
+from annotator.setup.team import remove_member
+from ml.refusal import Refusal
 from tests.factories import PASSWORD, make_member, make_project
 
 NEW = {"new_password1": "another long phrase", "new_password2": "another long phrase"}

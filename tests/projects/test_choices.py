@@ -1,9 +1,8 @@
 import pytest
 
-from annotator.errors import Refusal
 from annotator.projects.questions import load_scheme
 from annotator.projects.scheme import check_scheme
-from ml.compat.questions import passes_gate
+from ml.refusal import Refusal
 from tests.factories import CODEBOOK, make_project
 
 YES_NO = {"values": ["yes", "no"]}
@@ -43,10 +42,3 @@ def test_a_scale_may_be_written_as_numbers():
 def test_a_faulty_choice_is_refused_with_its_cause(choices, cause):
     with pytest.raises(Refusal, match=cause):
         check_scheme({"title": "Town", "choices": choices})
-
-
-def test_an_answer_behind_a_shut_gate_opens_nothing():
-    gates = {"b": {"a": ("yes",)}, "c": {"b": ("yes",)}}
-    assert passes_gate("c", gates, {"a": "yes", "b": "yes"})
-    assert not passes_gate("c", gates, {"a": "no", "b": "yes"})
-    assert not passes_gate("b", gates, {})

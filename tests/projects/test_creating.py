@@ -3,10 +3,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from annotator.errors import Refusal
 from annotator.projects.models import Project
 from annotator.projects.questions import load_scheme
 from ml.questions import Scheme
+from ml.refusal import Refusal
 from tests.factories import make_project
 
 FORM = {"title": "New", "top_topics": 5, "min_posts": 3, "annotators_per_post": 1, "test_share": 0}
@@ -17,7 +17,7 @@ def test_the_form_makes_a_project_of_any_mix_of_questions(owner, client_of):
     asks = {"side_for": "Yes.", "side_against": "No.", "has_topics": "on", "targets": " a  b \r\n"}
     response = client_of(owner).post(NEW, FORM | asks | {"tags": "joy: It says: hurray.\r\nhope"})
     project = Project.objects.get(slug="new-2")
-    assert response.url == reverse("exchange:files", args=["new-2"])
+    assert response.url == reverse("files:files", args=["new-2"])
     sides, tags = {"for": "Yes.", "against": "No."}, {"joy": "It says: hurray.", "hope": ""}
     assert load_scheme(project) == Scheme(sides, ("a b",), tags, True)
     assert (project.top_topics, project.min_posts, project.test_share) == (5, 3, 0)

@@ -92,7 +92,7 @@ def stored_names():
     """Names that stand in databases and scripts."""
     from django.apps import apps
 
-    from annotator.jobs.kinds import KINDS
+    from annotator.core.jobs.kinds import KINDS
 
     return [
         *(f"app {app.label}" for app in apps.get_app_configs()),

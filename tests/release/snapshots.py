@@ -12,27 +12,27 @@ from django.db.migrations.executor import MigrationExecutor
 from pydantic_core import to_jsonable_python
 
 from annotator.api.models import Token
-from annotator.archive.writing import archive
-from annotator.jobs.inline import finish_jobs
+from annotator.core.jobs.inline import finish_jobs
+from annotator.files.archive.writing import archive
 from annotator.labelling.adjudication import decide
 from annotator.labelling.consensus import read_units
 from annotator.labelling.flags import raise_flag
 from annotator.labelling.tasks import preparing_jobs
-from annotator.predictions.refreshing import finish_predictions
+from annotator.learning.models import Prediction
+from annotator.learning.predictions.refreshing import finish_predictions
+from annotator.learning.runs.requesting import run_jobs
 from annotator.projects.access import join
 from annotator.projects.commands import migrate
 from annotator.projects.models import Project, Role
 from annotator.results.shares import shares_document
 from annotator.server import demo_projects
-from annotator.study import curation
-from annotator.study.choices import add_choice
-from annotator.study.configuration import change_settings
-from annotator.study.notes import reply_to
-from annotator.training.models import Prediction
-from annotator.training.runs import run_jobs
+from annotator.setup import curation
+from annotator.setup.choices import add_choice
+from annotator.setup.configuration import change_settings
+from annotator.setup.notes import reply_to
 from ml.questions import Description
-from tests.archive.contents import exported, results, rows
 from tests.factories import label_next
+from tests.files.archive.contents import exported, results, rows
 
 SLUG = "car-free"
 ARCHIVE, DUMP, EXPECTED = "archive.zip", "database.sql.xz", "expected.json.xz"

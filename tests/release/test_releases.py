@@ -11,8 +11,8 @@ from uuid import uuid4
 import psycopg
 import pytest
 
-from annotator.archive.format import TABLES
-from annotator.imports.importing import restore_file
+from annotator.files.archive.format import TABLES
+from annotator.files.imports.importing import restore_file
 from tests.release.make_fixtures import HERE, run_apart
 from tests.release.snapshots import ARCHIVE, DUMP, EXPECTED, study
 

@@ -10,11 +10,11 @@ from django.core.management import call_command
 from django.db import transaction
 
 from annotator.corpus.models import Post
+from annotator.learning.models import PackedAnswers
 from annotator.projects.models import Project
-from annotator.training.models import PackedAnswers
 from tests.factories import make_project, question_for
-from tests.training.conftest import admin_of  # noqa: F401
-from tests.training.corpora import label_from_file, store_posts
+from tests.learning.conftest import admin_of, trained, trained_once  # noqa: F401
+from tests.learning.corpora import label_from_file, store_posts
 
 POSTS, SAMPLED = 600, 240
 _rng = np.random.default_rng(0)

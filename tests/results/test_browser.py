@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from annotator.labelling.models import Queue
 from annotator.projects.models import Role
 from tests.factories import make_member, make_project
+from tests.learning.corpora import store_posts
 from tests.results.conftest import CELLS, IS_FOR, POSTS, SAMPLED, label_at_random
-from tests.training.corpora import store_posts
 
 
 def test_a_researcher_compares_two_groups_and_takes_the_figure(transactional_db, page_of):

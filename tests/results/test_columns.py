@@ -7,11 +7,11 @@ import pytest
 
 from annotator.results.columns import group_posts
 from annotator.results.data import load_corpus
-from annotator.results.numbers import read_numbers
 from annotator.results.search import Search, find_posts
+from ml.columns.numbers import read_numbers
+from tests.learning.corpora import store_posts
+from tests.learning.reading import address, read
 from tests.results.conftest import label_at_random
-from tests.training.corpora import store_posts
-from tests.training.reading import address, read
 
 
 @pytest.mark.parametrize(

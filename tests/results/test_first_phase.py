@@ -8,12 +8,12 @@ import zipfile
 import numpy as np
 import pytest
 
-from annotator.report.document import study_methods
+from annotator.learning.models import PackedAnswers
+from annotator.results.report.document import study_methods
 from annotator.results.shares import shares_document
-from annotator.training.models import PackedAnswers
 from tests.factories import make_project, question_for
+from tests.learning.corpora import store_posts
 from tests.results.conftest import label_at_random, run
-from tests.training.corpora import store_posts
 
 POSTS, SAMPLED = 800, 60
 IS_FOR = np.random.default_rng(0).random(POSTS) < 0.5

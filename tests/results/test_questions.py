@@ -17,10 +17,10 @@ from django.urls import reverse
 
 from annotator.api.tokens import create_token
 from annotator.projects.models import Role
-from annotator.report.document import study_methods
+from annotator.results.report.document import study_methods
 from tests.factories import make_member
+from tests.learning.reading import address, read, words
 from tests.results.conftest import AGE, IS_FOR, PARTY, SAMPLED, run
-from tests.training.reading import address, read, words
 
 COMPARE = ("stance", "for", "--by", "party", "left", "right")
 
@@ -174,7 +174,7 @@ def test_figures_and_tables_download(study, admin_of):
 
     def download(format, **query):
         return client.get(
-            reverse("exchange:exhibit", args=[study.slug]), {"format": format} | query
+            reverse("results:exhibit", args=[study.slug]), {"format": format} | query
         ).getvalue()
 
     assert download("png").startswith(b"\x89PNG")
@@ -235,7 +235,7 @@ def test_the_replication_package_reproduces_the_figures_by_itself(study, tmp_pat
 
 
 def test_the_report_has_the_comparison_of_the_page_that_it_came_from(study, admin_of):
-    client, report = admin_of(study), reverse("exchange:report", args=[study.slug])
+    client, report = admin_of(study), reverse("results:report", args=[study.slug])
     usual = client.get(report).getvalue().decode()
     assert "left minus right" in usual and "(Holm, 1979)" in usual and "Newcombe, R. G." in usual
     page = client.get(address(study, "compare"), {"first": "right", "second": "left"})
@@ -243,4 +243,4 @@ def test_the_report_has_the_comparison_of_the_page_that_it_came_from(study, admi
     chosen = client.get(link).getvalue().decode()
     assert page.context["exhibits"][0].sentence in html.unescape(chosen)
     assert "right minus left" in chosen and "Holm" not in chosen
-    assert "Newcombe, R. G." in client.get(reverse("exchange:paper", args=[study.slug])).text
+    assert "Newcombe, R. G." in client.get(reverse("results:paper", args=[study.slug])).text

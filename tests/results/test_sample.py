@@ -7,14 +7,14 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from annotator.imports.importing import restore_file
+from annotator.files.imports.importing import restore_file
 from annotator.labelling.assignment import leave_post, next_posts
 from annotator.labelling.models import DRAWN, Assignment, Reason
 from annotator.labelling.selection import set_priorities
 from annotator.labelling.submitting import submit
-from annotator.report.document import study_methods
+from annotator.results.report.document import study_methods
 from annotator.results.shares import shares_document
-from annotator.study.configuration import change_settings
+from annotator.setup.configuration import change_settings
 from tests.factories import (
     CODEBOOK,
     add_posts,
@@ -24,10 +24,10 @@ from tests.factories import (
     make_member,
     make_project,
 )
+from tests.learning.corpora import label_from_file, store_posts
+from tests.learning.reading import read, words
+from tests.learning.studies import retrain
 from tests.results.conftest import label_at_random, predict, run
-from tests.training.corpora import label_from_file, store_posts
-from tests.training.reading import read, words
-from tests.training.studies import retrain
 
 
 @pytest.fixture
@@ -208,7 +208,7 @@ def test_a_test_of_a_gated_question_says_which_posts_it_is_of(db, admin_of):
         "split": "Stance by party",
     }.items():
         query = {"of": page, "format": "svg", "weight": "age"}
-        figure = client.get(reverse("exchange:exhibit", args=["town"]), query).getvalue()
+        figure = client.get(reverse("results:exhibit", args=["town"]), query).getvalue()
         drawn = " ".join(" ".join(ElementTree.fromstring(figure).itertext()).split())
         assert f"{title}, where “relevant” is yes, weighted by age" in drawn
 
@@ -232,7 +232,7 @@ def test_before_a_run_a_topics_count_is_not_passed_off_as_the_corpus(db, client_
     label_at_random(project, posts[:20], ["support", "oppose"] * 10, "topic:bus")
     label_at_random(project, posts[:2], ["support", "oppose"], "topic:tax")
     client = client_of(make_member(project, "owner", "admin"))
-    page = client.get(reverse("training:topic_results", args=[project.slug]))
+    page = client.get(reverse("results:topic_results", args=[project.slug]))
     assert "Of the 20 posts that are so far known to have the key topic “bus”" in words(page)
     chart = page.text.partition("<figure")[2].partition("</figure>")[0]
     assert ">bus<" in chart and ">tax<" not in chart  # which has no estimate to draw
@@ -244,7 +244,7 @@ def test_raising_the_minimum_does_not_deny_the_topics_that_were_answered(db, cli
     add_posts(project, debate_texts(4))
     label_next(owner)
     change_settings(owner, min_posts=50)
-    for route in ("labelling:label", "study:topics"):
+    for route in ("labelling:label", "setup:topics"):
         assert "were asked keep theirs" in client_of(owner).get(reverse(route, args=["town"])).text
 
 

@@ -11,13 +11,13 @@ from annotator.crowd.checks import CheckText, add_check_texts
 from annotator.crowd.studies import configure_study, set_link
 from annotator.crowd.views.joining import COOKIE
 from annotator.labelling.flags import raise_flag
-from annotator.outside.models import OutsideModel
-from annotator.outside.storing import store_predictions
-from annotator.predictions.texts import request_texts
+from annotator.learning.outside.models import OutsideModel
+from annotator.learning.outside.storing import store_predictions
+from annotator.learning.predictions.texts import request_texts
 from annotator.projects.invites import create_invite
 from annotator.projects.resets import reset_path
-from annotator.study.choices import add_choice
-from annotator.study.curation import merge_topics
+from annotator.setup.choices import add_choice
+from annotator.setup.curation import merge_topics
 from ml.questions import Description
 from tests.factories import (
     add_posts,
@@ -27,8 +27,8 @@ from tests.factories import (
     make_project,
     question_for,
 )
+from tests.learning.studies import label, retrain
 from tests.routes.table import PARTICIPANT, ROUTES
-from tests.training.studies import label, retrain
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ GROUPS = {
     (OUTSIDER, READ): "projects:list api:projects",
     (OUTSIDER, WRITE): "api:revoke",
     (OUTSIDER, BOTH): "projects:account api:tokens",
-    (ANNOTATOR, READ): "study:overview study:preparing study:notes labelling:label api:project",
+    (ANNOTATOR, READ): "setup:overview setup:preparing setup:notes labelling:label api:project",
     (ANNOTATOR, WRITE): """
         labelling:next labelling:save labelling:skip labelling:flag
         labelling:check_topic labelling:chain labelling:earlier
@@ -32,44 +32,45 @@ GROUPS = {
     (ANNOTATOR, BOTH): "api:annotations",
     (REVIEWER, READ): """
         agreement:dashboard agreement:questions agreement:pairs agreement:annotators
-        agreement:disputes agreement:next_dispute jobs:status training:posts training:post
-        training:doubts api:agreement api:jobs api:job api:posts api:post api:predictions
+        agreement:disputes agreement:next_dispute jobs:status results:posts results:post
+        results:doubts api:agreement api:jobs api:job api:posts api:post api:predictions
     """,
-    (REVIEWER, WRITE): "agreement:one_more study:reply training:settle_doubt api:adjudications",
+    (REVIEWER, WRITE): "agreement:one_more setup:reply results:settle_doubt api:adjudications",
     (REVIEWER, BOTH): "agreement:adjudicate",
     (ADMIN, READ): """
         crowd:participants crowd:payments api:participants
-        study:team study:log study:topics study:hidden_topics study:topic study:topic_changes
-        training:scores training:runs training:run training:models training:multilabel
-        training:learning training:suggestions training:tried_text training:results
-        training:score_details study:answer
-        training:topic_results training:split training:encoding training:outside
-        exchange:export exchange:archive exchange:faults exchange:report
+        setup:team setup:log setup:topics setup:hidden_topics setup:topic setup:topic_changes
+        learning:scores learning:runs learning:run learning:models learning:multilabel
+        learning:learning learning:suggestions learning:tried_text results:results
+        learning:score_details setup:answer
+        results:topic_results results:split learning:encoding learning:outside
+        files:export files:archive files:faults results:report
         api:import api:export api:run api:rules api:shares api:predicted
-        training:compare training:regression training:dividing_topics training:plan
-        training:plan_summary exchange:exhibit exchange:paper exchange:replication
+        results:compare results:regression results:dividing_topics results:plan
+        results:plan_summary results:exhibit results:paper results:replication
         api:group_shares api:compare api:compare_pairs api:dividing_topics api:regress api:trend
         api:plan api:replication
     """,
     (ADMIN, WRITE): """
         crowd:link crowd:decide crowd:add_check crowd:remove_check
         api:study_link api:participant api:add_check api:remove_check
-        agreement:exclusion study:prepare study:curate study:undo study:invite
-        study:withdraw_invite study:invite_annotator study:role study:remove study:reset_link
-        study:min_posts study:language study:question
+        agreement:exclusion setup:prepare setup:curate setup:undo setup:invite
+        setup:withdraw_invite setup:invite_annotator setup:role setup:remove setup:reset_link
+        setup:min_posts setup:language setup:question
         api:choice api:remove_choice api:stance_gate
-        training:retrain training:cancel training:restore training:analyse
-        training:remove_outside llm:stop api:remove_outside api:preview_llm api:stop_llm
-        training:pause_encoding training:resume_encoding training:oversample api:oversample
-        exchange:stop exchange:discard api:projects api:cancel_run api:restore_run api:predict
+        learning:retrain learning:cancel learning:restore learning:analyse
+        learning:remove_outside learning:stop_language_model
+        api:remove_outside api:preview_llm api:stop_llm
+        learning:pause_encoding learning:resume_encoding results:oversample api:oversample
+        files:stop files:discard api:projects api:cancel_run api:restore_run api:predict
     """,
     (ADMIN, BOTH): """
         crowd:settings crowd:checks api:crowd api:checks
-        projects:new study:settings study:questions study:guidelines study:delete api:consensus
-        study:new_choice study:choice study:context api:choices
-        study:topic_suggestions training:try_text exchange:restore exchange:files exchange:import
-        exchange:import_predictions llm:ask api:outside api:llm
-        exchange:undo_import api:undo_import
+        projects:new setup:settings setup:questions setup:guidelines setup:delete api:consensus
+        setup:new_choice setup:choice setup:context api:choices
+        setup:topic_suggestions learning:try_text files:restore files:files files:import
+        files:import_predictions learning:ask_language_model api:outside api:llm
+        files:undo_import api:undo_import
         api:imports api:language api:models api:runs
     """,
 }

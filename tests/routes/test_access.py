@@ -3,7 +3,7 @@
 from django.urls import reverse
 
 from annotator.projects.models import Role
-from annotator.study.team import remove_member
+from annotator.setup.team import remove_member
 from tests.factories import make_member, make_project
 from tests.routes.table import ANYONE, CAST, OUTSIDER, PARTICIPANT, ROUTES, TABLE
 
@@ -64,7 +64,7 @@ def test_every_route_admits_its_roles_and_no_others(
         elif "<slug:slug>" in ROUTES[name]:
             attempts = {who: (send, address_of(name)) for who, send in senders.items()}
             # Withdrawing a link that is not there is no error, since it may just have been used.
-            if "<int:" in ROUTES[name] and name != "study:withdraw_invite":
+            if "<int:" in ROUTES[name] and name != "setup:withdraw_invite":
                 attempts["own slug"] = senders["neighbour"], address_of(name, slug="other")
             for who, (send, address) in attempts.items():
                 found[name, method, who] = outcome(send(method, address))

@@ -4,16 +4,16 @@ from django.test.utils import CaptureQueriesContext
 
 from annotator.labelling.flags import raise_flag
 from annotator.projects.invites import create_invite
-from annotator.study.curation import set_hidden
-from annotator.study.scheme import add_question
+from annotator.setup.curation import set_hidden
+from annotator.setup.scheme import add_question
 from tests.factories import add_labels, add_posts, debate_texts, label_next, make_member
+from tests.learning.studies import label, retrain
 from tests.routes.table import ROUTES, TABLE
-from tests.study.pages import settle
-from tests.training.studies import label, retrain
+from tests.setup.pages import settle
 
 # These read in chunks, so that their memory does not grow instead.
-DOWNLOADS = {"exchange:export", "exchange:archive", "exchange:faults"}
-QUERIES = {"study:topic": "?phrase=bus", "agreement:questions": "?kind=topic"}
+DOWNLOADS = {"files:export", "files:archive", "files:faults"}
+QUERIES = {"setup:topic": "?phrase=bus", "agreement:questions": "?kind=topic"}
 
 
 def grow(project, owner, start, count):

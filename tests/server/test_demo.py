@@ -1,7 +1,7 @@
 import pytest
 
-from annotator.predictions.packing import finish_packing
-from annotator.predictions.refreshing import finish_predictions
+from annotator.learning.predictions.packing import finish_packing
+from annotator.learning.predictions.refreshing import finish_predictions
 from annotator.projects.models import Project, Role
 from annotator.results.comparisons import compare
 from annotator.results.planning import plan

@@ -5,8 +5,8 @@ import pytest
 from django.utils import timezone
 
 from annotator.celery import app
-from annotator.jobs.beat import Scheduler
-from annotator.jobs.models import BEAT, QUEUES, Worker
+from annotator.core.jobs.beat import Scheduler
+from annotator.core.jobs.models import BEAT, QUEUES, Worker
 from annotator.server.processes import declare_queues
 
 
@@ -45,7 +45,7 @@ def test_it_names_work_that_nobody_does(failing, project):
 def test_beat_is_well_only_while_the_broker_takes_its_tasks(failing, monkeypatch):
     Worker.objects.filter(queue=BEAT).delete()
     scheduler = Scheduler(app)
-    entry = scheduler.schedule["annotator.jobs.sweep.sweep on quick"]
+    entry = scheduler.schedule["annotator.core.jobs.sweep.sweep on quick"]
     with monkeypatch.context() as broken:
         broken.setattr("kombu.transport.sqlalchemy.Channel._put", Mock(side_effect=OSError))
         scheduler.apply_entry(entry)

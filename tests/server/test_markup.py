@@ -11,19 +11,19 @@ from django.urls import URLResolver, get_resolver, resolve, reverse
 from playwright.sync_api import expect
 
 from annotator.api.tokens import create_token
-from annotator.imports.importing import start_import
-from annotator.imports.mapping import FileMapping
-from annotator.imports.tasks import import_jobs
-from annotator.imports.uploads import receive
-from annotator.jobs.inline import finish_jobs
-from annotator.jobs.running import run_job
+from annotator.core.jobs.inline import finish_jobs
+from annotator.core.jobs.running import run_job
+from annotator.files.imports.importing import start_import
+from annotator.files.imports.mapping import FileMapping
+from annotator.files.imports.tasks import import_jobs
+from annotator.files.imports.uploads import receive
 from annotator.labelling.flags import raise_flag
-from annotator.predictions.packing import finish_packing
-from annotator.predictions.texts import request_texts
+from annotator.learning.predictions.packing import finish_packing
+from annotator.learning.predictions.texts import request_texts
+from annotator.learning.runs.requesting import request_run
 from annotator.projects.invites import create_invite
 from annotator.projects.models import Question
 from annotator.projects.questions import ensure_topics
-from annotator.training.runs import request_run
 from tests.factories import (
     add_labels,
     add_posts,
@@ -40,9 +40,9 @@ GUIDELINES = f"{MARKUP}\n\n<script>x</script>\n\n[a](javascript:x) ![b](javascri
 DOWNLOAD = r'(attachment; filename="([^"\\\r\n]|\\.)+")?'
 # What forms put in an address.
 QUERIES = [
-    ("exchange:report", {"names": "real"}),
-    ("study:topics", {"q": MARKUP}),
-    ("training:posts", {"q": MARKUP, "topic": MARKUP}),
+    ("results:report", {"names": "real"}),
+    ("setup:topics", {"q": MARKUP}),
+    ("results:posts", {"q": MARKUP, "topic": MARKUP}),
 ]
 
 
@@ -139,9 +139,9 @@ def test_markup_stays_text_and_no_page_has_inline_script(study, client_of):
             for name, own in routes()
             if set(own) <= set(arguments) and not name.startswith("server")
         ),
-        *(reverse("exchange:import", args=["town", each.pk]) for each in (preview, faulty)),
-        reverse("exchange:faults", args=["town", faulty.pk]),
-        reverse("exchange:export", args=["town"]) + "?table=posts&format=csv",
+        *(reverse("files:import", args=["town", each.pk]) for each in (preview, faulty)),
+        reverse("files:faults", args=["town", faulty.pk]),
+        reverse("files:export", args=["town"]) + "?table=posts&format=csv",
         *(reverse(name, args=["town"]) + "?" + urlencode(query) for name, query in QUERIES),
         invite,
     ]
@@ -165,7 +165,7 @@ def test_markup_stays_text_and_no_page_has_inline_script(study, client_of):
                 addresses += [link] * (kind not in kinds and link not in addresses)
                 kinds.add(kind)
     assert faults == []
-    assert showing >= {"agreement:questions", "training:results", "exchange:report", "api:tokens"}
+    assert showing >= {"agreement:questions", "results:results", "results:report", "api:tokens"}
 
 
 def test_markup_stays_text_on_the_labelling_page(transactional_db, page_of):

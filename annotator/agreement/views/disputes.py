@@ -13,11 +13,11 @@ from annotator.agreement.disputes import Dispute, DisputeState, find_disputes, o
 from annotator.agreement.forms import DecisionForm
 from annotator.agreement.sheet import load_sheet
 from annotator.agreement.views.options import chosen_id
+from annotator.core.pages.paging import page_of
 from annotator.corpus.models import Post
 from annotator.labelling.adjudication import decide, send_to_one_more
 from annotator.labelling.consensus import Unit, read_units
 from annotator.labelling.queue import locked_queue
-from annotator.pages.paging import page_of
 from annotator.projects.access import requires
 from annotator.projects.forms import refusals_on
 from annotator.projects.models import Annotator, Project, Role

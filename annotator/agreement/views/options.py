@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 from annotator.agreement.answers import load_answers
 from annotator.agreement.summary import group_noun
-from annotator.pages.paging import page_of
+from annotator.core.pages.paging import page_of
 from annotator.projects.models import Project
 from ml.questions import name_of
 

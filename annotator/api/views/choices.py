@@ -11,14 +11,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.api.views.base import Body, Route, Text, Texts
-from annotator.errors import Refusal
 from annotator.labelling.queue import locked_queue
 from annotator.projects.models import Question
 from annotator.projects.questions import load_scheme
 from annotator.projects.scheme import check_choice, repeated
-from annotator.study.choices import add_choice, edit_choice, set_stance_gate
-from annotator.study.scheme import delete_question, set_retired
+from annotator.setup.choices import add_choice, edit_choice, set_stance_gate
+from annotator.setup.scheme import delete_question, set_retired
 from ml.questions import CHOICE, Description, Gate
+from ml.refusal import Refusal
 
 OnlyIf = Annotated[
     dict[Text, Annotated[list[Text], Field(min_length=1)]],

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from annotator.api.views.base import Body, Route
 from annotator.labelling.table import rater_models
 from annotator.projects.models import Project
-from annotator.study.configuration import change_settings
+from annotator.setup.configuration import change_settings
 
 
 class ConsensusSettings(Body):

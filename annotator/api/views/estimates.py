@@ -11,13 +11,13 @@ from rest_framework.response import Response
 from annotator.api.views.base import Body, Route, Text, query_text
 from annotator.api.views.figures import ScopeQuery, Share, SharesQuery, scope_of
 from annotator.projects.models import Question
-from annotator.report.replication import replication_package
 from annotator.results.comparisons import CORRECTIONS, compare, dividing_topics
-from annotator.results.dates import DAY_FIRST, MONTH_FIRST, PERIODS
 from annotator.results.oversampling import LARGEST_FACTOR, USUAL_FACTOR, oversample
 from annotator.results.planning import USUAL_MARGIN, plan
 from annotator.results.regression import regress, trend
+from annotator.results.report.replication import replication_package
 from annotator.results.shares import Cut, find_question, find_value, group_shares_document
+from ml.columns.dates import DAY_FIRST, MONTH_FIRST, PERIODS
 from ml.estimates.differences import HOLM
 
 

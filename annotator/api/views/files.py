@@ -23,13 +23,13 @@ from annotator.api.paging import PageQuery
 from annotator.api.views.base import Body, Route, Text, Texts
 from annotator.api.views.jobs import JobSerializer, accepted
 from annotator.corpus.models import Import
-from annotator.errors import Refusal
-from annotator.exports.exporting import TABLES, export
-from annotator.exports.writers import FORMATS
-from annotator.imports.importing import faults_of, start_import
-from annotator.imports.mapping import LABELS, POSTS, FileMapping
-from annotator.imports.undoing import plan_undo, undo_import
-from annotator.imports.uploads import receive
+from annotator.files.exports.exporting import TABLES, export
+from annotator.files.exports.writers import FORMATS
+from annotator.files.imports.importing import faults_of, start_import
+from annotator.files.imports.mapping import LABELS, POSTS, FileMapping
+from annotator.files.imports.undoing import plan_undo, undo_import
+from annotator.files.imports.uploads import receive
+from ml.refusal import Refusal
 
 RANDOM = "The posts that the file labels are a simple random sample of the project's."
 

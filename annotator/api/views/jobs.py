@@ -9,7 +9,7 @@ from rest_framework.reverse import reverse
 
 from annotator.api.paging import PageQuery
 from annotator.api.views.base import Route, query_text
-from annotator.jobs.models import Job, Status
+from annotator.core.jobs.models import Job, Status
 from annotator.projects.models import Role
 
 

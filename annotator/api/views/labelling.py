@@ -9,7 +9,6 @@ from rest_framework.response import Response
 from annotator.api.paging import LARGEST_ID, PageQuery
 from annotator.api.views.base import Body, Route, query_text
 from annotator.corpus.context import LONGEST_CHAIN, post_context
-from annotator.errors import Refusal
 from annotator.labelling.adjudication import decide
 from annotator.labelling.assignment import find_state, leave_post, next_posts
 from annotator.labelling.bodies import AnnotatorAnswers, PostAnswers
@@ -20,6 +19,7 @@ from annotator.labelling.queue import locked_queue
 from annotator.labelling.state import PostState
 from annotator.labelling.submitting import accept_answers
 from annotator.projects.models import Annotator, Role
+from ml.refusal import Refusal
 
 
 class Decision(Body, PostAnswers):

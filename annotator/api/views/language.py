@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from annotator.api.views.base import Body, Route
 from annotator.corpus.languages import check_language, tagger_note
 from annotator.projects.models import Project
-from annotator.study.configuration import change_settings
+from annotator.setup.configuration import change_settings
 
 
 class NewLanguage(Body):

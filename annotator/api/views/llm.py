@@ -6,9 +6,9 @@ from rest_framework.response import Response
 
 from annotator.api.views.base import Body, Route, Text
 from annotator.api.views.jobs import JobSerializer, accepted
-from annotator.llm.models import Consent
-from annotator.llm.planning import MOST_EXAMPLES, CallPlan, Choices
-from annotator.llm.tasks import LARGEST_CAP, start_asking, stop_asking
+from annotator.learning.llm.models import Consent
+from annotator.learning.llm.planning import MOST_EXAMPLES, CallPlan, Choices
+from annotator.learning.llm.tasks import LARGEST_CAP, start_asking, stop_asking
 
 
 class AskingChoices(Body):

@@ -13,11 +13,11 @@ from rest_framework.response import Response
 from annotator.api.views.base import Body, Route, Text
 from annotator.api.views.files import Mapping, read_mapping
 from annotator.api.views.runs import ScoreSerializer
-from annotator.imports.mapping import FileMapping
-from annotator.imports.predictions import import_uploaded_predictions
-from annotator.outside.models import OutsideModel
-from annotator.outside.storing import remove_predictions
-from annotator.scores.sections.outside import OutsideSection, outside_section
+from annotator.files.imports.mapping import FileMapping
+from annotator.files.imports.predictions import import_uploaded_predictions
+from annotator.learning.outside.models import OutsideModel
+from annotator.learning.outside.storing import remove_predictions
+from annotator.learning.sections.outside import OutsideSection, outside_section
 
 SKIP_UNKNOWN = "Leave out the rows of posts that the project lacks."
 

@@ -9,9 +9,9 @@ from rest_framework.response import Response
 from annotator.api.paging import LARGEST_ID, PageQuery
 from annotator.api.views.base import Body, Route, Text
 from annotator.api.views.jobs import JobStateSerializer, accepted
-from annotator.predictions.texts import MOST_TEXTS, predict_texts, request_texts
+from annotator.learning.models import PredictedAnswer, Prediction, Run
+from annotator.learning.predictions.texts import MOST_TEXTS, predict_texts, request_texts
 from annotator.projects.models import Role
-from annotator.training.models import PredictedAnswer, Prediction, Run
 
 
 class NewTexts(Body):

@@ -6,9 +6,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.api.views.base import Body, Route
-from annotator.encoding.presets import preset_options
+from annotator.learning.reading.presets import preset_options
 from annotator.projects.models import Project
-from annotator.study.configuration import change_settings
+from annotator.setup.configuration import change_settings
 
 
 class NewModels(Body):

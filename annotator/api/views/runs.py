@@ -8,10 +8,10 @@ from rest_framework.response import Response
 from annotator.api.paging import PageQuery
 from annotator.api.views.base import Body, Route, Text
 from annotator.api.views.jobs import JobStateSerializer, accepted
-from annotator.predictions.staleness import live_run
-from annotator.training.models import Run
-from annotator.training.outdated import outdated_reasons
-from annotator.training.runs import cancel_run, request_run, restore_run
+from annotator.learning.models import Run
+from annotator.learning.predictions.staleness import live_run
+from annotator.learning.runs.outdated import outdated_reasons
+from annotator.learning.runs.requesting import cancel_run, request_run, restore_run
 
 
 class NewRun(Body):

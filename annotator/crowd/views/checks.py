@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_http_methods, require_POST
 
+from annotator.core.pages.paging import page_of
 from annotator.crowd.check_files import read_checks
 from annotator.crowd.checks import (
     add_check_post,
@@ -15,7 +16,6 @@ from annotator.crowd.checks import (
 )
 from annotator.crowd.forms import CheckFileForm, CheckPostForm
 from annotator.labelling.consensus import read_units
-from annotator.pages.paging import page_of
 from annotator.projects.access import done, requires
 from annotator.projects.forms import cleaned, refusals_on
 from annotator.projects.models import Annotator, Role

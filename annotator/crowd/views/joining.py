@@ -10,11 +10,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_http_methods
 
+from annotator.core.errors import Conflict
 from annotator.crowd.admission import enter, find_participant, find_study, read_visitor
 from annotator.crowd.models import CrowdStudy, ParticipantStage, Use
 from annotator.crowd.worklist import open_worklist
-from annotator.errors import Conflict, Refusal
 from annotator.labelling.cards import codebook_version
+from ml.refusal import Refusal
 
 COOKIE = "stanceloop_participant"
 COOKIE_LIFE = timedelta(days=60)

@@ -7,19 +7,19 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST
 
+from annotator.core.pages.markdown import render_markdown
 from annotator.corpus.context import LONGEST_CHAIN, post_context
 from annotator.crowd.admission import find_participant
 from annotator.crowd.checks import right_answers
 from annotator.crowd.models import Use
 from annotator.crowd.views.joining import COOKIE, NOT_RECOGNISED
 from annotator.crowd.worklist import Worklist, open_worklist
-from annotator.errors import Refusal
 from annotator.labelling.bodies import PostRequest, PostsWanted, SaveRequest, read_body
 from annotator.labelling.cards import codebook_version
 from annotator.labelling.views import Reply, json_reply
-from annotator.pages.markdown import render_markdown
 from annotator.projects.access import View
 from ml.questions import name_of, traits_of
+from ml.refusal import Refusal
 
 
 def _participant_route(act: Callable[[bytes, Worklist], Reply]) -> View:

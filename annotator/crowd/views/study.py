@@ -7,15 +7,15 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
+from annotator.core.pages.paging import page_of, search_words
 from annotator.crowd.forms import StudyForm
 from annotator.crowd.models import ParticipantStage, Use
 from annotator.crowd.participants import decide_about, payments_file, work_records
 from annotator.crowd.studies import configure_study, set_link, study_link, study_of
-from annotator.pages.paging import page_of, search_words
 from annotator.projects.access import done, requires
 from annotator.projects.forms import refusals_on
 from annotator.projects.models import Annotator, Role
-from annotator.study.views.editing import editing
+from annotator.setup.views.editing import editing
 
 OUTCOMES = {
     "resume": "{} can go on. Only their checks from now on count.",

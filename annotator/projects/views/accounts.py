@@ -51,11 +51,11 @@ def invite(request: HttpRequest, token: str) -> HttpResponse:
     found = find_invite(token)
     if found is None:
         context = {"title": "This link no longer works", "message": SPENT}
-        return render(request, "pages/error.html", context, status=404)
+        return render(request, "core/pages/error.html", context, status=404)
     if request.user.is_authenticated:
         if request.method == "POST":
             accept_invite(found, user_of(request))
-            return redirect("study:overview", found.project.slug)
+            return redirect("setup:overview", found.project.slug)
         reason = obstacle(found, user_of(request))
         return render(request, "projects/invite.html", {"invite": found, "obstacle": reason})
     form: UserCreationForm[User] = UserCreationForm(
@@ -63,7 +63,7 @@ def invite(request: HttpRequest, token: str) -> HttpResponse:
     )
     if form.is_valid() and (user := _sign_up(form, found)):
         login(request, user, settings.SIGN_IN_BACKEND)
-        return redirect("study:overview", found.project.slug)
+        return redirect("setup:overview", found.project.slug)
     return render(request, "projects/invite.html", {"invite": found, "form": form})
 
 

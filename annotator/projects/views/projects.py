@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
 
-from annotator.pages.paging import page_of
+from annotator.core.pages.paging import page_of
 from annotator.projects.access import may_create_projects, user_of, visible_projects
 from annotator.projects.forms import NewProjectForm, SchemeFileForm, refusals_on
 from annotator.projects.scheme import check_scheme, create_project, free_slug, read_scheme
@@ -42,5 +42,5 @@ def new_project(request: HttpRequest) -> HttpResponse:
                     read_scheme(upload.content()) if from_file else check_scheme(form.scheme_data())
                 )
                 project = create_project(free_slug(scheme.title), scheme, user)
-                return redirect("exchange:files", project.slug)
+                return redirect("files:files", project.slug)
     return render(request, "projects/new.html", {"form": form, "upload": upload})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import F
 
 from annotator.labelling.consensus import Unit, read_units
-from annotator.training.models import HeldOutAnswer, Run
+from annotator.learning.models import HeldOutAnswer, Run
 
 MOST_DOUBTS = 200
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from annotator.pages.charts import Point
+from annotator.core.pages.charts import Point
 from annotator.projects.models import Question
 from annotator.results.comparisons import CORRECTIONS, GroupComparison
 from annotator.results.regression import Regression, Trend

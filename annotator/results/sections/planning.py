@@ -2,7 +2,7 @@
 
 import math
 
-from annotator.pages.wording import counted
+from annotator.core.pages.wording import counted
 from annotator.results.planning import USUAL_MARGIN, Plan, plan_questions
 from annotator.results.shares import ProjectData
 

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from django.utils.safestring import SafeString
 
-from annotator.pages.charts import Point, bar_chart, line_chart
+from annotator.core.pages.charts import Point, bar_chart, line_chart
 from annotator.projects.models import Question
 from annotator.results.scope import AUTHOR, DEFAULT_SCOPE, Scope
 from ml.questions import Gate, gate_words

@@ -8,8 +8,8 @@ from annotator.corpus.models import Post
 from annotator.labelling.cards import Piece, split_text
 from annotator.labelling.consensus import Unit, read_units
 from annotator.labelling.questions import post_questions
+from annotator.learning.models import PredictedAnswer, Prediction, Run
 from annotator.projects.models import Project, Question
-from annotator.training.models import PredictedAnswer, Prediction, Run
 from ml.models.debate.rules import Rule
 from ml.questions import OPINIONS, STANCE, TAG
 

@@ -9,13 +9,13 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 
-from annotator.pages.charts import Point
+from annotator.core.pages.charts import Point
+from annotator.learning.sections.scores import title_of
 from annotator.projects.models import Project, Question
 from annotator.results.evidence import Evidence
 from annotator.results.scope import DEFAULT_SCOPE, Scope
 from annotator.results.sections.plots import Cells, Plot, qualified, question_title
 from annotator.results.shares import ProjectData, common_questions, why_undefined
-from annotator.scores.sections.scores import title_of
 from ml.estimates.shares import Basis, ShareEstimate
 from ml.questions import CHOICE, STANCE, TAG, TARGET, gate_words, traits_of
 
@@ -155,7 +155,7 @@ def no_links(question: Question, **filters: object) -> str:
 
 
 def links_to_posts(project: Project, **fixed: object) -> Linker:
-    address = reverse("training:posts", args=[project.slug])
+    address = reverse("results:posts", args=[project.slug])
 
     def link(question: Question, **filters: object) -> str:
         about = (

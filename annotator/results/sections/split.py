@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.pages.charts import Point
+from annotator.core.pages.charts import Point
 from annotator.results.columns import Grouping
 from annotator.results.evidence import Evidence
 from annotator.results.sections.plots import Plot

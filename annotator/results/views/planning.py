@@ -39,7 +39,7 @@ def oversample(request: HttpRequest, member: Annotator) -> HttpResponse:
             cut = form.cut() if chosen["column"] else None
             factor = chosen["factor"] or oversampling.USUAL_FACTOR
             summary = oversampling.oversample(member.project, member, cut, chosen["group"], factor)
-            return done(request, "training:plan", f"{summary}.")
+            return done(request, "results:plan", f"{summary}.")
     return _page(request, member, form)
 
 

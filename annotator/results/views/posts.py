@@ -6,13 +6,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST, require_safe
 
+from annotator.core.pages.merging import check_unchanged
+from annotator.core.pages.paging import page_of
 from annotator.corpus.models import Post
 from annotator.labelling.adjudication import decide
 from annotator.labelling.consensus import read_units
 from annotator.labelling.queue import locked_queue
-from annotator.pages.merging import check_unchanged
-from annotator.pages.paging import page_of
-from annotator.predictions.refreshing import live_run
+from annotator.learning.predictions.refreshing import live_run
 from annotator.projects.access import done, requires
 from annotator.projects.forms import refusals_on
 from annotator.projects.models import Annotator, Project, Role
@@ -65,7 +65,7 @@ def settle_doubt(request: HttpRequest, member: Annotator, post_id: int) -> HttpR
         check_unchanged(request.POST, f"the label of {post.key}", value, labels.get(key) or "")
         decide(member, post, {key: value}, confirm=True)
     page = {"page": request.POST.get("page", "")}
-    return done(request, "training:doubts", f"The post {post.key} is settled as “{value}”.", page)
+    return done(request, "results:doubts", f"The post {post.key} is settled as “{value}”.", page)
 
 
 def _found(request: HttpRequest, project: Project, search: Search) -> dict[str, Any]:

@@ -11,16 +11,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from annotator.errors import Refusal
-from annotator.jobs.models import UNFINISHED
-from annotator.pages.paging import page_of, search_words
-from annotator.predictions.packing import packing_jobs
-from annotator.predictions.refreshing import prediction_jobs
-from annotator.predictions.staleness import live_run
+from annotator.core.jobs.models import UNFINISHED
+from annotator.core.pages.paging import page_of, search_words
+from annotator.learning.models import Schedule
+from annotator.learning.predictions.packing import packing_jobs
+from annotator.learning.predictions.refreshing import prediction_jobs
+from annotator.learning.predictions.staleness import live_run
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Project, Role
 from annotator.results.column_uses import column_uses
-from annotator.results.dates import UnclearDates
 from annotator.results.evidence import Evidence
 from annotator.results.forms import GroupingForm, ScopeForm
 from annotator.results.regression import trend_in
@@ -42,7 +41,8 @@ from annotator.results.shares import (
     on_topic,
     ranked_topics,
 )
-from annotator.training.models import Schedule
+from ml.columns.dates import UnclearDates
+from ml.refusal import Refusal
 
 TOPICS_A_PAGE = 10
 GROUPS_A_PAGE = 15
@@ -57,7 +57,7 @@ Context = dict[str, Any]
 @require_safe
 def results(request: HttpRequest, member: Annotator) -> HttpResponse:
     if not common_questions(member.project):
-        return redirect("training:topic_results", member.project.slug)
+        return redirect("results:topic_results", member.project.slug)
     return render(request, "results/results.html", results_context(request, member))
 
 

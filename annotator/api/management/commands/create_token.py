@@ -4,8 +4,8 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from annotator.api.tokens import create_token
-from annotator.errors import Refusal
 from annotator.projects.commands import StanceloopCommand
+from ml.refusal import Refusal
 
 
 class Command(StanceloopCommand):

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from annotator.errors import Refusal
 from annotator.projects.commands import StanceloopCommand
 from annotator.projects.resets import public_link, reset_path
+from ml.refusal import Refusal
 
 
 class Command(StanceloopCommand):

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.predictions.packing import finish_packing
+from annotator.learning.predictions.packing import finish_packing
 from annotator.projects.commands import StanceloopCommand, find_project
 from annotator.results.commands import add_cut, read_cut
 from annotator.results.oversampling import USUAL_FACTOR, oversample

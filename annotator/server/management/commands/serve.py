@@ -8,13 +8,13 @@ from typing import Any
 from django.conf import settings
 from django.db import connections
 
-from annotator.errors import Refusal
-from annotator.jobs.models import QUEUES
+from annotator.core.jobs.models import QUEUES
 from annotator.projects.commands import StanceloopCommand
 from annotator.server.first_admin import sign_in_advice
 from annotator.server.processes import run_beat
 from annotator.server.supervisor import keep_alive
 from annotator.spawning import spawn
+from ml.refusal import Refusal
 
 HOST = "127.0.0.1"
 PROCESSES = "annotator.server.processes"

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from annotator.jobs.models import QUEUES
+from annotator.core.jobs.models import QUEUES
 from annotator.server.processes import run_worker
 
 

@@ -1,0 +1,1 @@
+"""What every other package stands on: the pages' frame, jobs and helpers for the database."""

@@ -1,0 +1,33 @@
+"""Running long jobs beside a worker, so that short ones do not wait behind them.
+
+Each kind gets a process that lasts while such jobs are waiting, and then gives its memory back.
+"""
+
+from multiprocessing.process import BaseProcess
+
+from annotator.core.jobs.kinds import KINDS
+from annotator.core.jobs.models import Job, Status
+from annotator.core.jobs.running import run_job
+from annotator.spawning import end_with_parent, spawn
+
+_processes: dict[str, BaseProcess] = {}  # by kind
+
+
+def take_job(job_id: int) -> None:
+    """What a worker does with a message."""
+    waiting = Job.objects.filter(pk=job_id, status=Status.WAITING)
+    if (job := waiting.first()) is None:
+        return
+    if not KINDS[job.kind].is_long(job):
+        run_job(job_id)
+    elif job.kind in _processes and _processes[job.kind].is_alive():
+        waiting.update(sent_at=None)  # that process may be about to end, so the sweep asks again
+    else:
+        _processes[job.kind] = spawn(f"{__name__}:run_long_jobs", job.kind, daemon=True)
+
+
+def run_long_jobs(kind: str) -> None:
+    end_with_parent()
+    waiting = Job.objects.filter(kind=kind, status=Status.WAITING).order_by("id")
+    while any(run_job(job.pk) for job in waiting.all() if KINDS[kind].is_long(job)):
+        pass

@@ -1,0 +1,31 @@
+"""One export for the page, the command and the API."""
+
+from collections.abc import Callable
+
+from annotator.files.downloads import Download
+from annotator.files.exports.predicted import predictions_table, wide_table
+from annotator.files.exports.tables import ExportTable, consensus_table, labels_table, posts_table
+from annotator.files.exports.writers import FORMATS
+from annotator.projects.models import Project
+from ml.refusal import Refusal
+
+TABLES: dict[str, Callable[[Project, bool], ExportTable]] = {
+    "posts": posts_table,
+    "labels": labels_table,
+    "consensus": consensus_table,
+    "predictions": predictions_table,
+    "wide": wide_table,
+}
+
+
+def export(project: Project, table: str, format: str = "csv", pseudonyms: bool = False) -> Download:
+    """Any refusal comes from this call, before the first chunk."""
+    for asked, known in ((table, TABLES), (format, FORMATS)):
+        if asked not in known:
+            raise Refusal(f"There is no export called “{asked}”. Use {', '.join(known)}.")
+    return download(f"{project.slug}-{table}", TABLES[table](project, pseudonyms), format)
+
+
+def download(stem: str, table: ExportTable, format: str) -> Download:
+    kind = FORMATS[format]
+    return Download(f"{stem}.{format}", kind.content_type, kind.write(table.columns, table.rows))

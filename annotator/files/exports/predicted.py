@@ -1,0 +1,88 @@
+"""The tables that hold a model's answers: predictions, and the wide table."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from django.db.models import Q
+
+from annotator.core.errors import Conflict
+from annotator.corpus.models import Post
+from annotator.files import layout
+from annotator.files.exports.tables import ExportTable, PostColumns, post_batches
+from annotator.files.exports.writers import Cell
+from annotator.labelling.consensus import read_units
+from annotator.labelling.models import Annotation
+from annotator.learning.models import PredictedAnswer, Run
+from annotator.learning.predictions.staleness import current_run, live_run
+from annotator.projects.models import Project
+from annotator.projects.questions import load_questions, load_scheme
+from ml.questions import OPINIONS, name_of, traits_of
+
+# For each post's id: each question's key with its value, probability and model.
+Predicted = dict[int, dict[str, tuple[str, float, str]]]
+DIGITS = 6
+
+
+def _predicted(run: Run, post_ids: Collection[int], keys: dict[int, str]) -> Predicted:
+    """`keys` remembers the questions from one batch to the next. Those not asked stay empty."""
+    answers = PredictedAnswer.objects.filter(post__in=post_ids).exclude(value="")
+    columns = ("post", "question", "value", "probability", "model")
+    rows = list(answers.order_by("post", "question").values_list(*columns))
+    if run.predictions.filter(post__in=post_ids).count() < len(post_ids):
+        raise Conflict("A new run went live during the download. Download it again.")
+    if unknown := {row[1] for row in rows} - keys.keys():
+        for pk, question in load_questions(run.project, Q(pk__in=unknown)).items():
+            keys[pk] = "" if question.is_retired or question.merged_into_id else question.key
+    found: Predicted = {}
+    for post_id, question_id, value, probability, model in rows:
+        if key := keys[question_id]:
+            found.setdefault(post_id, {})[key] = (value, round(probability, DIGITS), model)
+    return found
+
+
+def predictions_table(project: Project, pseudonyms: bool) -> ExportTable:
+    run, posts = current_run(project), Post.objects.visible(project)
+
+    def rows() -> Iterator[list[Cell]]:
+        keys: dict[int, str] = {}
+        for batch in post_batches(posts, "key"):
+            for pk, answers in _predicted(run, batch.keys(), keys).items():
+                for key, answer in answers.items():
+                    yield [batch[pk][0], key, *answer, run.pk]
+
+    return ExportTable(
+        [layout.ID, layout.QUESTION, layout.VALUE, "probability", "model", "run"], rows()
+    )
+
+
+def wide_table(project: Project, pseudonyms: bool) -> ExportTable:
+    """A row for each post: its consensus and, once there is a run, its prediction."""
+    scheme, columns = load_scheme(project), PostColumns(project)
+    asked = layout.fixed_questions(scheme)
+    opinions = OPINIONS if scheme.has_topics else ()
+    names = [*asked, *(f"topics:{opinion}" for opinion in opinions)]
+    if run := live_run(project) and current_run(project):
+        names += [*(f"predicted:{name}" for name in names), *(f"probability:{k}" for k in asked)]
+    labelled = set(Annotation.objects.visible(project).values_list("post", flat=True))
+
+    def cells(values: Mapping[str, str]) -> list[Cell]:
+        topics = {name_of(key): it for key, it in values.items() if traits_of(key).is_per_post}
+        joined = ("|".join(t for t in topics if topics[t] == opinion) for opinion in opinions)
+        return [*(values.get(key, "") for key in asked), *joined]
+
+    def rows() -> Iterator[list[Cell]]:
+        keys: dict[int, str] = {}
+        for posts in post_batches(Post.objects.visible(project), "is_test", *columns.fields):
+            agreed: dict[int, dict[str, str]] = {}
+            ids = labelled.intersection(posts)
+            for unit in read_units(project, ids) if ids else ():
+                agreed.setdefault(unit.post_id, {})[unit.question.key] = unit.consensus or ""
+            predicted = _predicted(run, posts.keys(), keys) if run else {}
+            for pk, (is_test, *post) in posts.items():
+                row = ["yes" if is_test else "no", *cells(agreed.get(pk, {}))]
+                if run:
+                    answers = predicted.get(pk, {})
+                    row += cells({key: answer[0] for key, answer in answers.items()})
+                    row += [answers[key][1] if key in answers else None for key in asked]
+                yield columns.row(post, row)
+
+    return ExportTable(columns.names(["test", *names]), rows())

@@ -1,0 +1,186 @@
+"""The tables that leave a project: posts, labels and consensus. Each is read in batches."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from annotator.core.batches import batches
+from annotator.core.rows import query
+from annotator.corpus.models import Import, Post
+from annotator.files import layout
+from annotator.files.exports.pseudonyms import annotator_names
+from annotator.files.exports.writers import Cell, Rows
+from annotator.files.layout import NO_TAG, fold
+from annotator.labelling.answers import given_answers
+from annotator.labelling.consensus import Unit, read_units
+from annotator.labelling.gates import GateState
+from annotator.labelling.models import Annotation, Origin
+from annotator.projects.models import Project
+from annotator.projects.questions import load_questions, load_scheme
+from ml.questions import TAG, TOPIC, name_of, question_key
+
+AT_ONCE = 1_000
+# The columns that a post may have, with their fields.
+OPTIONAL = {
+    layout.SPLIT: "split",
+    layout.SUBJECT: "subject",
+    layout.AUTHOR: "author",
+    layout.PARENT: "parent_key",
+}
+
+
+@dataclass(frozen=True)
+class ExportTable:
+    columns: Sequence[str]
+    rows: Rows
+
+
+def post_batches(posts: QuerySet[Post], *fields: str) -> Iterator[dict[int, tuple[Any, ...]]]:
+    """These fields by post id, as stored, in the order of import. No query stays open."""
+    select = f"SELECT id, {', '.join(fields)} FROM corpus_post WHERE id IN (?) ORDER BY id"
+    for ids in batches(sorted(posts.values_list("id", flat=True)), AT_ONCE):
+        yield {row[0]: row[1:] for row in query(select, ids)}
+
+
+def other_columns(project: Project) -> list[str]:
+    imports = project.imports.filter(status=Import.Status.READY).order_by("id")
+    return list(dict.fromkeys(name for each in imports for name in each.columns))
+
+
+class PostColumns:
+    """The columns that came with the posts, for the tables that have a row for each post."""
+
+    def __init__(self, project: Project) -> None:
+        posts = Post.objects.visible(project)
+        self.own = [
+            n for n, field in OPTIONAL.items() if posts.filter(**{f"{field}__gt": ""}).exists()
+        ]
+        self.others = other_columns(project)
+        if layout.PARENT in self.own and layout.PARENT in self.others:  # where 1.0.0 kept it
+            self.others.remove(layout.PARENT)
+        self.fields = ["key", "text", "columns", *(OPTIONAL[name] for name in self.own)]
+
+    def names(self, between: Sequence[str]) -> list[str]:
+        """One of the file's columns gives way where it has the name of one of ours."""
+        names = [layout.ID, layout.TEXT, *self.own, *between]
+        taken = set(map(fold, names))
+        for name in self.others:
+            while fold(name) in taken:
+                name += " (file)"
+            names.append(name)
+            taken.add(fold(name))
+        return names
+
+    def row(self, post: Sequence[Any], between: Iterable[Cell]) -> list[Cell]:
+        key, text, stored, *own = post
+        others = json.loads(stored) if self.others else {}
+        return [key, text, *own, *between, *[others.get(name, "") for name in self.others]]
+
+
+def posts_table(project: Project, pseudonyms: bool) -> ExportTable:
+    """The posts as a posts file, with the labels that came in one."""
+    scheme, columns = load_scheme(project), PostColumns(project)
+    imported = Annotation.objects.visible(project).filter(role=Origin.IMPORTED)
+    labelled = set(imported.values_list("post", flat=True))
+    topics = project.questions.filter(kind=TOPIC, answers__annotation__in=imported).distinct()
+    live = sorted({topic.root.key for topic in topics if not topic.root.is_retired})
+    tags = scheme.questions(TAG)
+    own = [key for key in layout.fixed_questions(scheme) if key not in tags]
+    keys, names = [*own, *live], [*map(_column_name, own), *live]
+
+    def rows() -> Iterator[list[Cell]]:
+        for posts in post_batches(Post.objects.visible(project), *columns.fields):
+            given: dict[int, dict[str, str]] = {}
+            ids = labelled.intersection(posts)
+            for unit in (
+                read_units(project, ids, with_excluded=True, with_gated=True) if ids else ()
+            ):
+                if unit.imported:
+                    given.setdefault(unit.post_id, {})[unit.question.key] = unit.imported
+            for pk, post in posts.items():
+                answers = given.get(pk, {})
+                cells = [answers.get(key, "") for key in keys]
+                yield columns.row(post, [*cells, _tags_cell(tags, answers)] if tags else cells)
+
+    return ExportTable(columns.names([*names, layout.TAGS] if tags else names), rows())
+
+
+def _column_name(key: str) -> str:
+    """A question's name, or its key where an import would take the name for something else."""
+    name = name_of(key)
+    return name if name and ":" not in name and fold(name) != fold(layout.PARENT) else key
+
+
+def _tags_cell(tags: list[str], answers: Mapping[str, str]) -> str:
+    applying = "|".join(name_of(key) for key in tags if answers.get(key) == "yes")
+    return applying or (NO_TAG if any(key in answers for key in tags) else "")
+
+
+def labels_table(project: Project, pseudonyms: bool) -> ExportTable:
+    names = annotator_names(project, pseudonyms)
+    excluded = set(project.annotators.filter(is_excluded=True).values_list("id", flat=True))
+    by_people = Annotation.objects.visible(project).exclude(role=Origin.IMPORTED)
+
+    def rows() -> Iterator[list[Cell]]:
+        for posts in post_batches(Post.objects.filter(pk__in=by_people.values("post")), "key"):
+            deciders = _deciders(project, list(posts))
+            units = read_units(
+                project, posts.keys(), with_imported=False, with_excluded=True, with_gated=True
+            )
+            for unit in (unit for unit in units if unit.gate != GateState.SHUT):
+                for person, *answer in _answers(unit, deciders):
+                    out = "yes" if person in excluded else "no"
+                    yield [posts[unit.post_id][0], names.get(person, ""), *answer, out]
+
+    columns = [
+        layout.ID,
+        layout.ANNOTATOR,
+        layout.QUESTION,
+        layout.VALUE,
+        layout.SUGGESTED,
+        layout.ROLE,
+        layout.EXCLUDED,
+    ]
+    return ExportTable(columns, rows())
+
+
+def _deciders(project: Project, post_ids: list[int]) -> dict[tuple[int, int], int]:
+    """Who last adjudicated each post's question."""
+    given = given_answers(project, post_ids, [Origin.ADJUDICATOR])
+    questions = load_questions(project, Q(pk__in={answer.question_id for answer in given}))
+    return {(a.post_id, questions[a.question_id].root.pk): a.annotator_id for a in given}
+
+
+def _answers(
+    unit: Unit, deciders: Mapping[tuple[int, int], int]
+) -> Iterator[tuple[int, str, str, str, str]]:
+    """Agreement counts what someone said unaided, so that leaves too if they changed it since."""
+    key, role = unit.question.key, Origin.ANNOTATOR.value
+    for person, value in unit.answers.items():
+        if person in unit.independent:
+            yield person, key, unit.independent[person], "no", role
+        if value != unit.independent.get(person):
+            yield person, key, value, "yes", role
+    for person, synonyms in unit.conflicts.items():
+        for name, value in synonyms.items():
+            yield person, question_key(TOPIC, name), value, "no", role
+    if unit.adjudicated and (decider := deciders.get((unit.post_id, unit.question.pk))):
+        yield decider, key, unit.adjudicated, "no", Origin.ADJUDICATOR.value
+
+
+def consensus_table(project: Project, pseudonyms: bool) -> ExportTable:
+    labelled = Post.objects.filter(pk__in=Annotation.objects.visible(project).values("post"))
+    rows = (
+        [posts[unit.post_id][0], unit.question.key, unit.consensus, _basis(unit), len(unit.answers)]
+        for posts in post_batches(labelled, "key")
+        for unit in read_units(project, posts.keys())
+        if unit.consensus
+    )
+    return ExportTable([layout.ID, layout.QUESTION, layout.VALUE, "basis", "annotators"], rows)
+
+
+def _basis(unit: Unit) -> str:
+    return "adjudicator" if unit.adjudicated else unit.basis

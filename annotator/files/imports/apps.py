@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class ImportsConfig(AppConfig):
+    name = "annotator.files.imports"
+    label = "exchange"  # its tables are named after it

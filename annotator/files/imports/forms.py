@@ -1,0 +1,133 @@
+"""The forms of the Files page."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from django import forms
+
+from annotator.files import limits
+from annotator.files.imports import mapping as m
+from annotator.files.imports.reading.delimited import SEPARATORS
+from annotator.files.layout import clean
+
+GUESS = ("", "Guess")
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "windows-1252": "Windows, Western European",
+    "windows-1250": "Windows, Central European",
+    "windows-1251": "Windows, Cyrillic",
+    "windows-1253": "Windows, Greek",
+    "windows-1254": "Windows, Turkish",
+    "windows-1255": "Windows, Hebrew",
+    "windows-1256": "Windows, Arabic",
+    "windows-1257": "Windows, Baltic",
+    "windows-1258": "Windows, Vietnamese",
+    "cp874": "Windows, Thai",
+    "cp932": "Windows, Japanese",
+    "cp949": "Windows, Korean",
+    "gb18030": "Windows, Simplified Chinese",
+    "big5hkscs": "Windows, Traditional Chinese",
+    "mac-roman": "Mac, Western European",
+    "cp850": "DOS, Western European",
+}
+
+
+def _number(when_empty: str) -> forms.NumberInput:
+    return forms.NumberInput({"placeholder": when_empty})
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField()
+
+
+class RestoreForm(forms.Form):
+    file = forms.FileField(label="Archive", widget=forms.FileInput({"accept": ".zip"}))
+    slug = forms.CharField(
+        label="Short name (optional)",
+        required=False,
+        help_text="It goes in the project's address. Leave it empty to go by the archive's.",
+    )
+
+
+class ReadingForm(forms.Form):
+    """How the file as a whole is read. Its columns and values come as fields of their own."""
+
+    kind = forms.ChoiceField(
+        label="The file holds", choices=[(m.POSTS, "Posts"), (m.LABELS, "Annotators’ labels")]
+    )
+    sheet = forms.CharField(required=False, strip=False)
+    encoding = forms.ChoiceField(
+        required=False,
+        choices=[GUESS, *((name, f"{words} ({name})") for name, words in ENCODINGS.items())],
+    )
+    separator = forms.ChoiceField(
+        required=False,
+        choices=[GUESS, *((mark, name.capitalize()) for mark, name in SEPARATORS.items())],
+    )
+    no_header = forms.BooleanField(label="There is no header row", required=False)
+    skip_empty = forms.BooleanField(label="Leave out rows with no text", required=False)
+    header_row = forms.IntegerField(
+        required=False, min_value=0, max_value=limits.ROWS, widget=_number("Guess")
+    )
+    verbatim = forms.BooleanField(label="Keep &amp;, \\n and RT in the texts", required=False)
+    where_column = forms.CharField(label="Only rows where", required=False)
+    where_operator = forms.ChoiceField(label="Test", required=False, choices=m.OPERATORS)
+    where_value = forms.CharField(label="Value", required=False)
+    sample = forms.IntegerField(
+        label="Random sample of",
+        required=False,
+        min_value=0,
+        max_value=limits.ROWS,
+        widget=_number("All"),
+    )
+    seed = forms.IntegerField(required=False, widget=_number("0"))
+    random = forms.BooleanField(
+        label="The posts that this file labels are a simple random sample of the project’s",
+        required=False,
+        help_text="Then its labels count towards the shares. The report says that you stated it.",
+    )
+
+    @classmethod
+    def showing(cls, kind: str, mapping: m.FileMapping) -> "ReadingForm":
+        initial = {name: value for name, value in vars(mapping).items() if value}
+        for condition in map(m.Condition.parse, mapping.where[:1]):
+            initial |= {f"where_{name}": value for name, value in condition._asdict().items()}
+        return cls(initial={"kind": kind, **initial})
+
+    def offer_sheets(self, sheets: Iterable[str]) -> None:
+        self.fields["sheet"].widget = forms.Select(choices=[GUESS, *((s, s) for s in sheets)])
+
+    def offer_columns(self, columns: Sequence[str]) -> None:
+        """Without any, as when the file is too large to be read whole, one can be typed."""
+        if columns:
+            choices = [("", "No filter"), *((name, name[:40]) for name in columns)]
+            self.fields["where_column"].widget = forms.Select(choices=choices)
+
+    def mapping(self, kind: str, before: m.FileMapping) -> m.FileMapping:
+        """A file that is read in another way has other columns, so those are guessed afresh."""
+        data = self.cleaned_data
+        numbers = {name: data[name] or 0 for name in ("header_row", "sample", "seed")}
+        reading = {name: (data | numbers)[name] for name in m.READING}
+        same = data["kind"] == kind and reading.items() <= vars(before).items()
+        columns = _chosen(self.data, "column:") if same else {}
+        # A name's box always shows the name that stands, so an empty one has been cleared.
+        values = {
+            word: meaning
+            for word, meaning in before.values.items()
+            if not (word.startswith(f"{m.ANNOTATOR}:") and f"value:{word}" in self.data)
+        } | _chosen(self.data, "value:")
+        condition = f"{data['where_column']}{data['where_operator'] or '='}{data['where_value']}"
+        where = [condition] if data["where_column"] and same else []
+        ticks = {name: data[name] for name in ("skip_empty", "verbatim", "random")}
+        choices: dict[str, Any] = reading | numbers | ticks
+        return m.FileMapping(columns, values, **choices, where=where)
+
+
+def _chosen(data: Mapping[str, Any], prefix: str) -> dict[str, str]:
+    """A guess that was left as it stood comes as an empty value."""
+    return {
+        clean(name.removeprefix(prefix)): clean(data[name])
+        for name in data
+        if name.startswith(prefix) and clean(data[name])
+    }

@@ -1,0 +1,98 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from typing import Literal, TextIO
+
+from annotator.files import limits
+from annotator.files.formulas import unguard
+from annotator.files.imports.reading.table import (
+    HEADER_WITHIN,
+    FileTable,
+    Options,
+    header_score,
+    under_header,
+)
+from annotator.files.imports.reading.text import lines
+from annotator.files.layout import clean
+from ml.refusal import Refusal
+
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+ONE_COLUMN = "\x1f"  # a separator that no line holds
+SAMPLE_CHARACTERS = 4_000
+
+csv.field_size_limit(limits.ROW_CHARACTERS)
+
+
+def header_names(line: str) -> list[str]:
+    return [name.strip().strip('"') for name in re.split(r"[,;\t|]", line, maxsplit=limits.COLUMNS)]
+
+
+def read_delimited(text: TextIO, options: Options, crowded: bool) -> FileTable:
+    separator = options.separator or _guess_separator(text, options)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise Refusal(f"“{separator}” cannot be the separator. Give one character, such as ;")
+    # Programs that write tabs or one column often quote nothing, even a text that opens a quote.
+    quoted = separator not in ("\t", ONE_COLUMN) or _is_well_quoted(text, separator)
+    if crowded:
+        filled = (cells for _, cells in _split(text, separator, quoted) if any(cells))
+        limits.check_rows(islice(filled, 1, None))
+    rows = (
+        (number, [unguard(clean(cell)) for cell in cells])
+        for number, cells in _split(text, separator, quoted)
+    )
+    between = SEPARATORS.get(separator, f"“{separator}”")
+    description = "one column" if separator == ONE_COLUMN else f"columns between {between}"
+    return under_header(description, rows, options)
+
+
+def _guess_separator(text: TextIO, options: Options) -> str:
+    """Posts are full of commas, so only the separators in the header line are candidates."""
+    start = max(options.header_row - 1, 0)
+    first = list(islice(lines(text), start, start + HEADER_WITHIN))
+    scores = [header_score(header_names(line), options) for line in first]
+    if options.header_row and first:
+        candidates = [mark for mark in SEPARATORS if mark in first[0]]
+    elif any(scores) and not options.no_header:
+        marks = [[mark for mark in SEPARATORS if mark in line] for line in first]
+        place = max(range(len(first)), key=lambda at: (scores[at], bool(marks[at])))
+        first, candidates = first[place:], marks[place]
+    else:
+        candidates = list(SEPARATORS)
+    if len(candidates) < 2:
+        return candidates[0] if candidates else ONE_COLUMN
+    import clevercsv  # takes a second to load
+
+    dialect = clevercsv.Detector().detect("".join(first)[:SAMPLE_CHARACTERS], candidates)
+    return (dialect and dialect.delimiter) or candidates[0]
+
+
+def _is_well_quoted(text: TextIO, separator: str) -> bool:
+    try:
+        deque(_reader(text, separator, quoted=True), maxlen=0)
+    except csv.Error:
+        return False
+    return True
+
+
+def _reader(text: TextIO, separator: str, quoted: bool) -> Iterator[list[str]]:
+    # Strict, because a quote that is never closed would swallow the rows after it in silence.
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    return csv.reader(
+        lines(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
+
+
+def _split(text: TextIO, separator: str, quoted: bool) -> Iterator[tuple[int, list[str]]]:
+    number = 0
+    try:
+        for number, cells in enumerate(_reader(text, separator, quoted), 1):
+            yield number, cells
+    except csv.Error as error:
+        raise Refusal(
+            f"Row {number + 1} has a double quote that is not closed at the end of its cell "
+            f'({error}). Inside a quoted text, write each quote twice: "she said ""no""".'
+        ) from None

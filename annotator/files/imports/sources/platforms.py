@@ -1,0 +1,215 @@
+"""Where each platform keeps a post's text, id, author, date and parent.
+
+To add a platform, add a declaration. A file gets the first one whose marks it has.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from annotator.files.imports.reading.paths import lookup
+from annotator.files.imports.sources.markup import DELETED, from_html, with_line_breaks
+
+Post = Mapping[str, Any]
+# Dotted paths between spaces, of which the first that holds something counts; or a function.
+Field = str | Callable[[Post], Any]
+
+# In the zip file of a whole account, the members that hold its posts.
+ACCOUNT_POSTS = re.compile(r"tweets?(-part\d+)?\.js|outbox\.json|result\.json")
+
+
+@dataclass(frozen=True)
+class Platform:
+    name: str
+    marks: tuple[str, ...]  # a post has every path of one of these
+    text: Field
+    id: Field
+    author: Field
+    date: Field
+    parent: Field
+    text_columns: str = ""  # those that `text` reads, if it is a function
+    markup: Callable[[str], str] = str  # makes the text plain
+    is_table: bool = False  # its marks also fit the nested form, which is another's
+    lists: str = ""  # where a page of results has its posts, and a post its replies
+    no_post: Mapping[tuple[str, str], str] = field(default_factory=dict)  # (path, value): why
+
+    def marked(self, has: Callable[[str], bool]) -> bool:
+        return any(all(map(has, mark.split())) for mark in self.marks)
+
+
+def first(post: Post, paths: str) -> Any:
+    found = (lookup(post, path) for path in paths.split())
+    return next((value for value in found if value not in (None, "")), None)
+
+
+def _under(starts: tuple[str, ...], paths: str) -> str:
+    return " ".join(f"{start}{path}" for start in starts for path in paths.split())
+
+
+def _reddit_text(post: Post) -> str:
+    """A submission's title stands before its body. Beside a comment, a title is the thread's."""
+    if "selftext" not in post and "num_comments" not in post and "body" in post:
+        return str(post["body"] or "")
+    parts = (post.get("title"), first(post, "selftext body"))
+    kept = [str(part) for part in parts if part and part not in DELETED]
+    return "\n\n".join(kept) or str(parts[1] or "")
+
+
+def _bluesky_id(post: Post) -> Any:
+    if rkey := lookup(post, "commit.rkey"):
+        return f"at://{post.get('did')}/app.bsky.feed.post/{rkey}"
+    return first(post, "post.uri uri")
+
+
+def _telegram_text(post: Post) -> Any:
+    if not isinstance(pieces := post.get("text"), list):
+        return pieces
+    return "".join(str(it.get("text", "") if isinstance(it, dict) else it) for it in pieces)
+
+
+def _in_chat(key: str) -> Field:
+    """Each chat numbers its messages from 1."""
+    return lambda post: (
+        post.get(key) and "/".join(str(part) for part in (post.get("chat_id"), post[key]) if part)
+    )
+
+
+def _youtube_text(post: Post) -> Any:
+    as_html = first(post, _under(YOUTUBE, "textDisplay"))
+    return first(post, _under(YOUTUBE, "textOriginal")) or (as_html and from_html(str(as_html)))
+
+
+V1_TEXT = _under(("retweeted_status.", ""), "extended_tweet.full_text full_text text")
+V2_FIELDS: dict[str, Any] = {
+    "text": _under(("referenced_tweets.retweeted.", ""), "note_tweet.text text"),
+    "id": "id",
+    "author": "author.username author_id",
+    "date": "created_at",
+    "parent": "referenced_tweets.replied_to.id",
+}
+BLUESKY = ("post.record.", "record.", "value.", "commit.record.")
+YOUTUBE = ("snippet.topLevelComment.snippet.", "snippet.", "")
+
+PLATFORMS = (
+    Platform(
+        "an X account’s archive",
+        marks=("tweet.id_str tweet.full_text",),
+        text="tweet.full_text",
+        id="tweet.id_str",
+        author="",  # the archive is one account's
+        date="tweet.created_at",
+        parent="tweet.in_reply_to_status_id_str",
+    ),
+    Platform(
+        "X’s API v1.1",
+        marks=("id_str text", "id_str full_text"),
+        text=V1_TEXT,
+        id="id_str",
+        author="user.screen_name",
+        date="created_at",
+        parent="in_reply_to_status_id_str in_reply_to_status_id",
+        lists="statuses results",
+    ),
+    Platform(
+        "twarc-csv",
+        marks=("text conversation_id referenced_tweets.retweeted.id __twarc.version",),
+        markup=with_line_breaks,
+        is_table=True,
+        **V2_FIELDS,
+    ),
+    Platform(
+        "X’s API v2 or twarc",
+        marks=(
+            *("text edit_history_tweet_ids", "text public_metrics.retweet_count"),
+            *("text referenced_tweets", "text author_id conversation_id", "text __twarc"),
+        ),
+        **V2_FIELDS,
+    ),
+    Platform(
+        "Reddit",
+        marks=("title selftext", "subreddit body", "link_id body"),
+        text=_reddit_text,
+        text_columns="title selftext body selftext_html body_html",
+        id="id",
+        author=lambda post: "" if post.get("author") in DELETED else post.get("author"),
+        date="created_utc",
+        parent=lambda post: re.sub(r"^t[13]_", "", str(post.get("parent_id") or "")),
+        lists="data.children.*.data replies.data.children.*.data data comments",
+    ),
+    Platform(
+        "Bluesky",
+        marks=("post.uri post.record.text", "uri record.text", "uri value.text", "did commit.rkey"),
+        text=_under(BLUESKY, "text"),
+        id=_bluesky_id,
+        author="post.author.handle author.handle did",
+        date=_under(BLUESKY, "createdAt"),
+        parent=_under(BLUESKY, "reply.parent.uri"),
+        lists="feed posts records thread replies parent",
+    ),
+    Platform(
+        "a Mastodon account’s archive",
+        marks=("actor object.content", "actor object published"),
+        text="object.content",
+        id="object.id",
+        author="object.attributedTo actor",
+        date="object.published",
+        parent="object.inReplyTo",
+        markup=from_html,
+        lists="orderedItems",
+        no_post={("type", "Announce"): "of boosts, which hold only an address"},
+    ),
+    Platform(
+        "Mastodon’s API",
+        marks=("content account.acct", "content spoiler_text"),
+        text="reblog.content content",
+        id="id",
+        author="account.acct",
+        date="created_at",
+        parent="in_reply_to_id",
+        markup=from_html,
+        lists="statuses ancestors descendants",
+    ),
+    Platform(
+        "Telegram",
+        marks=("text text_entities", "type date text from_id", "type date text actor_id"),
+        text=_telegram_text,
+        text_columns="text",
+        id=_in_chat("id"),
+        author="from from_id",
+        date="date_unixtime date",
+        parent=_in_chat("reply_to_message_id"),
+        no_post={("type", "service"): "of service messages"},
+    ),
+    Platform(
+        "YouTube’s API",
+        marks=tuple(_under(YOUTUBE, "textOriginal textDisplay").split()),
+        text=_youtube_text,
+        text_columns=_under(YOUTUBE, "textOriginal textDisplay"),
+        id="snippet.topLevelComment.id id",
+        author=_under(YOUTUBE, "authorDisplayName"),
+        date=_under(YOUTUBE, "publishedAt"),
+        parent=_under(YOUTUBE, "parentId"),
+        lists="items replies.comments",
+    ),
+    Platform(
+        "YouTube, by yt-dlp",
+        marks=("text parent author_is_uploader",),
+        text="text",
+        id="id",
+        author="author",
+        date="timestamp",
+        parent=lambda post: post.get("parent") != "root" and post.get("parent"),
+        lists="comments",
+    ),
+    Platform(
+        "YouTube, by youtube-comment-downloader",
+        marks=("cid text votes channel",),
+        text="text",
+        id="cid",
+        author="author",
+        date="time_parsed",
+        parent=lambda post: str(post.get("cid")).rpartition(".")[0],
+        lists="comments",
+    ),
+)

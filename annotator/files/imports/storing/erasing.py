@@ -1,0 +1,109 @@
+"""Erase what an undone import had brought. Every step is safe to take twice."""
+
+from collections import Counter
+
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotator.core.batches import batches
+from annotator.core.jobs.running import Progress
+from annotator.corpus.models import Frequency, Import, Post, PostTopics
+from annotator.files.bulk import delete
+from annotator.files.imports.storing.cells import remove_cells
+from annotator.files.imports.storing.writing import clear_annotations
+from annotator.labelling.models import Annotation, Assignment, Flag, Lane, Origin, Reason
+from annotator.labelling.queue import locked_queue
+from annotator.labelling.selection import reset_priorities
+from annotator.learning.models import PackedAnswers, PredictedAnswer, Prediction
+from annotator.projects.models import Project
+from annotator.setup.deletion import POST_CHUNK, erase_posts
+
+
+def worked_on(source: Import) -> QuerySet[Post]:
+    """Its posts with a note, or with an answer given in the app or in another file."""
+    others = Annotation.objects.visible(source.project).filter(
+        ~Q(source=source), post=OuterRef("pk")
+    )
+    return source.posts.filter(Exists(others) | Exists(Flag.objects.filter(post=OuterRef("pk"))))
+
+
+def keep_worked_on(source: Import, among: list[int] | None = None) -> None:
+    """A post is visible through its import, so these get their own. Hold the queue's lock."""
+    posts = worked_on(source) if among is None else worked_on(source).filter(pk__in=among)
+    if ids := list(posts.values_list("id", flat=True)):
+        kept = source.project.imports.create(
+            kind=Import.Kind.KEPT,
+            status=Import.Status.READY,
+            file_name=f"Kept from {source.file_name}"[:255],
+            columns=source.columns,
+            post_count=len(ids),
+            message=f"Import {source.pk} was undone. These posts stayed, for the work on them.",
+        )
+        Post.objects.filter(pk__in=ids).update(source=kept)
+
+
+def dequeue(source: Import) -> None:
+    """Nobody is handed its posts any more, and no page sums up their predictions."""
+    Assignment.objects.filter(post__source=source).delete()
+    source.project.queue_rows.filter(post__source=source).delete()
+    PackedAnswers.objects.filter(question__project=source.project).delete()
+
+
+def erase_undone(project: Project, progress: Progress) -> None:
+    undone = project.imports.filter(status=Import.Status.UNDONE)
+    for source in undone:
+        clear_annotations(source, progress)
+        for added in source.added_cells.all():
+            remove_cells(added)
+        ids = list(source.posts.values_list("id", flat=True))
+        for number, batch in enumerate(batches(ids, POST_CHUNK)):
+            progress.report("Undoing an import", number * POST_CHUNK, len(ids))
+            with locked_queue(project):
+                keep_worked_on(source, batch)  # a worker may have queued one at the last moment
+                posts = list(source.posts.filter(pk__in=batch))
+                _uncount_phrases(project, posts)
+                erase_posts(posts)
+    if undone:
+        _requeue(project)
+
+
+@transaction.atomic
+def _uncount_phrases(project: Project, posts: list[Post]) -> None:
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)  # as when they are counted
+    counted = PostTopics.objects.filter(post__in=posts, is_stale=False)
+    candidates = counted.values_list("candidates", flat=True)
+    counts = Counter(phrase for found in candidates for phrase in [Frequency.ANY, *found])
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            "UPDATE corpus_frequency SET posts = posts - %s WHERE project_id = %s AND phrase = %s",
+            [(count, project.pk, phrase) for phrase, count in counts.items()],
+        )
+    project.frequencies.filter(posts=0).delete()
+
+
+def _requeue(project: Project) -> None:
+    """Posts that only an undone file had started, and their copies, are queued as new ones are."""
+    with locked_queue(project) as queue:
+        labelled = Annotation.objects.visible(project).exclude(role=Origin.IMPORTED)
+        started = project.queue_rows.filter(lane=Lane.STARTED)
+        unlabelled = started.filter(reason=Reason.FILE, post__assignments=None)
+        unlabelled = unlabelled.exclude(post__in=labelled.values("post"))
+        PostTopics.objects.filter(post__in=unlabelled.values("post")).update(frozen=None)
+        unlabelled.delete()
+        copies = project.queue_rows.filter(lane=Lane.DUPLICATE)
+        copies.exclude(group__in=started.values("group")).delete()
+        if not Post.objects.visible(project).exists():
+            queue.is_open = False
+            queue.started_test = queue.started_training = 0
+            queue.fresh_test = queue.fresh_training = 0
+
+
+def drop_orphaned_predictions(project: Project, progress: Progress) -> None:
+    """Without a live run, nothing is predicted or suggested."""
+    if project.runs.filter(is_live=True).exists():
+        return
+    delete(PredictedAnswer.objects.filter(question__project=project), progress)
+    delete(Prediction.objects.filter(run__project=project), progress)
+    if project.runs.exists():
+        project.queue_rows.update(suggestion=None)
+        reset_priorities(project)

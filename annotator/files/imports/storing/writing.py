@@ -1,0 +1,149 @@
+"""Write a checked file in short transactions, and delete what a failed import left.
+
+Nothing written here is visible until the import's status changes.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.db.models import Q
+
+from annotator.core.batches import batches
+from annotator.core.jobs.running import Progress
+from annotator.core.rows import query
+from annotator.corpus import split
+from annotator.corpus.models import Import, Post
+from annotator.files.bulk import delete, insert
+from annotator.files.imports.storing.staging import Stage, StagedAnnotation
+from annotator.labelling.answers import given_answers
+from annotator.labelling.models import Annotation, Answer, Origin
+from annotator.projects.models import Question
+from annotator.projects.questions import ensure_topics, load_questions, topic_phrase
+from ml.questions import TOPIC, name_of, question_key
+
+AT_ONCE = 2_000
+POSTS_BY_KEY = "SELECT key, id, source_id FROM corpus_post WHERE project_id = ? AND key IN (?)"
+POST_FIELDS = (
+    *("key", "text", "split", "subject", "author", "parent_key", "columns"),
+    *("group", "draw", "is_test"),
+)
+ANNOTATION_FIELDS = ("post_id", "annotator_id", "role", "suggested", "seconds")
+
+
+class Storer:
+    def __init__(self, source: Import, progress: Progress) -> None:
+        self.source, self.project, self.progress = source, source.project, progress
+        self.own = {"project_id": source.project_id, "source_id": source.pk}
+        self.counts: Counter[str] = Counter()
+        self.questions = load_questions(self.project)
+        self.by_key = {_file_key(question): question for question in self.questions.values()}
+        self.annotators = dict(self.project.annotators.values_list("name", "id"))
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        """Each batch is prepared first, so that annotators' own saves fit between two of these."""
+        with transaction.atomic():
+            self.progress.confirm()
+            yield
+
+    def store_posts(self, stage: Stage) -> None:
+        share = self.project.test_share
+        for batch in batches(stage.posts(), AT_ONCE):
+            self.progress.report("Storing posts", self.counts["posts"], stage.counts["new"])
+            rows = []
+            for post in batch:
+                group, part = split.text_group(post[1]), post[2]
+                is_test = part == "test" if part else split.is_test(group, share)
+                rows.append((*post, group, split.draw(group), is_test))
+            with self._transaction():
+                insert(Post, POST_FIELDS, rows, thread="", **self.own)
+            self.counts["posts"] += len(rows)
+
+    def store_annotations(self, stage: Stage) -> None:
+        for batch in batches(stage.annotations(), AT_ONCE):
+            self.progress.report("Storing labels")
+            found = query(POSTS_BY_KEY, self.project.pk, {each.key for each in batch})
+            post_ids = {key: pk for key, pk, _ in found}
+            older = {pk for _, pk, source in found if source != self.source.pk}
+            self._add_topics(batch)
+            news = self._news(batch, post_ids, older)
+            with self._transaction():
+                self._add_annotators(news, stage.excluded)
+                self._write(news, post_ids)
+
+    def _add_topics(self, batch: list[StagedAnnotation]) -> None:
+        unknown = {key for each in batch for key in each.answers} - self.by_key.keys()
+        for phrases in batches(map(name_of, unknown)):
+            for phrase, question in ensure_topics(self.project, phrases).items():
+                self.by_key[question_key(TOPIC, phrase)] = self.questions[question.pk] = question
+
+    def _news(
+        self, batch: list[StagedAnnotation], post_ids: dict[str, int], older: set[int]
+    ) -> list[StagedAnnotation]:
+        """Only the answers that the project does not hold yet."""
+        standing: dict[tuple[object, ...], str] = {}
+        for given in given_answers(self.project, older) if older else ():
+            question = self.questions.get(given.question_id)
+            root = question.root.pk if question else given.question_id
+            place = (given.post_id, given.annotator_id, given.role, root)
+            standing[*place, True] = given.value
+            if not (given.suggested or given.advised):
+                standing[*place, False] = given.value
+        for each in (each for each in batch if post_ids[each.key] in older):
+            who = (post_ids[each.key], self.annotators.get(each.annotator), each.role)
+            for key, value in list(each.answers.items()):
+                before = standing.get((*who, self.by_key[key].root.pk, each.suggested))
+                if before == value:
+                    del each.answers[key]
+                self.counts["known" if before == value else "changed"] += before is not None
+            self.counts["settled"] += bool(each.answers) and each.role == Origin.IMPORTED
+        return [each for each in batch if each.answers]
+
+    def _add_annotators(self, batch: list[StagedAnnotation], excluded: set[str]) -> None:
+        """A file can exclude only those whom it brings."""
+        for name in dict.fromkeys(each.annotator for each in batch):
+            if name not in self.annotators:
+                annotator, _ = self.project.annotators.get_or_create(
+                    name=name, defaults={"is_excluded": name in excluded}
+                )
+                self.annotators[name] = annotator.pk
+
+    def _write(self, batch: list[StagedAnnotation], post_ids: dict[str, int]) -> None:
+        rows = [
+            (post_ids[a.key], self.annotators[a.annotator], a.role, a.suggested, a.seconds)
+            for a in batch
+        ]
+        insert(Annotation, ANNOTATION_FIELDS, rows, **self.own)
+        newest = self.source.annotations.order_by("-id").values_list("id", flat=True)[: len(rows)]
+        answers = [
+            (annotation_id, question_id, value)
+            for annotation_id, each in zip(sorted(newest), batch, strict=True)
+            # A renamed topic answers to two keys.
+            for question_id, value in {
+                self.by_key[k].pk: v for k, v in each.answers.items()
+            }.items()
+        ]
+        insert(Answer, ("annotation_id", "question_id", "value"), answers)
+        self.counts["answers"] += len(answers)
+
+
+def _file_key(question: Question) -> str:
+    is_topic = question.traits.is_per_post
+    return question_key(TOPIC, topic_phrase(question.name)) if is_topic else question.key
+
+
+def clear(source: Import, progress: Progress | None = None) -> None:
+    """Delete an unfinished import's rows."""
+    clear_annotations(source, progress)
+    delete(source.posts.all(), progress)
+
+
+def clear_annotations(source: Import, progress: Progress | None = None) -> None:
+    """With the annotators that only this import had named."""
+    named = set(source.annotations.values_list("annotator", flat=True).distinct())
+    delete(Answer.objects.filter(annotation__source=source), progress)
+    delete(source.annotations.all(), progress)
+    unused = Q(user=None, annotations=None, assignments=None, flags=None, replies=None)
+    source.project.annotators.filter(unused, pk__in=named).delete()

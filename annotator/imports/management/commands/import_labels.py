@@ -1,9 +1,0 @@
-from annotator.imports.commands import ImportCommand
-from annotator.imports.mapping import LABELS
-
-
-class Command(ImportCommand):
-    help = (
-        "Import annotators' labels, whole or not at all. Unknown annotators and topics are added."
-    )
-    kind = LABELS

@@ -1,7 +1,0 @@
-from annotator.imports.commands import ImportCommand
-from annotator.imports.mapping import POSTS
-
-
-class Command(ImportCommand):
-    help = "Import a file of posts, whole or not at all, and wait until their key topics are ready."
-    kind = POSTS

@@ -1,6 +1,0 @@
-from django.urls import path
-
-from annotator.jobs import views
-
-app_name = "jobs"
-urlpatterns = [path("jobs/<int:job_id>/", views.status, name="status")]

@@ -1,0 +1,191 @@
+"""What would be sent, and how many calls that takes. Nothing here sends anything."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, zip_longest
+
+from annotator.core.batches import batches
+from annotator.corpus.context import post_context
+from annotator.corpus.models import Post
+from annotator.labelling.models import Annotation
+from annotator.labelling.table import NO_VALUE, read_table
+from annotator.learning.llm.endpoint import find_endpoint
+from annotator.learning.llm.models import Consent
+from annotator.learning.outside.storing import check_name
+from annotator.projects.models import Project, Question
+from annotator.projects.questions import load_scheme
+from annotator.results.shares import common_questions, find_question
+from ml.models.outside.prompts import (
+    DEFAULT_TEMPLATE,
+    Message,
+    Prompt,
+    WorkedExample,
+    digest_of,
+    instructions,
+    missing_placeholders,
+    post_message,
+)
+from ml.refusal import Refusal
+
+MOST_EXAMPLES = 20
+LONGEST_TEMPLATE = 50_000
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What an admin can choose. Whatever is left out stays as it was last time."""
+
+    name: str = ""
+    template: str = ""
+    questions: Sequence[str] = ()
+    examples: int | None = None
+    only_labelled: bool = False
+    ask_again: bool = False  # where the stored reply was no answer
+
+
+@dataclass(frozen=True)
+class Call:
+    post: Post
+    question: Question
+    prompt: Prompt
+    message: str
+    digest: str
+
+    @property
+    def messages(self) -> list[Message]:
+        return self.prompt.messages(self.post.group, self.message)
+
+
+@dataclass(frozen=True)
+class PromptPreview:
+    host: str
+    model: str
+    calls: int  # without retries
+    stored: int  # replies that are used again
+    characters: int  # in all the calls
+    messages: dict[str, list[Message]]  # of one call for each question, by its key
+    consent: str  # names all of this, so that nothing else can be sent in its place
+
+
+class CallPlan:
+    def __init__(self, project: Project, choices: Choices) -> None:
+        self.project, self.choices, self.endpoint = project, choices, find_endpoint()
+        self.last = Consent.objects.filter(project=project).first() or Consent(project=project)
+        self.posts = Post.objects.visible(project)
+        if not self.posts.exists():
+            raise Refusal("The project has no posts yet. Import the posts first.")
+        self.name = check_name(project, choices.name or self.last.name or self.endpoint.model)
+        template = choices.template or self.last.template or DEFAULT_TEMPLATE
+        self.template = _checked(template.replace("\r\n", "\n").replace("\0", "").strip())
+        self.example_count = (
+            self.last.example_count if choices.examples is None else choices.examples
+        )
+        if not 0 <= self.example_count <= MOST_EXAMPLES:
+            raise Refusal(f"A prompt can have up to {MOST_EXAMPLES} examples.")
+        self.examples = {it: self._examples(it) for it in self._questions()}
+        scheme = load_scheme(project)
+        self.prompts = {
+            question: Prompt(
+                question.key,
+                scheme.values(question.key),
+                instructions(self.template, project.guidelines, scheme, question.key),
+                [WorkedExample(post.group, self._message(post), value) for post, value in shown],
+            )
+            for question, shown in self.examples.items()
+        }
+
+    @cached_property
+    def consent(self) -> str:
+        prompts = [it.digest for it in self.prompts.values()]
+        scope = self.posts.count(), self.choices.only_labelled, self.choices.ask_again
+        return digest_of(self.endpoint.url, self.endpoint.model, prompts, scope)
+
+    def calls(self, *, only_labelled: bool = False) -> Iterator[Call]:
+        """In a random order that is not the sample's, so that a capped part is a fair one."""
+        posts = self.posts
+        if only_labelled:
+            posts = posts.filter(pk__in=Annotation.objects.visible(self.project).values("post"))
+        ids = sorted(posts.values_list("id", flat=True))
+        random.Random(self.project.seed).shuffle(ids)
+        for batch in batches(ids):
+            found = Post.objects.in_bulk(batch)
+            for post in (found[pk] for pk in batch if pk in found):
+                message = self._message(post)
+                for question, prompt in self.prompts.items():
+                    parts = self.endpoint.url, self.endpoint.model, prompt.digest, message
+                    yield Call(post, question, prompt, message, digest_of(*parts))
+
+    def new_calls(self) -> Iterator[Call]:
+        """Those without a stored reply. Copies of a post share one."""
+        replies = self.project.llm_replies.all()
+        replies = replies.exclude(value="") if self.choices.ask_again else replies
+        seen = set(replies.values_list("digest", flat=True))
+        for call in self.calls(only_labelled=self.choices.only_labelled):
+            if call.digest not in seen:
+                seen.add(call.digest)
+                yield call
+
+    def preview(self) -> PromptPreview:
+        sizes = [sum(len(it["content"]) for it in call.messages) for call in self.new_calls()]
+        first = zip(self.prompts.values(), self.calls(), strict=False)
+        return PromptPreview(
+            *(self.endpoint.host, self.endpoint.model, len(sizes)),
+            self.project.llm_replies.count(),
+            sum(sizes),
+            {prompt.key: call.messages for prompt, call in first},
+            self.consent,
+        )
+
+    def describe_prompts(self) -> str:
+        """For the report, which quotes no post."""
+        return "\n\n".join(
+            f"[{question.key}]\n{prompt.instructions}"
+            + "".join(f"\nExample: post {post.key}, {it}" for post, it in self.examples[question])
+            for question, prompt in self.prompts.items()
+        )
+
+    def _questions(self) -> list[Question]:
+        named = [find_question(self.project, name) for name in self.choices.questions]
+        common = common_questions(self.project)
+        if not common or any(it not in common for it in named):
+            raise Refusal("A language model is asked the stance, choices, targets and tags only.")
+        wanted = {it.key for it in named} or self.last.examples.keys()
+        return [it for it in common if it.key in wanted] or common
+
+    def _examples(self, question: Question) -> list[tuple[Post, str]]:
+        """Labelled training posts, the values in turn.
+
+        Last time's stay while they can, since other examples would void every stored reply.
+        """
+        if not self.example_count:
+            return []
+        units = read_table(self.project, [question.pk]).units
+        labels = dict(units[["post", "consensus"]][units["consensus"] != NO_VALUE].tolist())
+        tested = self.posts.filter(is_test=True).values("group")
+        usable = self.posts.filter(pk__in=labels).exclude(group__in=tested).order_by("draw", "id")
+        values = self.project.describe(question).values
+        if self.example_count == self.last.example_count and (
+            kept := self.last.examples.get(question.key)
+        ):
+            chosen = sorted(usable.filter(key__in=kept), key=lambda post: kept.index(post.key))
+        else:
+            ids = list(dict(usable.values_list("group", "id")).values())
+            by_value = [[pk for pk in ids if labels[pk] == at] for at in range(len(values))]
+            ids = list(filter(None, chain(*zip_longest(*by_value))))[: self.example_count]
+            chosen = sorted(usable.filter(pk__in=ids), key=lambda post: ids.index(post.pk))
+        return [(post, values[labels[post.pk]]) for post in chosen]
+
+    def _message(self, post: Post) -> str:
+        """The file's other columns and the author are never sent."""
+        context = post_context(self.project, post)
+        return post_message(post.text, post.subject, "".join(context.chain if context else ()))
+
+
+def _checked(template: str) -> str:
+    if missing := missing_placeholders(template):
+        raise Refusal(f"The prompt must hold {' and '.join(missing)}, for each question's own.")
+    if len(template) > LONGEST_TEMPLATE:
+        raise Refusal(f"The prompt is past the limit of {LONGEST_TEMPLATE:,} characters.")
+    return template

@@ -1,0 +1,189 @@
+"""Copying each question's predictions into one array.
+
+A large corpus has a million of them. As rows, they would take a page seconds to read.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import timedelta
+from functools import cache
+from typing import Any
+
+import numpy as np
+from django.db import connection
+from django.db.models import Count, Exists, Max, Min, OuterRef, QuerySet
+from django.utils import timezone
+
+from annotator.core.jobs.inline import finish_jobs
+from annotator.core.jobs.kinds import job_kind
+from annotator.core.jobs.models import BULK, UNFINISHED, Job
+from annotator.core.jobs.running import Progress
+from annotator.core.jobs.sending import enqueue
+from annotator.core.rows import query
+from annotator.corpus.models import Post
+from annotator.labelling.queue import locked_queue
+from annotator.learning.models import (
+    HeldOutAnswer,
+    PackedAnswers,
+    PredictedAnswer,
+    Prediction,
+    Run,
+    Schedule,
+)
+from annotator.learning.outside.live import SUFFIX
+from annotator.learning.vectors import FLOAT, reordered
+from annotator.projects.models import Project, Question
+from ml.text.batching import sized_batches
+
+# Stored in one transaction. Most topics have few answers, and the stance has one for every post.
+QUESTIONS_AT_ONCE = 100
+ANSWERS_AT_ONCE = 100_000
+# While posts are still being predicted, the arrays are this old at most.
+INTERVAL = timedelta(minutes=5)
+
+# By a question's id and a text's hash: the fast model's probabilities, and the chosen one's.
+OutOfFold = dict[tuple[int, str | None], Sequence[Any]]
+
+
+def load_packs(project: Project, questions: Iterable[Question]) -> dict[int, PackedAnswers]:
+    """By question id. A pack is empty if there is none for the values that its question has now."""
+    values = {question.pk: list(project.describe(question).values) for question in questions}
+    packs = {
+        pk: PackedAnswers(values=own, posts=0, content=b"", is_whole=False, is_fast=False)
+        for pk, own in values.items()
+    }
+    stored = PackedAnswers.objects.in_bulk(values)
+    return packs | {pk: pack for pk, pack in stored.items() if pack.values == values[pk]}
+
+
+def packing_jobs(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(kind=pack_predictions.name)
+
+
+def pack_when_due(project: Project, schedule: Schedule, predicting: QuerySet[Job]) -> None:
+    if not schedule.needs_packing:
+        return
+    is_old = not packing_jobs(project).filter(created_at__gt=timezone.now() - INTERVAL).exists()
+    if is_old or not predicting.filter(status__in=UNFINISHED).exists():
+        enqueue(pack_predictions, project, key=pack_predictions.name)
+
+
+def finish_packing(project: Project) -> None:
+    if Schedule.objects.filter(project=project, needs_packing=True).exists():
+        enqueue(pack_predictions, project, key=pack_predictions.name)
+    finish_jobs(packing_jobs(project))
+
+
+@job_kind("pack_predictions", BULK)
+def pack_predictions(progress: Progress) -> None:
+    project = progress.project
+    Schedule.objects.filter(project=project).update(needs_packing=False)
+    predicted = project.questions.filter(
+        Exists(PredictedAnswer.objects.filter(question=OuterRef("pk")))
+    )
+    sizes = {question: question.size for question in predicted.annotate(size=Count("predicted"))}
+    is_whole, copies, load_run = _is_whole(project), _training_copies(project), cache(_load_run)
+    own = PackedAnswers.objects.filter(question__project=project)
+    own.exclude(question__in=predicted).delete()
+    done = 0
+    for batch in sized_batches(sizes, QUESTIONS_AT_ONCE, ANSWERS_AT_ONCE, sizes.__getitem__):
+        progress.report("Summing up the predictions", done, len(sizes))
+        _store([_pack(project, it, load_run, copies, is_whole) for it in batch], project)
+        done += len(batch)
+
+
+def _is_whole(project: Project) -> bool:
+    """Whether one run has predicted every post."""
+    found = Prediction.objects.filter(run__project=project).aggregate(
+        posts=Count("pk"), oldest=Min("run"), newest=Max("run")
+    )
+    posts = Post.objects.visible(project).count()
+    return found["posts"] == posts and found["oldest"] == found["newest"]
+
+
+def _training_copies(project: Project) -> dict[int, str]:
+    """The text's hash for each training post, and for each post with the same text as one."""
+    trained_on = HeldOutAnswer.objects.filter(run__project=project, is_test=False)
+    rows = project.queue_rows.filter(group__in=trained_on.values("post__group"))
+    return dict(rows.values_list("post", "group"))
+
+
+def _load_run(pk: int) -> tuple[Run, OutOfFold]:
+    run, out_of_fold = Run.objects.defer("report_json").get(pk=pk), OutOfFold()
+    columns = ("question", "post__group", "fast_probabilities", "probabilities")
+    held_out = run.held_out.filter(is_test=False).values_list(*columns)
+    with connection.cursor() as cursor:  # which leaves each vector as its bytes
+        cursor.execute(*held_out.query.sql_with_params())
+        out_of_fold.update(((asked, text), it) for asked, text, *it in cursor.fetchall())
+    return run, out_of_fold
+
+
+def _pack(
+    project: Project,
+    question: Question,
+    load_run: Callable[[int], tuple[Run, OutOfFold]],
+    copies: Mapping[int, str],
+    is_whole: bool,
+) -> PackedAnswers:
+    rows = query(
+        "SELECT run_id, post_id, value, probability, model, fast_probabilities, "
+        "COALESCE(unstacked, probabilities) FROM training_predictedanswer "
+        "JOIN training_prediction USING (post_id) WHERE question_id = ?",
+        question.pk,
+    )
+    pack = PackedAnswers(
+        question=question,
+        values=list(project.describe(question).values),
+        posts=len(rows),
+        answered_by=Counter(row[4].removesuffix(SUFFIX) for row in rows),
+        is_whole=is_whole,
+        is_fast=any(row[5] == row[6] for row in rows),
+    )
+    parts = [
+        _records(pack, *load_run(pk), [row for row in rows if row[0] == pk], copies)
+        for pk in {row[0] for row in rows}
+    ]
+    records = np.concatenate([np.empty(0, pack.record), *parts])
+    pack.content = records[np.argsort(records["post"])].tobytes()
+    return pack
+
+
+def _records(
+    pack: PackedAnswers,
+    run: Run,
+    out_of_fold: OutOfFold,
+    rows: Sequence[tuple[Any, ...]],
+    copies: Mapping[int, str],
+) -> np.ndarray:
+    """One run's answers, with the out-of-fold probabilities on the texts that it learnt from."""
+    _, posts, values, chances, *_ = zip(*rows, strict=True)
+    vectors = [out_of_fold.get((pack.pk, copies.get(row[1])), row[5:]) for row in rows]
+
+    def table(cells: Iterable[bytes]) -> np.ndarray:
+        found = np.frombuffer(b"".join(cells), FLOAT).reshape(len(rows), -1)
+        return reordered(found, run.values(pack.question), pack.values)
+
+    places = {value: place for place, value in enumerate(pack.values)}
+    records = np.empty(len(rows), pack.record)
+    records["post"], records["value"] = posts, [places.get(value, -1) for value in values]
+    records["probability"] = np.where(records["value"] < 0, np.nan, chances)
+    records["is_fast"] = [fast == best for fast, best in vectors]
+    records["probabilities"] = table(best for _, best in vectors)
+    if pack.is_fast:
+        records["fast_probabilities"] = table(fast or best for fast, best in vectors)
+    return records
+
+
+def _store(packs: Sequence[PackedAnswers], project: Project) -> None:
+    with locked_queue(project):
+        # Predictions that were written since the job began may be another run's.
+        is_overtaken = Schedule.objects.filter(project=project, needs_packing=True).exists()
+        for pack in packs:
+            pack.is_whole &= not is_overtaken
+        existing = project.questions.in_bulk([pack.question_id for pack in packs])
+        PackedAnswers.objects.bulk_create(
+            [pack for pack in packs if pack.question_id in existing],
+            update_conflicts=True,
+            unique_fields=["question"],
+            update_fields=["values", "posts", "answered_by", "is_whole", "is_fast", "content"],
+        )

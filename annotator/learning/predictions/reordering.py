@@ -1,0 +1,35 @@
+"""Reordering the next posts as soon as a refit has its models. Only workers and commands import
+this. Nearly all of a run's time goes into scoring, which the queue need not wait for.
+"""
+
+from annotator.labelling.gates import shut_by
+from annotator.labelling.selection import queue_head, rank_by_model
+from annotator.learning.models import Run
+from annotator.learning.runs.examples import load_head
+from annotator.projects.models import Selection
+from ml.runs.active_learning import priorities
+from ml.runs.model_selection import Chooser
+from ml.runs.pipeline import refit
+from ml.runs.trials import Experiment
+
+NEXT_POSTS = 100  # more than a team labels before the run is live and ranks the others
+
+
+def reorder_next_posts(live: Run, study: Experiment, chooser: Chooser) -> None:
+    """Refit the live run's models on the labels of `study`, and rank the next posts by them."""
+    project, gates = live.project, study.context.scheme.gates
+    if project.selection != Selection.UNCERTAIN:
+        return
+    if not (system := refit(study, chooser, live.report)):
+        return
+    posts = load_head(project, queue_head(project, NEXT_POSTS))
+    if not posts or system.needs_encoding(posts):
+        return
+    asked = []
+    for prediction in system.predict(posts):
+        values = {key: answer.value for key, answer in prediction.items()}
+        opened = (key for key in prediction if not shut_by(key, gates, values))
+        asked.append({key: prediction[key].probabilities for key in opened})
+    # Ahead of the live run's ranks, and never ahead of those that the coming run will give.
+    ranks = priorities(asked) - (live.pk + 1)
+    rank_by_model(project, {post.id: rank for post, rank in zip(posts, ranks, strict=True)})

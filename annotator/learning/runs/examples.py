@@ -1,0 +1,165 @@
+"""Posts and their labels, as the models read them."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
+
+from annotator.core.batches import batches
+from annotator.corpus.models import Post
+from annotator.corpus.parsing import lazy_parses
+from annotator.corpus.replies import parent_texts
+from annotator.labelling.consensus import Unit, read_units
+from annotator.labelling.questions import PostQuestion, post_questions
+from annotator.learning.models import PackedAnswers
+from annotator.projects.models import Project, Question
+from ml import data
+from ml.models.registry import MOST_TAUGHT, TAUGHT_ON, TEST_SAMPLE
+from ml.questions import name_of
+from ml.text.parses import Parse
+
+# A run holds its posts in memory. Past these it takes a random sample, people's labels first.
+MOST_TRAINING_POSTS = 10_000
+MOST_TEST_POSTS = 3_000
+MOST_UNLABELLED_POSTS = TAUGHT_ON + TEST_SAMPLE
+
+# The parses of the last run's labelled posts, by language and text. They carry their features,
+# and those are half the cost of the next refit. Only runs use them: they also remember encoder
+# outputs, which may have been erased since.
+_recent: dict[tuple[str, str], Parse] = {}
+# Those of the head of the queue, most of which is still there after a few more labels.
+_recent_head: dict[tuple[str, str], Parse] = {}
+MOST_RECENT_PARSES = 2_000
+
+
+@dataclass(frozen=True)
+class AskedPost:
+    """A post with its questions, under the keys that a run's models know them by."""
+
+    post: Post
+    questions: dict[str, PostQuestion]
+    parent_text: str = ""
+
+    @classmethod
+    def of(cls, post: Post, asked: list[PostQuestion], keys: Mapping[int, str]) -> "AskedPost":
+        return cls(post, {keys.get(each.question.pk, each.key): each for each in asked})
+
+    def for_models(self, parse: Parse) -> data.ParsedPost:
+        post = self.post
+        topics = tuple(
+            data.AskedTopic(name_of(key), tuple(part.phrase for part in each.parts))
+            for key, each in self.questions.items()
+            if each.question.traits.is_per_post
+        )
+        return data.ParsedPost(
+            post.pk,
+            post.text,
+            post.group,
+            parse,
+            topics,
+            post.subject,
+            post.author,
+            thread=post.thread or "",
+            parent_text=self.parent_text,
+        )
+
+
+@dataclass(frozen=True)
+class Examples:
+    training: list[data.Example]
+    test: list[data.Example]  # in their fixed random order
+    questions: dict[str, Question]  # of these posts, by key
+    omitted: int  # labelled posts past the limits
+
+
+def ask_posts(
+    project: Project, post_ids: Sequence[int], keys: Mapping[int, str] | None = None
+) -> list[AskedPost]:
+    """The parsed ones of these posts, in order. `keys` has the old keys of renamed questions."""
+    found = []
+    for batch in batches(post_ids):
+        rows = Post.objects.filter(pk__in=batch, topics__isnull=False).select_related("topics")
+        by_id = {post.pk: post for post in rows.defer("columns")}
+        posts = [by_id[pk] for pk in batch if pk in by_id]
+        asked = zip(posts, post_questions(project, posts), strict=True)
+        parents = parent_texts(project, posts)
+        found += [
+            replace(
+                AskedPost.of(post, own, keys or {}), parent_text=parents.get(post.parent_key, "")
+            )
+            for post, own in asked
+        ]
+    return found
+
+
+def model_posts(
+    posts: Sequence[AskedPost], known: Mapping[tuple[str, str], Parse] | None = None
+) -> list[data.ParsedPost]:
+    if not posts:
+        return []
+    project = posts[0].post.project
+    keys = [(project.language, each.post.text) for each in posts]
+    parses = dict(known or {})
+    new = [key for key in dict.fromkeys(keys) if key not in parses]
+    parses.update(zip(new, lazy_parses(project, [text for _, text in new]), strict=True))
+    return [each.for_models(parses[key]) for each, key in zip(posts, keys, strict=True)]
+
+
+def load_posts(project: Project, post_ids: Sequence[int]) -> list[data.ParsedPost]:
+    return model_posts(ask_posts(project, post_ids))
+
+
+def load_head(project: Project, post_ids: Sequence[int]) -> list[data.ParsedPost]:
+    """As `load_posts`, for the posts that a refit reorders."""
+    return _reusing(_recent_head, project, ask_posts(project, post_ids))
+
+
+def load_examples(project: Project) -> Examples:
+    units = {pk: list(own) for pk, own in groupby(read_units(project), lambda unit: unit.post_id)}
+    labelled = [(pk, is_test) for pk, is_test in _in_random_order(project) if pk in units]
+    training = [pk for pk, is_test in labelled if not is_test]
+    if len(training) > MOST_TRAINING_POSTS:
+        training.sort(key=lambda pk: not any(unit.answers for unit in units[pk]))
+    test = [pk for pk, is_test in labelled if is_test][:MOST_TEST_POSTS]
+    asked = ask_posts(project, training[:MOST_TRAINING_POSTS] + test)
+    sides: dict[bool, list[data.Example]] = {False: [], True: []}
+    for each, post in zip(asked, _reusing(_recent, project, asked), strict=True):
+        own = [unit for unit in units[post.id] if unit.question.key in each.questions]
+        sides[each.post.is_test].append(_example(project, post, own))
+    questions = {key: it.question for each in asked for key, it in each.questions.items()}
+    return Examples(sides[False], sides[True], questions, len(labelled) - len(asked))
+
+
+def unlabelled_ids(project: Project, training: Collection[int]) -> list[int]:
+    """The posts that a slow model teaches a fast one on. Test posts only fill up a short list."""
+    posts = sorted(_in_random_order(project), key=lambda post: post[1])
+    # More teach it better and make each run longer, which pays only while it answers some posts.
+    is_used = PackedAnswers.objects.filter(question__project=project, is_fast=True).exists()
+    count = MOST_TAUGHT + TEST_SAMPLE if is_used else MOST_UNLABELLED_POSTS
+    return list(islice((pk for pk, _ in posts if pk not in training), count))
+
+
+def _reusing(
+    recent: dict[tuple[str, str], Parse], project: Project, asked: Sequence[AskedPost]
+) -> list[data.ParsedPost]:
+    posts = model_posts(asked, recent)
+    recent.clear()
+    recent.update(((project.language, it.text), it.parse) for it in posts[:MOST_RECENT_PARSES])
+    return posts
+
+
+def _in_random_order(project: Project) -> list[tuple[int, bool]]:
+    posts = Post.objects.visible(project).filter(topics__isnull=False)
+    return list(posts.order_by("draw", "id").values_list("id", "is_test"))
+
+
+def _example(project: Project, post: data.ParsedPost, units: Sequence[Unit]) -> data.Example:
+    consensus = {}
+    answers: dict[int | None, dict[str, str]] = {}
+    for unit in units:
+        key, values = unit.question.key, project.describe(unit.question).values
+        if (agreed := unit.consensus) in values:
+            consensus[key] = str(agreed)
+        for person, value in unit.answers.items() or [(None, unit.imported or "")]:
+            if value in values:
+                answers.setdefault(person, {})[key] = value
+    return data.Example(post, consensus, tuple(answers.values()))

@@ -1,3 +1,0 @@
-"""Importing this module declares the jobs that predict."""
-
-from annotator.predictions import packing, refreshing, texts  # noqa: F401

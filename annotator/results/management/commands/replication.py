@@ -1,0 +1,25 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from annotator.files.downloads import save
+from annotator.learning.predictions.packing import finish_packing
+from annotator.projects.commands import StanceloopCommand, find_project
+from annotator.results.report.replication import replication_package
+
+
+class Command(StanceloopCommand):
+    help = "Write a ZIP file with the data and the script that reproduce the estimates."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("--output", metavar="FILE", help="default: SLUG-replication.zip")
+        parser.add_argument("--texts", action="store_true", help="with the posts' texts")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        project = find_project(options["slug"])
+        finish_packing(project)
+        package = replication_package(project, with_texts=options["texts"])
+        save(package.chunks, path := Path(options["output"] or package.name))
+        self.stderr.write(f"Wrote {path}.", str)

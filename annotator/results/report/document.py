@@ -1,0 +1,120 @@
+"""Putting the dashboards' own sections into one file."""
+
+import platform
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+from django.conf import settings
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.safestring import mark_safe
+
+from annotator import __version__
+from annotator.agreement.charts import figures_chart
+from annotator.agreement.summary import project_agreement
+from annotator.files.downloads import Download
+from annotator.learning.models import Run
+from annotator.learning.predictions.refreshing import live_run
+from annotator.learning.sections.models import model_reach
+from annotator.learning.sections.outside import outside_section
+from annotator.learning.sections.rules import rules_section
+from annotator.learning.sections.scores import scores_section
+from annotator.projects.models import Project
+from annotator.projects.questions import load_scheme
+from annotator.results.column_uses import column_uses
+from annotator.results.comparisons import compare
+from annotator.results.report.facts import Facts, gather_facts
+from annotator.results.report.methods import Methods, comparison_methods, write_methods
+from annotator.results.scope import DEFAULT_SCOPE
+from annotator.results.sections.effects import EffectTable, comparison_table
+from annotator.results.sections.results import SharesSection, Topics, shares_section, topics_section
+from annotator.results.shares import Cut, common_questions, ranked_topics
+from ml.estimates.differences import HOLM
+from ml.refusal import Refusal
+
+TOPICS = 10
+COMPARED_COLUMNS = 3
+STYLES = ("static/stanceloop.css", "static/report.css")
+LIBRARIES = ("spacy", "scikit-learn", "pulp", "torch", "transformers", "numpy")
+
+
+def report(
+    project: Project, *, pseudonyms: bool = True, comparisons: Sequence[EffectTable] = ()
+) -> Download:
+    """It quotes no post, so that it can go where the corpus may not."""
+    comparisons = comparisons or usual_comparisons(project)
+    facts, run = gather_facts(project, pseudonyms=pseudonyms), live_run(project)
+    agreement = [it for it in project_agreement(project).values() if it.has_figures]
+    shares = shares_section(project)
+    topics = topics_section(project, ranked_topics(project)[:TOPICS])
+    methods = _methods(project, facts, shares, topics)
+    if comparisons:
+        correction = max(comparisons, key=lambda it: len(it.rows)).correction
+        methods = Methods.citing([methods.paragraph, comparison_methods(correction)])
+    context = {
+        "study": project,
+        "made_at": timezone.now(),
+        "stylesheet": mark_safe(
+            "".join((settings.ASSETS_DIR / it).read_text("utf-8") for it in STYLES)
+        ),
+        "facts": facts,
+        "pseudonyms": pseudonyms,
+        "scheme": load_scheme(project),
+        "agreement": [(it, figures_chart(it)) for it in agreement],
+        "outside": outside_section(project),
+        "shares": shares,
+        "topics": topics,
+        "comparisons": comparisons,
+        "methods": methods,
+        "sample": shares.sample,
+        "versions": {"Stanceloop": __version__, "Python": platform.python_version()}
+        | {it: version(it) for it in LIBRARIES},
+    }
+    html = render_to_string("results/report/report.html", context | (_models(run) if run else {}))
+    return Download(
+        f"{project.slug}-report.html", "text/html; charset=utf-8", iter([html.encode()])
+    )
+
+
+def usual_comparisons(project: Project) -> list[EffectTable]:
+    """The first question's first answer, by each column that has groups with enough labels."""
+    tables = []
+    for question in common_questions(project)[:1]:
+        value = project.describe(question).values[0]
+        for column in column_uses(project).groups[:COMPARED_COLUMNS]:
+            with suppress(Refusal):
+                found = compare(project, question, value, Cut(column))
+                table = comparison_table(found, value, column, HOLM)
+                tables.append(table.about(question, DEFAULT_SCOPE))
+    return tables
+
+
+def study_methods(project: Project) -> Methods:
+    facts, shares = gather_facts(project, pseudonyms=True), shares_section(project)
+    # Where other questions describe the sample, the topics would add nothing to the paragraph.
+    topics = None if shares.tables else topics_section(project, ranked_topics(project)[:TOPICS])
+    return _methods(project, facts, shares, topics)
+
+
+def _methods(
+    project: Project, facts: Facts, shares: SharesSection, topics: Topics | None
+) -> Methods:
+    agreement = [it for it in project_agreement(project).values() if it.has_figures]
+    rows = [row for table in shares.tables for row in table.rows]
+    rows += [row.overall for row in topics.rows] if topics else []
+    sample = shares.sample or (topics.sample if topics else None)
+    return write_methods(project, facts, agreement, live_run(project), rows, sample)
+
+
+def _models(run: Run) -> dict[str, Any]:
+    """Hasan and Ng's systems and rules are about topics, so without any they are left out."""
+    scores = scores_section(run)
+    return {
+        "run": run,
+        "scores": scores if run.can_have_rules else replace(scores, ablation=None),
+        "rules": rules_section(run),
+        "reach": {kind: model_reach(run.project, it) for kind, it in run.report.kinds.items()},
+    }

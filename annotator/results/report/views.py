@@ -1,0 +1,62 @@
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_GET
+
+from annotator.projects.access import requires
+from annotator.projects.models import Annotator, Role
+from annotator.results.column_uses import column_uses
+from annotator.results.report.document import report, study_methods
+from annotator.results.report.exhibits import exhibit_file
+from annotator.results.report.methods import Methods, comparison_methods
+from annotator.results.report.replication import replication_package
+from annotator.results.views import effects, results
+from ml.estimates.differences import HOLM
+from ml.refusal import Refusal
+
+# By the names of their routes.
+PAGES = {
+    "results": results.results_context,
+    "split": results.split_context,
+    "topic_results": results.topics_context,
+    "compare": effects.compare_context,
+    "regression": effects.regression_context,
+    "dividing_topics": effects.dividing_context,
+}
+
+
+@requires(Role.ADMIN)
+@require_GET
+def download_report(request: HttpRequest, member: Annotator) -> StreamingHttpResponse:
+    """From the page that compares groups, it has the comparison that the page shows."""
+    is_chosen, pseudonyms = request.GET.get("of") == "compare", request.GET.get("names") != "real"
+    shown = effects.compare_context(request, member)["exhibits"] if is_chosen else ()
+    return report(member.project, pseudonyms=pseudonyms, comparisons=shown).response()
+
+
+@requires(Role.ADMIN)
+@require_GET
+def download_exhibit(request: HttpRequest, member: Annotator) -> StreamingHttpResponse:
+    """The address is its page's own, with which page it is, which table and which format."""
+    if not (read_page := PAGES.get(request.GET.get("of", "results"))):
+        raise Http404
+    context = read_page(request, member)
+    exhibits = {str(number): it for number, it in enumerate(context["exhibits"])}
+    if not (exhibit := exhibits.get(request.GET.get("number", "0"))):
+        raise Refusal(context.get("reason", "That page no longer has this table. Reload it."))
+    return exhibit_file(member.project, exhibit, request.GET.get("format", "csv")).response()
+
+
+@requires(Role.ADMIN)
+@require_GET
+def paper(request: HttpRequest, member: Annotator) -> HttpResponse:
+    with results.explaining(member.project) as context:
+        context["methods"] = study_methods(member.project)
+        if column_uses(member.project).splits:
+            context["comparing"] = Methods.citing([comparison_methods(HOLM)])
+    return render(request, "results/report/paper.html", context)
+
+
+@requires(Role.ADMIN)
+@require_GET
+def download_replication(request: HttpRequest, member: Annotator) -> StreamingHttpResponse:
+    return replication_package(member.project, with_texts="texts" in request.GET).response()

@@ -1,0 +1,101 @@
+"""What the overview tells each member to do next."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.template.defaultfilters import pluralize
+
+from annotator.agreement.disputes import open_disputes
+from annotator.core.pages.wording import counted
+from annotator.labelling.progress import ProjectProgress, is_importing, own_count
+from annotator.projects.models import Annotator
+from annotator.setup.curation import CURATE
+from annotator.setup.notes import unseen_replies
+
+MANY_DISPUTES = 10  # posts without a label, which are worth breaking off the labelling for
+
+
+@dataclass(frozen=True)
+class Step:
+    route: str
+    action: str
+    reason: str
+
+
+UPLOAD = Step("files:files", "Upload posts", "CSV, Excel and JSON Lines all work.")
+FOLLOW = Step("files:files", "Follow the import", "The posts show here once all are in.")
+GUIDE = Step("setup:guidelines", "Write the guidelines", "Annotators have them one key away.")
+INVITE = Step("setup:team", "Invite annotators", "Each gets a link. No mail server is needed.")
+TIDY = Step(
+    "setup:topic_suggestions",
+    "Tidy the topics",
+    "Hide the ones that nobody takes a side on, and merge synonyms.",
+)
+CHECK = Step("agreement:dashboard", "Check the agreement", "See how far the annotators agree.")
+READ = Step("results:results", "See the results", "Who stands where, and how sure that is.")
+TRAIN = Step("learning:scores", "Train a model", "It learns from the labels so far.")
+REPORT = Step(
+    "results:paper", "Write it up", "A methods paragraph for your paper, and a file for reviewers."
+)
+
+
+def next_steps(
+    member: Annotator, progress: ProjectProgress, is_precise: bool = False
+) -> Iterator[Step]:
+    """The most pressing first. With `is_precise`, the answer needs no more labels."""
+    project = member.project
+    if replies := unseen_replies(member).count():
+        reason = f"{replies:,} of your notes {pluralize(replies, 'has,have')} a new one."
+        yield Step("setup:notes", "Read the replies", reason)
+    if member.is_reviewer and (notes := project.flags.filter(reply="").count()):
+        reason = f"{notes:,} {pluralize(notes, 'is,are')} waiting for a reviewer."
+        yield Step("setup:notes", "Answer the notes", reason)
+    has_labels = project.annotations.exists()
+    setting_up = _setting_up(member, progress, has_labels) if member.is_admin else {}
+    yield from (step for step, is_pressing in setting_up.items() if is_pressing)
+    settling = _settling(member) if member.is_reviewer and has_labels else {}
+    yield from (step for step, is_pressing in settling.items() if is_pressing)
+    labelling = list(_labelling(member, progress))
+    finishing = [step for step, is_pressing in settling.items() if not is_pressing]
+    finishing += _finishing(member, progress) if has_labels else []
+    yield from finishing + labelling if is_precise else labelling + finishing
+    yield from (step for step, is_pressing in setting_up.items() if not is_pressing)
+
+
+def _setting_up(admin: Annotator, progress: ProjectProgress, has_labels: bool) -> dict[Step, bool]:
+    """What is left to set up, and whether it should come before labelling."""
+    project, steps = admin.project, {}
+    if not progress.posts:
+        steps[FOLLOW if is_importing(project) else UPLOAD] = True
+    if not project.guidelines:
+        steps[GUIDE] = not has_labels
+    if project.team_size < max(2, project.annotators_per_post):
+        steps[INVITE] = project.team_size < project.annotators_per_post and not has_labels
+    if project.has_topics and progress.is_open and not project.actions.filter(kind=CURATE).exists():
+        steps[TIDY] = False
+    return steps
+
+
+def _settling(reviewer: Annotator) -> dict[Step, bool]:
+    """The open disputes, and whether they should come before labelling."""
+    if not (disputes := open_disputes(reviewer.project)):
+        return {}
+    reason = f"Annotators differ on {counted(len(disputes), 'post')}."
+    step = Step("agreement:disputes", "Settle the disputes", reason)
+    return {step: sum(it.deadlocks > 0 for it in disputes) >= MANY_DISPUTES}
+
+
+def _labelling(member: Annotator, progress: ProjectProgress) -> Iterator[Step]:
+    if progress.is_open and (left := progress.unfinished):
+        action = "Go on labelling" if own_count(member) else "Start labelling"
+        reason = f"{left:,} {pluralize(left, 'post is,posts are')} still open."
+        yield Step("labelling:label", action, reason)
+
+
+def _finishing(member: Annotator, progress: ProjectProgress) -> Iterator[Step]:
+    if member.is_admin:
+        yield READ
+    if member.is_reviewer and progress.finished:
+        yield CHECK
+    if member.is_admin:
+        yield REPORT if member.project.runs.filter(is_live=True).exists() else TRAIN

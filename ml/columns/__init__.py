@@ -1,0 +1,1 @@
+"""The columns that came with the posts: their dates, numbers and groups."""

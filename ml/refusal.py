@@ -1,0 +1,5 @@
+"""The one error for what a user can mend."""
+
+
+class Refusal(Exception):
+    """The request changed nothing. The message names the cause, and is shown to the user as is."""

@@ -1,1 +1,0 @@
-from tests.imports.conftest import save, store  # noqa: F401

@@ -1,1 +1,0 @@
-from tests.imports.conftest import read, save, store  # noqa: F401

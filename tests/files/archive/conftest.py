@@ -1,0 +1,1 @@
+from tests.files.imports.conftest import save, store  # noqa: F401

@@ -1,0 +1,1 @@
+from tests.files.imports.conftest import read, save, store  # noqa: F401

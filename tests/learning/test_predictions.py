@@ -1,0 +1,124 @@
+"""A prediction's one shape, its packs, and when it or its run is out of date."""
+
+from datetime import timedelta
+
+import numpy as np
+import pytest
+from django.db.models import F
+
+from annotator.core.errors import Conflict
+from annotator.core.jobs.inline import finish_jobs
+from annotator.files.exports.exporting import TABLES
+from annotator.learning.models import HeldOutAnswer, Schedule
+from annotator.learning.predictions.packing import (
+    finish_packing,
+    load_packs,
+    pack_when_due,
+    packing_jobs,
+)
+from annotator.learning.predictions.predicting import refresh_batch
+from annotator.learning.predictions.refreshing import (
+    finish_predictions,
+    prediction_jobs,
+    request_predictions,
+)
+from annotator.learning.predictions.staleness import live_run
+from annotator.learning.runs.outdated import outdated_reasons
+from annotator.learning.runs.requesting import request_run, run_jobs
+from tests.factories import SIDES, add_labels, add_posts, question_for
+from tests.learning.studies import retrain
+
+
+def packed(project):
+    Schedule.objects.update(needs_packing=True)
+    finish_packing(project)
+    stance = question_for(project, "stance")
+    return load_packs(project, [stance])[stance.pk]
+
+
+def out_of_fold(run, key):
+    return HeldOutAnswer.objects.get(run=run, question__kind="stance", post__key=key).probabilities
+
+
+def start_next_run(project):
+    request_run(project, forced="crdd-both")
+    finish_jobs(run_jobs(project))
+    return live_run(project)
+
+
+def test_a_training_post_and_its_copy_are_packed_out_of_fold(trained):
+    add_posts(trained, [trained.posts.get(key="p4").text])
+    run = finish_predictions(trained)
+    pack, expected = packed(trained), out_of_fold(run, "p4")
+    own = question_for(trained, "stance").predicted.get(post__key="p4").probabilities
+    assert pack.is_whole and own != pytest.approx(expected)
+    assert pack.answers["probabilities"][[4, -1]] == pytest.approx(np.array([expected] * 2))
+
+
+def test_packs_stay_out_of_fold_while_two_runs_share_the_corpus(trained):
+    first, second = live_run(trained), start_next_run(trained)
+    refresh_batch(second, [trained.posts.get(key="p5").pk])
+    pack = packed(trained)
+    expected = np.array([out_of_fold(first, "p4"), out_of_fold(second, "p5")])
+    assert not pack.is_whole and pack.answers["probabilities"][4:6] == pytest.approx(expected)
+
+
+def test_a_pack_has_the_best_models_probabilities_and_one_models(trained):
+    rows = question_for(trained, "stance").predicted
+    rows.update(fast_probabilities=[0.25, 0.75], probabilities=[1, 0])
+    rows.filter(post__key="p39").update(probabilities=[0.25, 0.75])
+    pack = packed(trained)
+    assert pack.answers["probabilities"][38:40].tolist() == [[1, 0], [0.25, 0.75]]
+    assert pack.answers["is_fast"][38:40].tolist() == [False, True]
+    assert pack.one_model_probabilities[38:40].tolist() == [[0.25, 0.75]] * 2
+
+
+def test_a_pack_follows_its_questions_values(trained):
+    before = packed(trained).answers["probabilities"]
+    trained.sides = SIDES | {"none": "Neither."}
+    trained.save()
+    stance = question_for(trained, "stance")
+    assert not len(load_packs(trained, [stance])[stance.pk].answers)
+    after = packed(trained).answers["probabilities"]
+    assert after == pytest.approx(np.pad(before, [(0, 0), (0, 1)]), abs=1e-6)
+
+
+def test_packing_waits_for_the_predictions_but_not_for_ever(trained):
+    request_predictions(trained)
+    schedule, before = Schedule.objects.get(project=trained), packing_jobs(trained).count()
+    schedule.needs_packing = True
+    pack_when_due(trained, schedule, prediction_jobs(trained))
+    assert packing_jobs(trained).count() == before
+    packing_jobs(trained).update(created_at=F("created_at") - timedelta(hours=1))
+    pack_when_due(trained, schedule, prediction_jobs(trained))
+    assert packing_jobs(trained).count() == before + 1
+
+
+@pytest.mark.parametrize("table", ["predictions", "wide"])
+def test_a_download_is_never_stale_or_mixed(trained, table):
+    begun = TABLES[table](trained, False)
+    run = start_next_run(trained)
+    with pytest.raises(Conflict, match=f"Run {run.pk} has yet to predict 41 of the posts"):
+        TABLES[table](trained, False)
+    refresh_batch(run, [trained.posts.get(key="p5").pk])
+    with pytest.raises(Conflict, match="went live during the download"):
+        list(begun.rows)
+    finish_predictions(trained)
+    assert len(list(TABLES[table](trained, False).rows)) >= 41
+
+
+def test_a_run_says_why_it_is_out_of_date(trained):
+    assert outdated_reasons(live_run(trained)) == []
+    add_labels(trained, "ann", trained.posts.get(key="p35"), {"stance": "for"})
+    trained.annotators.filter(name="ben").update(is_excluded=True)
+    trained.sides, trained.test_share = SIDES | {"for": "Reworded."}, 0.3
+    trained.save()
+    assert outdated_reasons(live_run(trained)) == [
+        "It was trained on the work of 1 annotator excluded since.",
+        "The questions or their sentences have changed since it was trained.",
+        "The test share was 20% then, and is 30% now.",
+        "It has not seen 1 newer annotation.",
+    ]
+    run = retrain(trained)
+    assert outdated_reasons(run) == []
+    assert run.excluded_ids == [trained.annotators.get(name="ben").pk]
