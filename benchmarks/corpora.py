@@ -18,11 +18,13 @@ from typing import Any
 from annotator.corpus.split import text_group
 from annotator.corpus.threads import Placement, ThreadPost, place_posts
 from benchmarks.store import FileStore
+from ml.codebook import Codebook
 from ml.data import AskedTopic, Example, ParsedPost
 from ml.encoders import Encoders
 from ml.encoders.presets import BALANCED, pick_encoders
 from ml.models.base import Context
-from ml.questions import STANCE, TAG, TARGET, TOPIC, Scheme, kind_of, name_of, question_key
+from ml.questions import STANCE, TAG, TARGET, TOPIC, kind_of, name_of
+from ml.scheme_file import check_scheme
 from ml.text.languages import ENGLISH
 from ml.text.lexicon import load_lexicon
 from ml.text.parses import LazyParse, Parse
@@ -40,7 +42,7 @@ Row = Mapping[str, str]
 @dataclass(frozen=True)
 class Corpus:
     name: str
-    scheme: Scheme
+    codebook: Codebook
     examples: list[Example]  # in the file's order; a post's id is its position
     splits: list[str]  # each post's `split` cell, or ""
     replies: Mapping[tuple[str, str], int] = field(default_factory=dict)  # between authors
@@ -50,10 +52,10 @@ class Corpus:
 
     def context(self, seed: int = 0) -> Context:
         """The product's defaults, unless the product's own variables name other models."""
-        names = pick_encoders(BALANCED, self.scheme.language)
+        names = pick_encoders(BALANCED, self.codebook.language)
         sentence, entailment, lexicon = map(os.environ.get, VARIABLES, (*astuple(names), ""))
         encoders = Encoders(FileStore(), sentence, entailment)
-        return Context(self.scheme, load_lexicon(lexicon), encoders, seed, lambda: self.replies)
+        return Context(self.codebook, load_lexicon(lexicon), encoders, seed, lambda: self.replies)
 
 
 def variant() -> str:
@@ -66,19 +68,17 @@ def load_corpus(folder: Path, name: str, parsed: bool = True) -> Corpus:
     path = folder / f"{name}.toml"
     path = path if path.exists() else folder / f"{name.partition('-')[0]}.toml"
     table = tomllib.loads(path.read_text(encoding="utf-8"))
-    targets = tuple(table.get("targets", ()))
-    scheme = Scheme(table.get("stance", {}), targets, table.get("tags", {}), "topics" in table)
-    scheme = replace(scheme, language=table.get("language", ENGLISH))
+    codebook = check_scheme(table).codebook()
     rows = _rows(folder / f"{name}.csv")
     texts = [row["text"] for row in rows]
-    parses = _parses(texts, scheme.language) if parsed else [Parse(())] * len(rows)
-    topics = _key_topics(parses, table["topics"]) if scheme.has_topics else [[]] * len(rows)
+    parses = _parses(texts, codebook.language) if parsed else [Parse(())] * len(rows)
+    topics = _key_topics(parses, table["topics"]) if codebook.has_topics else [[]] * len(rows)
     labels = _labels(folder / f"{name}.labels.csv")
     examples = [
-        _example(number, row, parses[number], topics[number], scheme, labels.get(row["id"], {}))
+        _example(number, row, parses[number], topics[number], codebook, labels.get(row["id"], {}))
         for number, row in enumerate(rows)
     ]
-    corpus = Corpus(name, scheme, examples, [row.get("split", "") for row in rows])
+    corpus = Corpus(name, codebook, examples, [row.get("split", "") for row in rows])
     return _in_threads(corpus, rows) if "parent_id" in rows[0] else corpus
 
 
@@ -106,9 +106,14 @@ def _in_threads(corpus: Corpus, rows: Sequence[Row]) -> Corpus:
 
 
 def _example(
-    number: int, row: Row, parse: Parse, topics: list[str], scheme: Scheme, people: dict[str, Row]
+    number: int,
+    row: Row,
+    parse: Parse,
+    topics: list[str],
+    codebook: Codebook,
+    people: dict[str, Row],
 ) -> Example:
-    imported = _imported(row, scheme)
+    imported = _imported(row, codebook)
     votes = Counter(answer for answers in people.values() for answer in answers.items())
     voters = Counter(key for answers in people.values() for key in answers)
     majority = {key: value for (key, value), count in votes.items() if 2 * count > voters[key]}
@@ -125,13 +130,13 @@ def _example(
     return Example(post, imported | majority, tuple(people.values()) or (imported,))
 
 
-def _imported(row: Row, scheme: Scheme) -> dict[str, str]:
-    answers = {question_key(TARGET, name): row[name] for name in scheme.targets if row.get(name)}
+def _imported(row: Row, codebook: Codebook) -> dict[str, str]:
+    answers = {it.key: row[it.name] for it in codebook.of_kind(TARGET) if row.get(it.name)}
     if row.get(STANCE):
         answers[STANCE] = row[STANCE]
     if row.get("tags"):
         listed = row["tags"].split("|")
-        answers |= {question_key(TAG, tag): "yes" if tag in listed else "no" for tag in scheme.tags}
+        answers |= {it.key: "yes" if it.name in listed else "no" for it in codebook.of_kind(TAG)}
     return answers
 
 

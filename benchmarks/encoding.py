@@ -55,7 +55,7 @@ def _encoding(context: Context, posts: Sequence[ParsedPost]) -> Table:
     pipeline = transformers.pipeline(
         "zero-shot-classification", model.model, tokenizer=model.tokenizer
     )
-    sides = list(context.scheme.sides.values())
+    sides = list(context.codebook.describe(STANCE).sentences.values())
 
     def library(batch_size: int) -> Callable[[Sequence[ParsedPost]], object]:
         return lambda posts: pipeline(
@@ -70,7 +70,7 @@ def _encoding(context: Context, posts: Sequence[ParsedPost]) -> Table:
             with tempfile.TemporaryDirectory() as folder:
                 reader = Reader(replace(context.encoders, store=FileStore(Path(folder, "new"))))
                 reader.encode(
-                    [it for post in posts for it in pairs_of(post, context.scheme, kinds)]
+                    [it for post in posts for it in pairs_of(post, context.codebook, kinds)]
                 )
 
         return encode
@@ -113,7 +113,7 @@ def _memory(context: Context, posts: Sequence[ParsedPost]) -> Table:
     for _, batch in sentences.batches([text], max_tokens=256):
         sentences.model(**batch)
     inference(context.encoders.entailment).read(
-        pairs_of(long_post, context.scheme, [STANCE, TOPIC])
+        pairs_of(long_post, context.codebook, [STANCE, TOPIC])
     )
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024**2
     return Table("Memory", ["", "GB"], [["Peak, with the parser and both encoders", f"{peak:.2f}"]])

@@ -9,7 +9,7 @@ import numpy as np
 from ml.questions import group_of
 from ml.text.parses import Parse
 
-# For one post: each question's key, and a probability for each of `Scheme.values` in order.
+# For one post: each question's key, and a probability for each of `Codebook.values` in order.
 Probabilities = dict[str, np.ndarray]
 
 

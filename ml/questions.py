@@ -1,14 +1,12 @@
-"""The one shape of every label: a scheme turns a post into questions that describe themselves.
+"""The one shape of every label: a post is asked questions that describe themselves.
 
 A question's **key** is `stance`, or its kind and name, as in `topic:gun control`. Its **group**
 holds the questions that share its values, and that are shown, modelled and scored with it: all
 topics, all targets or all tags. The stance and each choice are a group of one, named by its key.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-
-from ml.text.languages import ENGLISH
 
 STANCE = "stance"
 TOPIC = "topic"
@@ -52,7 +50,7 @@ class Traits:
     title: str = ""  # of its group, unless that goes by the question's name
     is_single: bool = False  # it is a group of its own
     has_own_values: bool = False  # and not its kind's
-    is_per_post: bool = False  # only some posts have it, and the scheme does not list it
+    is_per_post: bool = False  # only some posts have it, and the codebook does not list it
     is_set: bool = False  # its group's answers on a post are the set of those that are `yes`
     is_opinion: bool = False  # it is for or against a thing, and `neutral` says neither
 
@@ -82,74 +80,40 @@ def pool_of(key: str) -> str:
 
 @dataclass(frozen=True)
 class Description:
-    """What the questions of one group ask in one project."""
+    """What one question asks in one project."""
 
+    key: str
     # Each value with its sentence, which may be empty, in the order of every probability vector.
     sentences: Mapping[str, str]
-    text: str = ""  # a choice's wording
+    text: str = ""  # a choice's wording, or a tag's sentence
     ordered: bool = False
     gate: Gate = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return name_of(self.key)
+
+    @property
+    def group(self) -> str:
+        return group_of(self.key)
 
     @property
     def values(self) -> tuple[str, ...]:
         return tuple(self.sentences)
 
 
-_PRESETS = {
-    TOPIC: Description(dict.fromkeys(OPINIONS, "")),
-    TARGET: Description(dict.fromkeys(OPINIONS, "")),
-    TAG: Description(dict.fromkeys(PRESENCE, "")),
-}
+def describe_stance(sides: Mapping[str, str], gate: Gate | None = None) -> Description:
+    """`sides` has each side's sentence, in any order."""
+    sentences = {side: sides[side] for side in SIDES if side in sides}
+    return Description(STANCE, sentences, gate=gate or {})
 
 
-@dataclass(frozen=True)
-class Scheme:
-    """What a project asks. `sides` and `tags` map each name to the sentence that describes it."""
+_PRESET_VALUES = {TOPIC: OPINIONS, TARGET: OPINIONS, TAG: PRESENCE}
 
-    sides: Mapping[str, str] = field(default_factory=dict)
-    targets: tuple[str, ...] = ()
-    tags: Mapping[str, str] = field(default_factory=dict)
-    has_topics: bool = False
-    choices: Mapping[str, Description] = field(default_factory=dict)  # by name
-    stance_gate: Gate = field(default_factory=dict)
-    language: str = ENGLISH  # of the posts, in ISO 639-1
 
-    @property
-    def groups(self) -> list[str]:
-        """The groups that the project asks."""
-        choices = (question_key(CHOICE, name) for name in self.choices)
-        return [*filter(self.asks, KINDS), *choices]
-
-    def describe(self, key: str) -> Description:
-        """The description of a question or of a group."""
-        if key == STANCE:
-            sides = {side: self.sides[side] for side in SIDES if side in self.sides}
-            return Description(sides, gate=self.stance_gate)
-        return self.choices[name_of(key)] if kind_of(key) == CHOICE else _PRESETS[kind_of(key)]
-
-    def values(self, kind: str) -> tuple[str, ...]:
-        """The values of a group or a question, in the order of every array of probabilities."""
-        return self.describe(kind).values
-
-    def asks(self, kind: str) -> bool:
-        return self.has_topics if kind == TOPIC else bool(self.questions(kind))
-
-    def questions(self, kind: str, topics: Iterable[str] = ()) -> list[str]:
-        """The keys of one group, on a post with these topics. Gates are not looked at."""
-        if kind_of(kind) == CHOICE:
-            return [kind] if name_of(kind) in self.choices else []
-        names = {
-            STANCE: [""] if self.sides else [],
-            TOPIC: topics,
-            TARGET: self.targets,
-            TAG: self.tags,
-        }[kind]
-        return [question_key(kind, name) for name in names]
-
-    @property
-    def gates(self) -> dict[str, Gate]:
-        """The gate of each question that has one."""
-        return {group: gate for group in self.groups if (gate := self.describe(group).gate)}
+def describe_preset(key: str, text: str = "") -> Description:
+    """A topic, a target or a tag, whose values are the same in every project."""
+    return Description(key, dict.fromkeys(_PRESET_VALUES[kind_of(key)], ""), text)
 
 
 def gate_words(gate: Gate) -> str:

@@ -13,10 +13,11 @@ from annotator.labelling.queue import refresh_posts
 from annotator.labelling.submitting import submit
 from annotator.labelling.tasks import prepare_posts, preparing_jobs
 from annotator.projects.access import join
+from annotator.projects.creating import create_project
 from annotator.projects.models import IMPORTED, Role
 from annotator.projects.questions import ensure_topics
-from annotator.projects.scheme import check_scheme, create_project
 from ml.questions import TOPIC, kind_of, name_of
+from ml.scheme_file import check_scheme
 
 PASSWORD = "a long test phrase"
 SIDES = {

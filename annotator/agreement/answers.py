@@ -8,9 +8,10 @@ import numpy as np
 from annotator.agreement.caching import until_labels_change
 from annotator.labelling.table import NO_VALUE, AnswerTable, read_table
 from annotator.projects.models import Project
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 from ml.agreement.ratings import Ratings
-from ml.questions import PRESENCE, Scheme, group_of, question_key, traits_of
+from ml.codebook import Codebook
+from ml.questions import PRESENCE, group_of, question_key, traits_of
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class ProjectAnswers:
 
 @until_labels_change
 def load_answers(project: Project) -> ProjectAnswers:
-    scheme = load_scheme(project)
+    codebook = load_codebook(project)
     table = read_table(project, with_excluded=True)
     excluded = list(project.annotators.filter(is_excluded=True).values_list("id", flat=True))
     counted = (read_table(project) if excluded else table).units
@@ -65,8 +66,8 @@ def load_answers(project: Project) -> ProjectAnswers:
     groups = {pk: group_of(question_key(kind, name)) for pk, kind, name in rows}
     return ProjectAnswers(
         answers={
-            group: _arrange(table, [pk for pk in groups if groups[pk] == group], scheme, group)
-            for group in scheme.groups
+            group: _arrange(table, [pk for pk in groups if groups[pk] == group], codebook, group)
+            for group in codebook.groups
         },
         names={pk: name for pk, _, name in rows},
         excluded=excluded,
@@ -75,13 +76,13 @@ def load_answers(project: Project) -> ProjectAnswers:
 
 
 def _arrange(
-    table: AnswerTable, question_ids: list[int], scheme: Scheme, group: str
+    table: AnswerTable, question_ids: list[int], codebook: Codebook, group: str
 ) -> GroupAnswers:
     own = table.standing[np.isin(table.units["question"], question_ids)[table.standing["unit"]]]
     post, question, adjudicated, drawn = (
         table.units[name][own["unit"]] for name in ("post", "question", "adjudicated", "is_drawn")
     )
-    asked, value = scheme.describe(group), own["value"].astype(int)
+    asked, value = codebook.describe(group), own["value"].astype(int)
     standing = Ratings(post, question, own["annotator"], value, len(asked.values), asked.ordered)
     independent, is_single = own["independent"].astype(int), traits_of(group).is_single
     return GroupAnswers(

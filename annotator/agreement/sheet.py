@@ -10,7 +10,7 @@ from annotator.labelling.consensus import Unit, read_units
 from annotator.labelling.gates import GateState, conditions
 from annotator.labelling.questions import post_questions
 from annotator.projects.models import Project
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 from ml.questions import Gate
 
 
@@ -56,7 +56,7 @@ def load_sheet(project: Project, post: Post) -> AdjudicationSheet:
     """The post's answered questions, in the order in which annotators saw them."""
     units = {unit.question.pk: unit for unit in read_units(project, [post.pk], with_gated=True)}
     asked = [each for each in post_questions(project, [post])[0] if each.question.pk in units]
-    names, gates = annotator_names(project), load_scheme(project).gates
+    names, gates = annotator_names(project), load_codebook(project).gates
     entries = [_entry(project, units[each.question.pk], names, gates) for each in asked]
     return AdjudicationSheet(split_text(post.text, asked), entries)
 

@@ -4,7 +4,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from annotator.projects.models import NAME_LENGTH, Project
+from annotator.projects.models import Project
+from ml.scheme_file import NAME_LENGTH
 
 
 class Import(models.Model):

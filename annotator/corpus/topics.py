@@ -9,7 +9,8 @@ from django.db import connection, transaction
 from annotator.core.batches import batches
 from annotator.core.rows import query
 from annotator.corpus.models import Frequency, Post, PostTopics, Tagger
-from annotator.projects.models import NAME_LENGTH, Project
+from annotator.projects.models import Project
+from ml.scheme_file import NAME_LENGTH
 from ml.text.languages import ENGLISH, phrase_pattern
 from ml.text.parses import Parse
 from ml.text.topics import find_topics, key_topics, resolve_overlaps

@@ -13,7 +13,7 @@ from annotator.files.imports.reading.files import open_table
 from annotator.files.imports.reading.table import FileRow, Options
 from annotator.files.layout import NO_TAG, SUBJECT, TAGS, TEXT, fold
 from annotator.projects.models import Project
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 from ml.questions import TAG, group_of, question_key
 from ml.refusal import Refusal
 
@@ -31,7 +31,7 @@ def read_checks(project: Project, file: IO[bytes], name: str, use: str) -> dict[
         raise Refusal("The file needs a column “text”, and a row for each post.")
     if len(rows) > MOST_CHECKS:
         raise Refusal(f"The file has more than {MOST_CHECKS} rows.")
-    vocabulary, found = Vocabulary(load_scheme(project), {}), {}
+    vocabulary, found = Vocabulary(load_codebook(project), {}), {}
     for row in rows:
         try:
             found[f"Row {row.number}"] = _read_row(row, vocabulary, use)
@@ -49,9 +49,10 @@ def _read_row(row: FileRow, vocabulary: Vocabulary, use: str) -> CheckText:
             answers[key] = vocabulary.read(group_of(key), cell)
         else:
             others[fold(column)] = cell
-    if TAGS in others and vocabulary.scheme.tags:
+    if TAGS in others and vocabulary.codebook.asks(TAG):
         named = {vocabulary.read(TAGS, it) for it in vocabulary.tag_words(others[TAGS])}
-        tags = vocabulary.scheme.tags if named & {*vocabulary.scheme.tags, NO_TAG} else ()
+        known = vocabulary.codebook.names(TAG)
+        tags = known if named & {*known, NO_TAG} else []
         answers |= {question_key(TAG, it): "yes" if it in named else "no" for it in tags}
     if (use := fold(others.get(USE, use))) not in Use.values:
         raise RowFault(f"its use is “{use}”, which is neither practice nor check")

@@ -16,10 +16,11 @@ from annotator.labelling.queue import locked_queue
 from annotator.labelling.renamed import present_value
 from annotator.labelling.state import PostState
 from annotator.projects.log import log_action
-from annotator.projects.models import NAME_LENGTH, Annotator, Project, Question
-from annotator.projects.questions import ensure_topics, load_questions, load_scheme, topic_phrase
+from annotator.projects.models import Annotator, Project, Question
+from annotator.projects.questions import ensure_topics, load_codebook, load_questions, topic_phrase
 from ml.questions import TOPIC, name_of, traits_of
 from ml.refusal import Refusal
+from ml.scheme_file import NAME_LENGTH
 
 MOST_CHECKS = 500
 TEXT_LENGTH = 20_000
@@ -121,7 +122,7 @@ def _answers_by_id(project: Project, answers: Mapping[str, str]) -> dict[str, st
     if not answers:
         raise Refusal("It has no right answer.")
     asked = project.questions.filter(is_retired=False, merged_into=None).exclude(kind=TOPIC)
-    questions, gates, found = {it.key: it for it in asked}, load_scheme(project).gates, {}
+    questions, gates, found = {it.key: it for it in asked}, load_codebook(project).gates, {}
     for key, value in answers.items():
         phrase = topic_phrase(name_of(key))
         if traits_of(key).is_per_post and project.has_topics and 0 < len(phrase) <= NAME_LENGTH:

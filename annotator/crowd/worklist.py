@@ -23,7 +23,7 @@ from annotator.labelling.selection import may_prefetch
 from annotator.labelling.state import PostState, is_held
 from annotator.labelling.submitting import accept_answers
 from annotator.projects.log import log_action
-from annotator.projects.models import VALUE_LENGTH
+from ml.scheme_file import VALUE_LENGTH
 
 
 @dataclass(frozen=True)

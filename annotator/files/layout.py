@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from ml.questions import Scheme
+from ml.codebook import Codebook
 
 ID, TEXT, SPLIT, SUBJECT, AUTHOR, TAGS = "id", "text", "split", "subject", "author", "tags"
 PARENT = "parent_id"
@@ -11,9 +11,9 @@ SUGGESTED, ROLE, SECONDS, EXCLUDED = "suggested", "role", "seconds", "excluded"
 NO_TAG = "none"  # in the column of tags
 
 
-def fixed_questions(scheme: Scheme) -> list[str]:
+def fixed_questions(codebook: Codebook) -> list[str]:
     """The keys of the questions that the scheme names: all but the topics."""
-    return [key for group in scheme.groups for key in scheme.questions(group)]
+    return [key for group in codebook.groups for key in codebook.questions(group)]
 
 
 def clean(cell: str) -> str:

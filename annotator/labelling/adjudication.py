@@ -11,7 +11,7 @@ from annotator.labelling.models import Assignment, Origin
 from annotator.labelling.submitting import adjudicate, ask_one_more
 from annotator.projects.log import log_action
 from annotator.projects.models import HAS_ACCESS, Annotator
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 
 
 @transaction.atomic
@@ -28,7 +28,7 @@ def decide(
         key: unit.adjudicated if confirm or unit.is_disputed else unit.consensus
         for key, unit in units.items()
     }
-    gates = load_scheme(reviewer.project).gates
+    gates = load_codebook(reviewer.project).gates
     decisions = {
         key: value
         for key, value in answers.items()

@@ -4,8 +4,8 @@ from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from annotator.projects.models import NAME_LENGTH
 from ml.refusal import Refusal
+from ml.scheme_file import NAME_LENGTH
 
 DAY = 24 * 3600
 

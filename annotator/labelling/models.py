@@ -6,7 +6,8 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from annotator.corpus.models import Import, Post
-from annotator.projects.models import VALUE_LENGTH, Annotator, Project, Question
+from annotator.projects.models import Annotator, Project, Question
+from ml.scheme_file import VALUE_LENGTH
 
 
 class Reason(models.TextChoices):

@@ -17,10 +17,11 @@ from annotator.labelling.queue import locked_queue, save_state, start_post
 from annotator.labelling.renamed import under_present_names
 from annotator.labelling.state import PostState, is_held
 from annotator.projects.log import log_action
-from annotator.projects.models import NAME_LENGTH, Annotator, Project
+from annotator.projects.models import Annotator, Project
 from annotator.projects.questions import ensure_topics, topic_phrase
 from ml.questions import CHOICE, TOPIC, kind_of, question_key
 from ml.refusal import Refusal
+from ml.scheme_file import NAME_LENGTH
 
 
 def submit(

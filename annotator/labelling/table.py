@@ -25,9 +25,10 @@ from annotator.labelling.votes import (
 )
 from annotator.labelling.weights import RaterWeights, fit_groups
 from annotator.projects.models import Consensus, Project
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 from ml.agreement.dawid_skene import RaterModel
-from ml.questions import OPINIONS, Scheme, group_of, question_key
+from ml.codebook import Codebook
+from ml.questions import OPINIONS, group_of, question_key
 
 __all__ = ["NO_VALUE", "AnswerTable", "rater_models", "read_table"]
 
@@ -46,14 +47,14 @@ def read_table(
 
     `with_gated` adds those whose gate is shut or undecided. They have no consensus.
     """
-    scheme = load_scheme(project)
-    given, groups = _read_given(project, scheme, post_ids)
-    width = max([len(OPINIONS), *(len(scheme.values(group)) for group in scheme.groups)])
+    codebook = load_codebook(project)
+    given, groups = _read_given(project, codebook, post_ids)
+    width = max([len(OPINIONS), *(len(codebook.values(group)) for group in codebook.groups)])
     excluded = ids_of(project.annotators.filter(is_excluded=True), "id")
     is_weighted = with_weights and project.consensus == Consensus.WEIGHTED
     weights = RaterWeights(rater_models(project), groups) if is_weighted else None
-    if scheme.gates:
-        gates = list(_gate_conditions(scheme, groups))
+    if codebook.gates:
+        gates = list(_gate_conditions(codebook, groups))
         given = _apply_gates(given, gates, excluded, width, weights)
     kept = np.ones(len(given), bool)
     if question_ids is not None:
@@ -69,8 +70,8 @@ def read_table(
 
 def rater_models(project: Project) -> dict[str, RaterModel]:
     """By group, from all the answers that count, so that a post reads the same alone."""
-    scheme = load_scheme(project)
-    widths = {group: len(scheme.values(group)) for group in scheme.groups}
+    codebook = load_codebook(project)
+    widths = {group: len(codebook.values(group)) for group in codebook.groups}
 
     def fit() -> dict[str, RaterModel]:
         table = read_table(project, with_weights=False)
@@ -82,7 +83,7 @@ def rater_models(project: Project) -> dict[str, RaterModel]:
 
 
 def _read_given(
-    project: Project, scheme: Scheme, post_ids: Collection[int] | None
+    project: Project, codebook: Codebook, post_ids: Collection[int] | None
 ) -> tuple[np.ndarray, dict[int, str]]:
     """Every revision's answers that the scheme still has a place for, and each question's group."""
     history = read_history(project, post_ids)
@@ -107,7 +108,7 @@ def _read_given(
     question = np.searchsorted(ids, answers["question"])
     given["question"], given["root"] = answers["question"], roots[question]
     names, group = np.unique(list(groups.values()), return_inverse=True)
-    places = _places(scheme, names.tolist(), history.vocabulary)
+    places = _places(codebook, names.tolist(), history.vocabulary)
     given["value"] = places[group[question], answers["value"]]
 
     taken_back = PostTopics.objects.filter(withdrawn__isnull=False).values_list("post", "withdrawn")
@@ -116,11 +117,11 @@ def _read_given(
     return given.compress(~is_withdrawn & (given["value"] != NO_VALUE)), groups
 
 
-def _places(scheme: Scheme, groups: list[str], vocabulary: tuple[str, ...]) -> np.ndarray:
+def _places(codebook: Codebook, groups: list[str], vocabulary: tuple[str, ...]) -> np.ndarray:
     """For each group, the place of each word of the vocabulary among its values."""
     places = np.full((len(groups), len(vocabulary)), NO_VALUE, "i1")
     for row, group in zip(places, groups, strict=True):
-        own = {value: place for place, value in enumerate(scheme.values(group))}
+        own = {value: place for place, value in enumerate(codebook.values(group))}
         row[:] = [own.get(word, NO_VALUE) for word in vocabulary]
     return places
 
@@ -129,12 +130,12 @@ def _places(scheme: Scheme, groups: list[str], vocabulary: tuple[str, ...]) -> n
 _Condition = tuple[int, int, list[int]]
 
 
-def _gate_conditions(scheme: Scheme, groups: Mapping[int, str]) -> Iterator[_Condition]:
-    ids, gates = {group: pk for pk, group in groups.items()}, scheme.gates
+def _gate_conditions(codebook: Codebook, groups: Mapping[int, str]) -> Iterator[_Condition]:
+    ids, gates = {group: pk for pk, group in groups.items()}, codebook.gates
     for key in gates.keys() & ids.keys():
         for other, passing in conditions(key, gates):
             if other in ids:
-                values = scheme.values(other)
+                values = codebook.values(other)
                 yield ids[key], ids[other], [values.index(it) for it in passing if it in values]
 
 

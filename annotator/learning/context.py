@@ -11,11 +11,11 @@ from annotator.core.batches import batches
 from annotator.corpus.replies import count_replies
 from annotator.learning.models import EncoderOutput
 from annotator.projects.models import Project
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
+from ml.codebook import Codebook
 from ml.encoders import Encoders
 from ml.encoders.presets import pick_encoders
 from ml.models.base import Context
-from ml.questions import Scheme
 from ml.refusal import Refusal
 from ml.text.lexicon import load_lexicon
 
@@ -57,11 +57,11 @@ def model_settings(project: Project | None = None) -> dict[str, str]:
 
 
 def project_context(project: Project) -> Context:
-    context = build_context(load_scheme(project), project.seed, model_settings(project))
+    context = build_context(load_codebook(project), project.seed, model_settings(project))
     return replace(context, count_replies=cache(partial(count_replies, project)))
 
 
-def build_context(scheme: Scheme, seed: int, names: Mapping[str, str] | None = None) -> Context:
+def build_context(codebook: Codebook, seed: int, names: Mapping[str, str] | None = None) -> Context:
     """`names` are a run's own settings. Without them, the default ones apply."""
     names = names or model_settings()
     try:
@@ -69,4 +69,4 @@ def build_context(scheme: Scheme, seed: int, names: Mapping[str, str] | None = N
     except (OSError, ValueError) as error:
         raise Refusal(f"The lexicon in STANCELOOP_MPQA_LEXICON cannot be read: {error}") from None
     encoders = Encoders(DatabaseStore(), names["sentence_encoder"], names["entailment_model"])
-    return Context(scheme, lexicon, encoders, seed)
+    return Context(codebook, lexicon, encoders, seed)

@@ -9,10 +9,11 @@ from pydantic import TypeAdapter
 
 from annotator.corpus.models import Post
 from annotator.learning.vectors import FLOAT, VectorField
-from annotator.projects.models import VALUE_LENGTH, Project, Question
-from ml.questions import Description, Gate, Scheme
+from annotator.projects.models import Project, Question
+from ml.codebook import Codebook
+from ml.questions import STANCE, TARGET, TOPIC
 from ml.runs.report import Report
-from ml.text.languages import ENGLISH
+from ml.scheme_file import VALUE_LENGTH
 
 _REPORT = TypeAdapter(Report)
 
@@ -60,17 +61,8 @@ class Run(models.Model):
         return _REPORT.validate_python(self.report_json)
 
     @cached_property
-    def scheme(self) -> Scheme:
-        # Pairs, because PostgreSQL reorders the keys of an object and the models rely on the order.
-        stored = self.scheme_json
-        sides, tags = dict(stored["sides"]), dict(stored["tags"])
-        choices = {
-            name: Description(dict(sentences), text, ordered, _gate(gate))
-            for name, sentences, text, ordered, gate in stored.get("choices", ())
-        }
-        gate = _gate(stored.get("stance_gate", {}))
-        targets, language = tuple(stored["targets"]), stored.get("language", ENGLISH)
-        return Scheme(sides, targets, tags, stored["has_topics"], choices, gate, language)
+    def codebook(self) -> Codebook:
+        return Codebook.from_json(self.scheme_json)
 
     @cached_property
     def question_keys(self) -> dict[int, str]:
@@ -79,38 +71,11 @@ class Run(models.Model):
     @property
     def can_have_rules(self) -> bool:
         """A conversion rule leads from a topic or a target to the stance."""
-        return bool(self.scheme.sides and (self.scheme.has_topics or self.scheme.targets))
+        return self.codebook.asks(STANCE) and any(map(self.codebook.asks, (TOPIC, TARGET)))
 
     def values(self, question: Question) -> tuple[str, ...]:
         """The order of this run's probabilities for a question that it answers."""
-        return self.scheme.values(self.question_keys.get(question.pk, question.key))
-
-
-def scheme_json(scheme: Scheme) -> dict[str, object]:
-    choices = [
-        [name, list(map(list, it.sentences.items())), it.text, it.ordered, _gate_json(it.gate)]
-        for name, it in scheme.choices.items()
-    ]
-    # Left out where empty, so that a scheme without them is spelt as release 1.0.0 stored it.
-    optional = {
-        "choices": choices,
-        "stance_gate": _gate_json(scheme.stance_gate),
-        "language": scheme.language != ENGLISH and scheme.language,
-    }
-    return {
-        "sides": [list(side) for side in sorted(scheme.sides.items())],
-        "targets": list(scheme.targets),
-        "tags": [list(tag) for tag in scheme.tags.items()],
-        "has_topics": scheme.has_topics,
-    } | {key: value for key, value in optional.items() if value}
-
-
-def _gate_json(gate: Gate) -> dict[str, list[str]]:
-    return {key: list(values) for key, values in gate.items()}
-
-
-def _gate(stored: dict[str, list[str]]) -> Gate:
-    return {key: tuple(values) for key, values in stored.items()}
+        return self.codebook.values(self.question_keys.get(question.pk, question.key))
 
 
 class StoredSystem(models.Model):

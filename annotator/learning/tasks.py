@@ -4,13 +4,13 @@ from annotator.core.jobs.kinds import periodic
 from annotator.core.jobs.models import BEAT, UNFINISHED
 from annotator.core.rows import query
 from annotator.labelling.progress import finished_count
-from annotator.learning.models import Schedule, scheme_json
+from annotator.learning.models import Schedule
 from annotator.learning.predictions.packing import pack_when_due
 from annotator.learning.predictions.refreshing import prediction_jobs, request_predictions, stamp
 from annotator.learning.runs import analyses  # noqa: F401
 from annotator.learning.runs.requesting import request_run, run_jobs
 from annotator.projects.models import Project
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 
 # By project: the first version of its queue at which new labels can have made a run due.
 _earliest: dict[int, int] = {}
@@ -56,7 +56,7 @@ def _run_is_due(project: Project, schedule: Schedule, is_trained: bool) -> bool:
         # A new question or a larger overlap reopened posts: count on from here.
         Schedule.objects.filter(project=project).update(finished_posts=finished)
     return _posts_wanted(project, schedule, finished) <= 0 or (
-        is_trained and schedule.scheme_json != scheme_json(load_scheme(project))
+        is_trained and schedule.scheme_json != load_codebook(project).to_json()
     )
 
 

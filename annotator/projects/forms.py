@@ -7,16 +7,17 @@ from typing import Any
 
 from django import forms
 
-from annotator.projects.models import NAME_LENGTH, Project, Selection
-from annotator.projects.scheme import (
+from annotator.projects.models import Project, Selection
+from ml.questions import CHOICE, SIDES, TAG
+from ml.refusal import Refusal
+from ml.scheme_file import (
     MAX_NAMES,
     MAX_SCHEME_BYTES,
+    NAME_LENGTH,
     SENTENCE_LENGTH,
     check_names,
     repeated,
 )
-from ml.questions import CHOICE, SIDES, TAG
-from ml.refusal import Refusal
 from ml.text.languages import ENGLISH, language_names
 
 

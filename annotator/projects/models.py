@@ -9,19 +9,20 @@ from ml.encoders.presets import BALANCED, PRESETS
 from ml.questions import (
     CHOICE,
     KINDS,
+    STANCE,
     TOPIC,
     Description,
     Gate,
-    Scheme,
     Traits,
+    describe_preset,
+    describe_stance,
     group_of,
     question_key,
     traits_of,
 )
+from ml.scheme_file import NAME_LENGTH
 from ml.text.languages import ENGLISH, RIGHT_TO_LEFT, language_name
 
-NAME_LENGTH = 200
-VALUE_LENGTH = 60
 # The annotator who owns the labels that came in a posts file.
 IMPORTED = "imported"
 # The role of those who come by a study link. It is no `Role`: they have no account, no invite or
@@ -101,14 +102,20 @@ class Project(models.Model):
 
     def values(self, kind: str) -> tuple[str, ...]:
         """The values of a preset kind. For any question, see `describe`."""
-        return Scheme(sides=self.sides).values(kind)
+        return (describe_stance(self.sides) if kind == STANCE else describe_preset(kind)).values
 
     def describe(self, question: "Question") -> Description:
         """What one of the project's questions asks. It needs no query."""
+        key, text = question.key, question.description
         if question.traits.has_own_values:
-            sentences = dict(question.options)
-            return Description(sentences, question.description, question.is_ordered, question.gate)
-        return Scheme(sides=self.sides, stance_gate=question.gate).describe(question.kind)
+            return Description(
+                key, dict(question.options), text, question.is_ordered, question.gate
+            )
+        return (
+            describe_stance(self.sides, question.gate)
+            if key == STANCE
+            else describe_preset(key, text)
+        )
 
     @property
     def team_size(self) -> int:

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 from django.db.models import Q
 
 from annotator.projects.models import Project, Question
-from ml.questions import CHOICE, STANCE, TAG, TARGET, TOPIC, Scheme
+from ml.codebook import Codebook
+from ml.questions import CHOICE, STANCE, TAG, TARGET, TOPIC, describe_stance
 
 # The order in which a post's questions are asked: the details first, then the whole.
 ASKING_ORDER = (TOPIC, TARGET, STANCE, CHOICE, TAG)
@@ -17,24 +18,19 @@ def load_questions(project: Project, only: Q | None = None) -> dict[int, Questio
     return {question.pk: question for question in rows.order_by("position", "id")}
 
 
-def load_scheme(project: Project) -> Scheme:
+def load_codebook(project: Project) -> Codebook:
     """What the project asks now, as the models and the files see it."""
     live = project.questions.filter(is_retired=False, merged_into=None).exclude(kind=TOPIC)
-    return scheme_of(project, list(live.order_by("position", "id")))
+    return codebook_of(project, list(live.order_by("position", "id")))
 
 
-def scheme_of(project: Project, questions: Collection[Question]) -> Scheme:
-    return Scheme(
-        sides=project.sides,
-        targets=tuple(question.name for question in questions if question.kind == TARGET),
-        tags={
-            question.name: question.description for question in questions if question.kind == TAG
-        },
-        has_topics=project.has_topics,
-        language=project.language,
-        choices={each.name: project.describe(each) for each in questions if each.kind == CHOICE},
-        stance_gate=next((each.gate for each in questions if each.kind == STANCE), {}),
-    )
+def codebook_of(project: Project, questions: Collection[Question]) -> Codebook:
+    """The stance's sides are the project's, and only its gate is in its row."""
+    listed = [project.describe(each) for each in questions if each.kind not in (STANCE, TOPIC)]
+    if project.sides:
+        gate = next((each.gate for each in questions if each.kind == STANCE), {})
+        listed.append(describe_stance(project.sides, gate))
+    return Codebook(tuple(listed), project.has_topics, project.language)
 
 
 def topic_phrase(words: str) -> str:

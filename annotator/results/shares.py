@@ -12,7 +12,7 @@ from annotator.labelling.gates import conditions
 from annotator.labelling.models import Answer
 from annotator.learning.models import PackedAnswers
 from annotator.projects.models import Project, Question
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 from annotator.results.columns import Grouping, find_column, group_posts
 from annotator.results.data import QuestionData, load_corpus, load_question_data
 from annotator.results.evidence import Evidence, build_evidence
@@ -93,7 +93,7 @@ class ProjectData:
         scope: Scope = DEFAULT_SCOPE,
     ) -> None:
         self.project, self.scope, self.corpus = project, scope, load_corpus(project)
-        self._sampler, self._gates = Sampler(project, self.corpus), load_scheme(project).gates
+        self._sampler, self._gates = Sampler(project, self.corpus), load_codebook(project).gates
         self._by_key = {it.key: it for it in common_questions(project)}
         self.stance = self._by_key.get(STANCE) if by_side else None
         wanted = list(filter(None, [*questions, self.stance]))

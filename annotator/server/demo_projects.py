@@ -14,10 +14,11 @@ from annotator.files.imports.predictions import import_predictions
 from annotator.labelling.tasks import preparing_jobs
 from annotator.learning.models import Schedule
 from annotator.learning.runs.requesting import request_run, run_jobs
+from annotator.projects.creating import create_project
 from annotator.projects.models import Project
-from annotator.projects.scheme import create_project, read_scheme
 from annotator.spawning import end_with_parent
 from ml.models.debate import CRDD_BOTH
+from ml.scheme_file import read_scheme
 
 FOLDER = Path(__file__).parent / "demo"
 NOTICE = (

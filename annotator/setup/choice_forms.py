@@ -8,9 +8,9 @@ from django import forms
 
 from annotator.core.pages.merging import MergingForm
 from annotator.projects.forms import ChoiceFields, Line
-from annotator.projects.models import VALUE_LENGTH, Project, Question
-from annotator.projects.scheme import SENTENCE_LENGTH, check_choice
+from annotator.projects.models import Project, Question
 from ml.questions import CHOICE, STANCE, Description, Gate, gate_words
+from ml.scheme_file import SENTENCE_LENGTH, VALUE_LENGTH, check_choice
 
 PARTS = ("place", "value", "sentence")
 
@@ -84,5 +84,4 @@ class ChoiceForm(MergingForm, ChoiceFields):
         kept = [
             (data[f"value:{it}"], data[f"sentence:{it}"]) for it in order if data[f"value:{it}"]
         ]
-        _, description = check_choice(data["name"], self.table(kept))
-        return replace(description, gate=data["only_if"])
+        return replace(check_choice(data["name"], self.table(kept)), gate=data["only_if"])

@@ -11,15 +11,15 @@ from annotator.labelling.queue import locked_queue
 from annotator.labelling.tasks import refresh_queue
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project, Question
-from annotator.setup.scheme import add_question, check_name, check_questions
+from annotator.setup.codebook import add_question, check_name, check_questions
 from ml.questions import CHOICE, STANCE, Description, Gate, gate_words
 from ml.refusal import Refusal
 
 
-def add_choice(admin: Annotator, name: str, description: Description) -> Question:
+def add_choice(admin: Annotator, description: Description) -> Question:
     """Finished posts reopen for it alone."""
     with locked_queue(admin.project):
-        choice = add_question(admin, CHOICE, name)
+        choice = add_question(admin, CHOICE, description.name)
         _store(choice, description)
         check_questions(admin.project)
     return choice
@@ -28,17 +28,16 @@ def add_choice(admin: Annotator, name: str, description: Description) -> Questio
 def edit_choice(
     admin: Annotator,
     choice: Question,
-    name: str,
     description: Description,
     renamed: Mapping[str, str] | None = None,
 ) -> None:
     """`renamed` gives the new spelling of old values. A value that has answers cannot go."""
-    project = admin.project
+    project, name = admin.project, description.name
     with locked_queue(project):
         choice.refresh_from_db()
         before, old_key, old_name = project.describe(choice), choice.key, choice.name
         spelling = {value: (renamed or {}).get(value, value) for value in before.values}
-        if (name, description) == (old_name, before) and description.values == before.values:
+        if description == before and description.values == before.values:
             return
         for value, new in spelling.items():
             if new not in description.values and choice.answers.filter(value=value).exists():
@@ -53,7 +52,7 @@ def edit_choice(
         if respelled or name != old_name:
             # They go by key and value, and the next run writes them again.
             project.queue_rows.exclude(suggestion=None).update(suggestion=None)
-        summary = f"Changed the choice “{old_name}” to {_words(name, description)}"
+        summary = f"Changed the choice “{old_name}” to {_words(description)}"
         log_action(project, admin, "edit_choice", summary)
         refresh_queue(project)
 
@@ -109,10 +108,11 @@ def _respell(admin: Annotator, choice: Question, spelling: Mapping[str, str]) ->
     note_rewrite(admin, summary, question=choice.pk, values=spelling)
 
 
-def _words(name: str, choice: Description) -> str:
+def _words(choice: Description) -> str:
     values = ", ".join(f"{it} “{own}”" if own else it for it, own in choice.sentences.items())
     scale = "the scale" if choice.ordered else "the values"
-    return f"“{name}”: “{choice.text}”, with {scale} {values}, asked of {_asked_of(choice.gate)}"
+    posts = _asked_of(choice.gate)
+    return f"“{choice.name}”: “{choice.text}”, with {scale} {values}, asked of {posts}"
 
 
 def _asked_of(gate: Gate) -> str:

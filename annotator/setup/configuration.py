@@ -12,7 +12,7 @@ from annotator.labelling.selection import follow_selection
 from annotator.labelling.tasks import refresh_queue, reparse_posts
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
-from annotator.setup.scheme import check_questions, drop_question
+from annotator.setup.codebook import check_questions, drop_question
 from ml.questions import STANCE, TOPIC
 from ml.refusal import Refusal
 from ml.text.languages import ENGLISH, language_names

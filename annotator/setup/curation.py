@@ -16,11 +16,12 @@ from annotator.corpus.phrases import is_in_corpus
 from annotator.labelling.queue import locked_queue, refresh_posts
 from annotator.labelling.tasks import refresh_queue
 from annotator.projects.log import log_action
-from annotator.projects.models import NAME_LENGTH, Action, Annotator, Project, Question
+from annotator.projects.models import Action, Annotator, Project, Question
 from annotator.projects.questions import ensure_topics, topic_phrase
 from annotator.setup.renaming import release_name
 from ml.questions import TOPIC
 from ml.refusal import Refusal
+from ml.scheme_file import NAME_LENGTH
 
 CURATE, ADD_TO_POST = "curate_topics", "add_post_topic"
 LATER_CHANGE = "“{}” was changed again since. Undo the later change first."

@@ -9,10 +9,10 @@ from django.conf import settings
 from annotator.core.pages.merging import MergingForm
 from annotator.learning.reading.presets import preset_options
 from annotator.projects.forms import Line, SchemeForm
-from annotator.projects.models import NAME_LENGTH, Consensus, Project, Question, Role
-from annotator.projects.scheme import SENTENCE_LENGTH
+from annotator.projects.models import Consensus, Project, Question, Role
 from annotator.setup.choice_forms import GateField
 from ml.questions import STANCE, TAG, TARGET
+from ml.scheme_file import NAME_LENGTH, SENTENCE_LENGTH
 
 GUIDELINES_LENGTH = 50_000
 REPLY_LENGTH = 2000

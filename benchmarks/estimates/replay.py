@@ -35,7 +35,12 @@ class Learner:
         posts = [it.post for it in examples]
         model = Entail(
             STANCE,
-            replace(corpus.context(), scheme=replace(corpus.scheme, has_topics=False, targets=())),
+            replace(
+                corpus.context(),
+                codebook=replace(
+                    corpus.codebook, listed=tuple(corpus.codebook.of_kind(STANCE)), has_topics=False
+                ),
+            ),
         )
         model.encode(posts)
         model.fit([replace(it, consensus={STANCE: it.consensus[STANCE]}) for it in examples])

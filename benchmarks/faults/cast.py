@@ -9,9 +9,10 @@ from django.test import Client
 from annotator.api.tokens import create_token
 from annotator.projects.access import join
 from annotator.projects.commands import migrate
+from annotator.projects.creating import create_project
 from annotator.projects.models import Project, Role
-from annotator.projects.scheme import check_scheme, create_project
 from benchmarks.faults.rounds import OVERLAP, slugs
+from ml.scheme_file import check_scheme
 
 ANNOTATORS = 10
 SCHEME = {

@@ -74,10 +74,13 @@ def main() -> None:
 def measure(data: Path, ledger: Ledger, task: Task, names: list[str], seeds: range) -> Scores:
     corpus = load_corpus(data, task.corpus, parsed=task.kind == STANCE)
     examples = [it for it in corpus.examples if it.consensus and it.answered(task.kind)]
-    scheme = replace(corpus.scheme, has_topics=False)  # or they would be encoded too
+    codebook = replace(corpus.codebook, has_topics=False)  # or they would be encoded too
 
     def one(name: str, seed: int) -> list[float | None]:
-        context, (pool, test) = replace(corpus.context(seed), scheme=scheme), deal(examples, seed)
+        context, (pool, test) = (
+            replace(corpus.context(seed), codebook=codebook),
+            deal(examples, seed),
+        )
         model_class(task.model)(task.kind, context).encode([it.post for it in pool + test])
         study = Experiment(context, [], [], lambda: [it.post for it in pool])
         return replay(study.fitter(task.kind, task.model), pool, test, STRATEGIES.get(name), seed)

@@ -28,7 +28,7 @@ PLAIN = "the same without context and authors"
 def tables(bench: Bench, names: Sequence[str]) -> Iterator[Table]:
     for name in names:
         corpus = load_corpus(bench.data, name, parsed=name != "threads")
-        corpus = replace(corpus, scheme=replace(corpus.scheme, has_topics=False))
+        corpus = replace(corpus, codebook=replace(corpus.codebook, has_topics=False))
         measure = in_threads if name == "threads" else other_language
         key = f"{name} {measure.__name__}"
         splits = [bench.remember(f"{key} {it}", measure, corpus, it) for it in bench.seeds]
@@ -53,7 +53,7 @@ def in_threads(corpus: Corpus, seed: int) -> Scores:
     """From 300 labels, on a third of the threads, which have none."""
     (others, test), *_ = split_folds(corpus.examples, 3, seed)
     training, _ = random_split(others, 300, seed)
-    training, test = (with_parses(it, corpus.scheme.language) for it in (training, test))
+    training, test = (with_parses(it, corpus.codebook.language) for it in (training, test))
     study = Experiment(corpus.context(seed), training, test)
     name, automatic = _choose(study)
     no_replies = replace(study, context=replace(study.context, count_replies=dict))

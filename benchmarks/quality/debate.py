@@ -170,8 +170,8 @@ def _study(
     corpus: Corpus, seed: int, training: Sequence[Example], test: Sequence[Example], *kinds: str
 ) -> Experiment:
     """The test posts are also the unlabelled ones, as the rest of a project's corpus is."""
-    scheme = replace(corpus.scheme, has_topics=TOPIC in kinds)  # or they would be encoded too
-    context = replace(corpus.context(seed), scheme=scheme)
+    codebook = replace(corpus.codebook, has_topics=TOPIC in kinds)  # or they would be encoded too
+    context = replace(corpus.context(seed), codebook=codebook)
     study = Experiment(context, training, test, lambda: [it.post for it in test])
     for kind in kinds:
         model, posts = Entail(kind, study.context), [it.post for it in (*training, *test)]

@@ -91,7 +91,7 @@ def _result(bench: Bench, corpus: Corpus) -> Result:
 
 
 def _kind(corpus: Corpus) -> str:
-    return TAG if corpus.scheme.tags else TARGET
+    return TAG if corpus.codebook.asks(TAG) else TARGET
 
 
 def _without_copies(bench: Bench, corpus: Corpus) -> list[str]:

@@ -34,10 +34,10 @@ def tables(bench: Bench, names: Sequence[str]) -> Iterator[Table]:
 
 def score(corpus: Corpus, preset: str, seed: int) -> float:
     examples, context = corpus.examples, corpus.context(seed)
-    name = pick_encoders(preset, context.scheme.language).entailment
+    name = pick_encoders(preset, context.codebook.language).entailment
     context = replace(
         context,
-        scheme=replace(corpus.scheme, has_topics=False),
+        codebook=replace(corpus.codebook, has_topics=False),
         encoders=replace(context.encoders, entailment=name),
     )
     Entail(STANCE, context).encode([it.post for it in examples])

@@ -30,12 +30,13 @@ from annotator.learning.predictions.packing import finish_packing
 from annotator.learning.predictions.refreshing import finish_predictions, stamp
 from annotator.learning.runs.requesting import request_run, run_jobs
 from annotator.projects.access import join
+from annotator.projects.creating import create_project
 from annotator.projects.models import Project, Role
-from annotator.projects.scheme import check_scheme, create_project
 from benchmarks.posts import synthetic_posts, write_posts
 from benchmarks.speed.cast import BASE, PASSWORD, PEOPLE, SCHEME
 from ml.models.debate import CRDD_BOTH
 from ml.questions import STANCE, TOPIC
+from ml.scheme_file import check_scheme
 
 COPIED: list[type[Model]] = [
     *(Post, PostTopics, QueueRow, Assignment, Annotation, Answer),

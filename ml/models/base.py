@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+from ml.codebook import Codebook
 from ml.data import Example, ParsedPost, Probabilities
-from ml.questions import Scheme
 from ml.text.lexicon import Lexicon
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class CannotTrain(Exception):
 class Context:
     """What a model needs besides labels. It is built afresh in each process and never saved."""
 
-    scheme: Scheme
+    codebook: Codebook
     lexicon: Lexicon
     encoders: "Encoders"
     seed: int = 0
@@ -70,10 +70,10 @@ class Model(ABC):
         self.kind = kind
         self.context = context
         self.settings = settings or {}
-        self.values = context.scheme.values(kind)
+        self.values = context.codebook.values(kind)
 
     def questions(self, post: ParsedPost) -> list[str]:
-        return self.context.scheme.questions(self.kind, (topic.name for topic in post.topics))
+        return self.context.codebook.questions(self.kind, (topic.name for topic in post.topics))
 
     def suits(self, examples: Sequence[Example]) -> bool:
         """Whether it has anything to offer on such posts. If not, it competes only when forced."""

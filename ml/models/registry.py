@@ -4,9 +4,10 @@ from importlib import import_module
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
+from ml.codebook import Codebook
 from ml.models.debate import CITATION, ILP, PAPER, PAPER_SYSTEMS
 from ml.models.spec import ModelSpec, Reading
-from ml.questions import Scheme, kind_of
+from ml.questions import kind_of
 
 if TYPE_CHECKING:
     from ml.models.base import Model
@@ -74,10 +75,10 @@ def stand_in(group: str) -> str:
     return PAPER.get(group) or next(it for it in candidates(group) if not MODELS[it].reads)
 
 
-def readings(scheme: Scheme) -> dict[Reading, dict[str, str]]:
+def readings(codebook: Codebook) -> dict[Reading, dict[str, str]]:
     """What a project's candidates must have read: for each group, a model that can read it."""
     found: dict[Reading, dict[str, str]] = {}
-    for group in scheme.groups:
+    for group in codebook.groups:
         for name in candidates(group):
             if reading := MODELS[name].reads:
                 found.setdefault(reading, {}).setdefault(group, name)

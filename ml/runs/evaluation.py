@@ -30,9 +30,9 @@ class Scorer:
         self.basis = basis or study.basis(kind)
         self.examples = study.held_out(self.basis)
         self.posts = [example.post.id for example in self.examples]
-        self.scheme = study.context.scheme
+        self.codebook = study.context.codebook
         self.seed = study.context.seed
-        self.metric = main_metric(self.scheme, kind)
+        self.metric = main_metric(self.codebook, kind)
 
     def score(self, predictions: Sequence[Prediction], metric: Metric | None = None) -> Figure:
         truths = self._truths(predictions)
@@ -76,9 +76,9 @@ class Scorer:
 
     def by_value(self, predictions: Sequence[Prediction]) -> list[ValueScore]:
         """Precision, recall and F1 of each tag, and of each value of any other question."""
-        values = list(filter(traits_of(self.kind).is_telling, self.scheme.values(self.kind)))
+        values = list(filter(traits_of(self.kind).is_telling, self.codebook.values(self.kind)))
         pairs: dict[str, list[tuple[int, str, str]]] = {
-            key: [] for key in self.scheme.questions(self.kind) or [self.kind]
+            key: [] for key in self.codebook.questions(self.kind) or [self.kind]
         }
         for post, key, true, prediction in self._cases(predictions):
             pairs[pool_of(key)].append((post, true, prediction[key].value))
@@ -86,7 +86,7 @@ class Scorer:
 
     def calibration(self, predictions: Sequence[Prediction]) -> list[CalibrationBin]:
         """How often the likeliest value is right, by its probability."""
-        values = self.scheme.values(self.kind)
+        values = self.codebook.values(self.kind)
         bins = defaultdict(list)
         for post, key, true, prediction in self._cases(predictions):
             row = prediction[key].probabilities

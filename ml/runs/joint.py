@@ -69,7 +69,7 @@ class JointInference:
         self, example: Example, before: Prediction, side: str, rules: Sequence[Rule]
     ) -> Change:
         stance = before[STANCE]
-        sides = self.study.context.scheme.values(STANCE)
+        sides = self.study.context.codebook.values(STANCE)
         return Change(
             example.post.id,
             stance.value,

@@ -78,7 +78,7 @@ class Chooser:
         return (
             previous.model in names
             and previous.forced == self._forces(kind)
-            and previous.questions == study.context.scheme.questions(kind)
+            and previous.questions == study.context.codebook.questions(kind)
             and len(study.labelled(kind)) < max(2 * previous.training_posts, 1)
             and not any(self._enters(study, kind, n) for n in names if n not in previous.entrants)
         )
@@ -128,7 +128,7 @@ class Chooser:
             return None
         own = best.predictions(basis)
         scored = [replace(it, lead=scorers[1].gain(own, predicted[it.name])) for it in scored]
-        questions = study.context.scheme.questions(kind)
+        questions = study.context.codebook.questions(kind)
         choice = ModelChoice(
             best.model.name, len(labelled), basis, scored, entrants, questions, self._forces(kind)
         )
@@ -217,7 +217,7 @@ class Chooser:
         return Trial(study, kind, study.fitter(kind, Majority.name))
 
     def _note_english_parts(self, study: Experiment, kind: str) -> None:
-        if study.context.scheme.language != ENGLISH:
+        if study.context.codebook.language != ENGLISH:
             for parts in filter(None, (MODELS[name].english_parts for name in candidates(kind))):
                 self._note(parts, ONLY_ENGLISH)
 

@@ -49,7 +49,7 @@ def run(study: Experiment, chooser: Chooser, previous: Report | None = None) -> 
         study.stage(f"Scoring {', '.join(PAPER_CLASSIFIERS)} and {CRDD_BOTH}")
         trials = [trial for it in chosen.values() for trial in it.trials]
         report = replace(report, ablation=ablation(study, trials, held_out[study.basis(STANCE)]))
-    for kind in filter(chosen.__contains__, study.context.scheme.groups):
+    for kind in filter(chosen.__contains__, study.context.codebook.groups):
         report.kinds[kind] = kind_report(chosen[kind], held_out)
     if rules:
         stance = report.kinds[STANCE]
@@ -66,7 +66,7 @@ def refit(study: Experiment, chooser: Chooser, previous: Report) -> System | Non
     every choice still stands. A `run` with the same chooser then takes these fits over.
     """
     choices = {kind: it.choice for kind, it in previous.kinds.items()}
-    if not choices.keys() <= set(study.context.scheme.groups):
+    if not choices.keys() <= set(study.context.codebook.groups):
         return None
     if not all(chooser.stands(study, kind, choice) for kind, choice in choices.items()):
         return None
@@ -80,7 +80,7 @@ def _choose(
 ) -> tuple[dict[str, Chosen], list[str]]:
     chosen: dict[str, Chosen] = {}
     missing: list[str] = []
-    for kind in in_order(study.context.scheme.groups):
+    for kind in in_order(study.context.codebook.groups):
         if kind == STANCE and chosen:
             study = add_opinions(study, chosen)
         before = previous.kinds.get(kind) if previous else None
@@ -120,15 +120,15 @@ def _what_is_missing(study: Experiment, kind: str) -> str:
     if not labelled:
         held = " Test posts do not count." if study.test_posts(kind) else ""
         return f"{start} no training post has an answer to one.{held} Label some posts."
-    scheme = study.context.scheme
+    codebook = study.context.codebook
     given = {
         value
         for example in labelled
-        for key in scheme.questions(kind, (topic.name for topic in example.post.topics))
+        for key in codebook.questions(kind, (topic.name for topic in example.post.topics))
         for value in example.weights(key)
     }
     if len(given) == 1:
-        others = " or ".join(f"“{value}”" for value in scheme.values(kind) if value not in given)
+        others = " or ".join(f"“{value}”" for value in codebook.values(kind) if value not in given)
         return f"{start} every answer is “{given.pop()}”. Label a post where it is {others}."
     return f"{start} no candidate could train on the {len(labelled)} labelled training posts."
 

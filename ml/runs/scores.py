@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ml.codebook import Codebook
 from ml.figure import Figure
-from ml.questions import TAG, TARGET, Scheme, group_of
+from ml.questions import TAG, TARGET, group_of
 
 Answers = Mapping[str, str]  # question key -> value, for one post
 RESAMPLES = 1000
@@ -95,11 +96,11 @@ def bootstrap(
     return Figure(value, n, float(low), float(high))
 
 
-def main_metric(scheme: Scheme, kind: str) -> Metric:
+def main_metric(codebook: Codebook, kind: str) -> Metric:
     """The metric by which a group of questions is reported and its model chosen."""
     if kind == TARGET:
-        return target_f1(scheme.questions(TARGET))
-    return jaccard() if kind == TAG else macro_f1(kind, scheme.values(kind))
+        return target_f1(codebook.questions(TARGET))
+    return jaccard() if kind == TAG else macro_f1(kind, codebook.values(kind))
 
 
 def macro_f1(kind: str, values: Sequence[str]) -> Metric:

@@ -2,7 +2,7 @@ import pytest
 
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.consensus import read_units
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 from tests.factories import CODEBOOK, add_labels, add_posts, debate_texts, make_project
 from tests.setup.pages import settle
 
@@ -62,7 +62,7 @@ def test_values_are_reordered_and_a_retired_choice_keeps_its_answers(project, se
     assert "choice:strength" not in answers(project)
     assert send("choices/{strength}", {"text": "How much?"}).json()["choices"][2]["is_retired"]
     send("choices/{strength}", {"is_retired": False})
-    strength = load_scheme(project).choices["strength"]
+    strength = load_codebook(project).describe("choice:strength")
     assert strength.values == ("3", "2", "1") and strength.ordered and answers(project) == ANSWERS
 
 
@@ -76,7 +76,7 @@ def test_the_stance_follows_its_new_gate(project, send):
 
 
 def test_what_would_lose_an_answer_or_break_a_gate_changes_nothing(project, send):
-    before = load_scheme(project)
+    before = load_codebook(project)
     for route, body, cause in [
         ("choices", {"name": "Frame", "values": ["a", "b"]}, "already a choice"),
         ("choices", {"name": "tone", "values": ["a", "a"]}, "twice"),
@@ -93,4 +93,4 @@ def test_what_would_lose_an_answer_or_break_a_gate_changes_nothing(project, send
     ]:
         response = send(route, body)
         assert response.status_code == 422 and cause in response.json()["error"], body
-    assert load_scheme(project) == before and answers(project) == ANSWERS
+    assert load_codebook(project) == before and answers(project) == ANSWERS

@@ -16,9 +16,10 @@ from annotator.learning.predictions.staleness import live_run
 from annotator.learning.predictions.texts import request_texts
 from annotator.learning.runs.outdated import outdated_reasons
 from annotator.projects.models import Project
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
+from ml.codebook import Codebook
 from ml.models.entail.hypotheses import wordings
-from ml.questions import Description, Scheme
+from ml.questions import Description
 from tests.factories import CODEBOOK, add_labels, add_posts, make_project, question_for
 from tests.learning.studies import predicted
 
@@ -54,7 +55,7 @@ def test_a_gated_question_learns_only_from_posts_that_pass_its_gate(coded, coded
     assert [run.report.kinds[key].training_posts for key in KEYS] == [18, 12, 12, 18]
     assert [run.report.kinds[key].score.value for key in KEYS] == [1, 1, 1, 1]
     assert "Choice:frame: unigram, by cross-validation over 12" in coded_once[1]
-    assert run.scheme == load_scheme(coded) and not outdated_reasons(run)
+    assert run.codebook == load_codebook(coded) and not outdated_reasons(run)
 
 
 def test_behind_a_shut_gate_there_are_probabilities_and_a_suggestion_but_no_answer(coded):
@@ -123,4 +124,4 @@ def test_choices_are_answered_from_no_labels_by_the_real_model(db):
     ],
 )
 def test_a_value_without_a_sentence_gets_hypotheses_from_its_question(text, sentences, expected):
-    assert wordings(Scheme(choices={"it": Description(sentences, text)}), "choice:it") == expected
+    assert wordings(Codebook((Description("choice:it", sentences, text),)), "choice:it") == expected

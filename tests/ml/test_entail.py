@@ -15,17 +15,17 @@ from ml.models.entail import calibration, ridge
 from ml.models.entail.hypotheses import pairs_of, wordings
 from ml.models.entail.model import Entail
 from ml.models.entail.votes import Votes
-from ml.questions import Scheme
 from ml.runs.model_selection import Chooser
 from ml.runs.pipeline import run
 from ml.runs.system import System
 from ml.runs.trials import Experiment
 from ml.text.lexicon import load_lexicon
+from tests.codebooks import make_codebook
 from tests.ml.parsed import parse
 
 # Not in the order of the values, nor of the alphabet.
 SIDES = {"against": "The author opposes buses.", "for": "The author supports buses."}
-SCHEME = Scheme(SIDES, ("buses",), has_topics=True)
+CODEBOOK = make_codebook(SIDES, ("buses",), has_topics=True)
 WORDS = {
     "for": ["great", "wonderful", "excellent", "superb", "lovely", "brilliant"],
     "against": ["awful", "terrible", "useless", "horrible", "dreadful", "disgusting"],
@@ -44,7 +44,7 @@ def example(number):
 @pytest.fixture(scope="module")
 def context(tmp_path_factory):
     store = FileStore(tmp_path_factory.mktemp("entail") / "outputs")
-    return Context(SCHEME, load_lexicon(), Encoders(store, entailment=settings.ENTAILMENT_MODEL))
+    return Context(CODEBOOK, load_lexicon(), Encoders(store, entailment=settings.ENTAILMENT_MODEL))
 
 
 @pytest.fixture
@@ -89,8 +89,11 @@ def test_the_fast_model_answers_what_is_not_encoded_and_both_survive_saving(cont
 
 
 def test_labels_overrule_the_sentences(context, examples):
-    swapped = Scheme({"for": SIDES["against"], "against": SIDES["for"]})
-    model, posts = Entail("stance", replace(context, scheme=swapped)), [it.post for it in examples]
+    swapped = make_codebook({"for": SIDES["against"], "against": SIDES["for"]})
+    model, posts = (
+        Entail("stance", replace(context, codebook=swapped)),
+        [it.post for it in examples],
+    )
     model.encode(posts)
     model.fit([])
     assert model.predict(posts[:1])[0]["stance"].argmax() == 1
@@ -120,16 +123,16 @@ def test_with_no_model_the_paper_s_systems_answer_and_the_report_says_why(
     context, examples, tmp_path
 ):
     encoders = Encoders(FileStore(tmp_path / "new"), entailment=str(tmp_path))
-    missing = replace(context, scheme=Scheme(SIDES), encoders=encoders)
+    missing = replace(context, codebook=make_codebook(SIDES), encoders=encoders)
     report = run(Experiment(missing, examples), Chooser()).report
     assert report.kinds["stance"].choice.entrants == ["unigram", "crdd", "crdd-ext1"]
     assert f"entail (stance). The model {tmp_path} could not be loaded" in report.notes[0]
 
 
 def test_an_edited_side_changes_only_its_own_pairs(examples):
-    edited = replace(SCHEME, sides=SIDES | {"for": "The author likes buses."})
+    edited = make_codebook(SIDES | {"for": "The author likes buses."}, ("buses",), has_topics=True)
     kinds, post = ["stance", "topic", "target"], examples[0].post
-    new = set(pairs_of(post, edited, kinds)) - set(pairs_of(post, SCHEME, kinds))
+    new = set(pairs_of(post, edited, kinds)) - set(pairs_of(post, CODEBOOK, kinds))
     assert [pair.hypothesis for pair in new] == ["The author likes buses."]
 
 
@@ -145,7 +148,7 @@ def test_an_edited_side_changes_only_its_own_pairs(examples):
     ],
 )
 def test_a_side_is_also_put_as_its_claim(sentence, claims):
-    assert wordings(Scheme({"for": sentence}), "stance") == ((sentence, *claims),)
+    assert wordings(make_codebook({"for": sentence}), "stance") == ((sentence, *claims),)
 
 
 def test_held_out_scores_are_those_of_a_fit_without_the_group():

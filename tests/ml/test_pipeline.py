@@ -7,13 +7,13 @@ from benchmarks.store import FileStore
 from ml.data import AskedTopic, Example, ParsedPost
 from ml.encoders import Encoders
 from ml.models.base import CannotTrain, Context
-from ml.questions import Scheme
 from ml.runs.model_selection import Chooser
 from ml.runs.pipeline import run
 from ml.runs.report import CROSS_VALIDATION, TEST
 from ml.runs.system import System
 from ml.runs.trials import Experiment
 from ml.text.lexicon import load_lexicon
+from tests.codebooks import make_codebook
 from tests.ml.parsed import parse
 
 SIDES = {"against": "The author wants cars.", "for": "The author wants no cars."}
@@ -36,12 +36,12 @@ def examples(count, start=0):
 def context(tmp_path):
     """Its encoders cannot be loaded, as on a machine with no model hub."""
     encoders = Encoders(FileStore(tmp_path / "outputs"), str(tmp_path), str(tmp_path))
-    return Context(Scheme(SIDES, has_topics=True), load_lexicon(), encoders)
+    return Context(make_codebook(SIDES, has_topics=True), load_lexicon(), encoders)
 
 
 @pytest.fixture
 def stance_only(context):
-    return replace(context, scheme=Scheme(SIDES))
+    return replace(context, codebook=make_codebook(SIDES))
 
 
 def train(context, training, test=(), forced="crdd-both", previous=None):
@@ -195,7 +195,7 @@ def test_the_ilp_explains_what_it_changed(context):
 
 
 def test_an_encoder_that_cannot_load_leaves_a_note(context):
-    context = replace(context, scheme=Scheme(SIDES, targets=("tax",)))
+    context = replace(context, codebook=make_codebook(SIDES, targets=("tax",)))
     training = [
         Example(
             it.post, {"stance": it.consensus["stance"], "target:tax": it.consensus["topic:tax"]}

@@ -13,7 +13,6 @@ from ml.encoders.presets import pick_encoders
 from ml.models.base import Context
 from ml.models.characters.model import Characters
 from ml.models.threads.model import Threads
-from ml.questions import Scheme
 from ml.runs.evaluation import Scorer
 from ml.runs.folds import split_folds
 from ml.runs.model_selection import Chooser
@@ -24,6 +23,7 @@ from ml.text.features import post_features
 from ml.text.lexicon import Lexicon, load_lexicon
 from ml.text.parses import Parse
 from ml.text.quotes import split_quotes
+from tests.codebooks import make_codebook
 from tests.factories import SIDES
 from tests.ml.parsed import parse
 
@@ -34,7 +34,7 @@ TWO = ("for", "against")
 def context(tmp_path):
     """Its encoders cannot be loaded."""
     encoders = Encoders(FileStore(tmp_path / "outputs"), str(tmp_path), str(tmp_path))
-    return Context(Scheme(SIDES), load_lexicon(), encoders)
+    return Context(make_codebook(SIDES), load_lexicon(), encoders)
 
 
 def example(number, text="Well, that is that.", **fields):
@@ -152,7 +152,7 @@ def test_characters_find_a_word_inside_another(context, texts, unseen):
 
 
 def test_another_language_gets_characters_and_a_note_on_what_is_english(context):
-    german = replace(context, scheme=Scheme(SIDES, language="de"))
+    german = replace(context, codebook=make_codebook(SIDES, language="de"))
     report = train(german, [example(n) for n in range(10)]).report
     assert "characters" in report.kinds["stance"].choice.entrants
     assert sum("sentiment lexicon, cue words" in note for note in report.notes) == 1

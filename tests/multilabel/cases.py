@@ -6,13 +6,15 @@ from benchmarks.store import FileStore
 from ml.data import Example, ParsedPost
 from ml.encoders import Encoders
 from ml.models.base import Context
-from ml.questions import Scheme
 from ml.text.lexicon import load_lexicon
 from ml.text.parses import Parse
+from tests.codebooks import make_codebook
 
 SIX = {"ft-br", "ft-lp", "mtl", "mtl-lp", "mtl-xld", "powerset"}
 TAGS = ("sure", "maybe", "unused")
-SCHEME = Scheme(targets=("tax", "bus"), tags={tag: f"The author says {tag}." for tag in TAGS})
+CODEBOOK = make_codebook(
+    targets=("tax", "bus"), tags={tag: f"The author says {tag}." for tag in TAGS}
+)
 TAG_TEXTS = ("sure", "maybe", "sure maybe", "plain")
 OPINIONS = {
     "love tax": ("support", "neutral"),
@@ -42,5 +44,5 @@ def examples(kind, count):
     ]
 
 
-def context(folder, encoder, scheme=SCHEME):
-    return Context(scheme, load_lexicon(), Encoders(FileStore(folder / "outputs"), encoder))
+def context(folder, encoder, codebook=CODEBOOK):
+    return Context(codebook, load_lexicon(), Encoders(FileStore(folder / "outputs"), encoder))

@@ -7,16 +7,16 @@ from ml.data import Example
 from ml.encoders.sentence_encoder import SentenceEncoder
 from ml.models.base import CannotTrain
 from ml.models.registry import model_class
-from ml.questions import Scheme
 from ml.runs.model_selection import Chooser
 from ml.runs.pipeline import run
 from ml.runs.system import System
 from ml.runs.trials import Experiment
+from tests.codebooks import make_codebook
 from tests.multilabel import cases
 from tests.multilabel.cases import SIX, examples, post, texts, truth
 
 every_model = pytest.mark.parametrize("name", sorted({*SIX, "powerset-tfidf"}))
-ONE_TAG = Scheme(tags={"sure": "The author is sure."})
+ONE_TAG = make_codebook(tags={"sure": "The author is sure."})
 both_kinds = pytest.mark.parametrize("kind", ["tag", "target"])
 
 
@@ -34,9 +34,9 @@ def values(prediction):
 
 
 def assert_whole(prediction, context, kind):
-    assert list(prediction) == context.scheme.questions(kind)
+    assert list(prediction) == context.codebook.questions(kind)
     for answer in prediction.values():
-        assert answer.value in context.scheme.values(kind)
+        assert answer.value in context.codebook.values(kind)
         assert answer.probabilities.min() >= 0
         assert answer.probabilities.sum() == pytest.approx(1)
 
@@ -51,7 +51,7 @@ def test_each_probability_belongs_to_its_class_and_survives_saving(context, kind
     for text, before, after in zip(texts(kind), system.predict(posts), loaded, strict=True):
         assert values(before) == values(after) == truth(kind, text)
         for key, answer in before.items():
-            assert context.scheme.values(kind)[answer.probabilities.argmax()] == answer.value
+            assert context.codebook.values(kind)[answer.probabilities.argmax()] == answer.value
             assert after[key].probabilities == pytest.approx(answer.probabilities)
 
 
@@ -77,12 +77,12 @@ def test_a_model_with_an_output_for_each_tag_ignores_a_missing_answer(context, n
 @every_model
 @both_kinds
 def test_one_half_answered_and_disputed_post_is_enough(context, kind, name):
-    first, second = context.scheme.questions(kind)[:2]
-    answers = tuple({first: value} for value in context.scheme.values(kind)[:2])
+    first, second = context.codebook.questions(kind)[:2]
+    answers = tuple({first: value} for value in context.codebook.values(kind)[:2])
     system = fit(context, kind, name, [Example(post(0, "sure"), {}, answers)])
     [prediction] = system.predict([post(1, "sure")])
     assert_whole(prediction, context, kind)
-    assert prediction[second].value == context.scheme.values(kind)[-1]
+    assert prediction[second].value == context.codebook.values(kind)[-1]
 
 
 @every_model
@@ -106,7 +106,7 @@ def test_tuning_finds_that_word_order_matters(context):
         Example(post(number, text), {"tag:sure": value})
         for number, (value, text) in enumerate([*orders.items()] * 25)
     ]
-    model = model_class("ft-br")("tag", replace(context, scheme=ONE_TAG))
+    model = model_class("ft-br")("tag", replace(context, codebook=ONE_TAG))
     assert model.tune(training) == {"ngrams": 2}
     assert model.tune(training[:10]) == {"ngrams": 1}
 

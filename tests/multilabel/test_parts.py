@@ -86,7 +86,7 @@ def test_each_complete_annotation_is_a_row_of_the_common_tags(context):
     training += [annotated(3, ["bus"], {"topic:bus": "neutral"})]
     test = [annotated(n, ["tax", "bus"], both, both) for n in range(10, 30)]
     study = tag_study(Experiment(context, training, test))
-    assert list(study.context.scheme.tags) == ["supports tax"]  # test posts do not count
+    assert study.context.codebook.names("tag") == ["supports tax"]  # test posts do not count
     assert [it.consensus["tag:supports tax"] for it in study.training] == ["yes"] * 5 + ["no"]
     assert study.test == []  # 40 rows, but only 20 posts
     with pytest.raises(CannotTrain, match="5 times"):

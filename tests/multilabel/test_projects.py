@@ -10,8 +10,9 @@ from annotator.learning.runs.analyses import CURVES, SPLITS, latest_analysis, re
 from annotator.learning.runs.requesting import request_run, run_jobs
 from annotator.learning.runs.topic_tags import topic_tag_jobs
 from ml.refusal import Refusal
+from tests.codebooks import tag_sentences
 from tests.factories import add_labels, add_posts, make_project
-from tests.multilabel.cases import SCHEME, SIX, examples
+from tests.multilabel.cases import CODEBOOK, SIX, examples
 
 pytestmark = pytest.mark.django_db
 VERBS = {"love": "support", "hate": "oppose"}
@@ -25,7 +26,7 @@ def encoders(settings, small_encoder, tmp_path):
 
 @pytest.fixture
 def tagged():
-    project = make_project(stance=None, topics=None, tags=SCHEME.tags, test_share=0)
+    project = make_project(stance=None, topics=None, tags=tag_sentences(CODEBOOK), test_share=0)
     rows = examples("tag", 12)
     for post, row in zip(add_posts(project, [it.post.text for it in rows]), rows, strict=True):
         add_labels(project, "ann", post, row.consensus)

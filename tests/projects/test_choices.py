@@ -1,28 +1,28 @@
 import pytest
 
-from annotator.projects.questions import load_scheme
-from annotator.projects.scheme import check_scheme
+from annotator.projects.questions import load_codebook
 from ml.refusal import Refusal
+from ml.scheme_file import check_scheme
 from tests.factories import CODEBOOK, make_project
 
 YES_NO = {"values": ["yes", "no"]}
 
 
 def test_a_codebook_is_stored_as_it_was_written(db):
-    scheme = load_scheme(make_project(**CODEBOOK))
-    assert scheme == check_scheme({"title": "Town"} | CODEBOOK).scheme()
-    assert scheme.groups == ["stance", "choice:relevant", "choice:frame", "choice:strength"]
-    assert scheme.values("choice:frame")[:3] == ("cost", "safety", "health")
-    assert scheme.describe("choice:strength").ordered
+    codebook = load_codebook(make_project(**CODEBOOK))
+    assert codebook == check_scheme({"title": "Town"} | CODEBOOK).codebook()
+    assert codebook.groups == ["stance", "choice:relevant", "choice:frame", "choice:strength"]
+    assert codebook.values("choice:frame")[:3] == ("cost", "safety", "health")
+    assert codebook.describe("choice:strength").ordered
     gate = {"choice:relevant": ("yes",)}
-    assert scheme.gates == {"stance": gate, "choice:frame": gate}
+    assert codebook.gates == {"stance": gate, "choice:frame": gate}
 
 
 def test_a_scale_may_be_written_as_numbers():
     choices = {"scale": {"values": [1, 2, 3]}, "why": YES_NO | {"only_if": {"scale": [1, 2]}}}
-    scheme = check_scheme({"title": "Town", "choices": choices}).scheme()
-    assert scheme.values("choice:scale") == ("1", "2", "3")
-    assert scheme.gates == {"choice:why": {"choice:scale": ("1", "2")}}
+    codebook = check_scheme({"title": "Town", "choices": choices}).codebook()
+    assert codebook.values("choice:scale") == ("1", "2", "3")
+    assert codebook.gates == {"choice:why": {"choice:scale": ("1", "2")}}
 
 
 @pytest.mark.parametrize(

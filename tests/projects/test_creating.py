@@ -4,9 +4,9 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from annotator.projects.models import Project
-from annotator.projects.questions import load_scheme
-from ml.questions import Scheme
+from annotator.projects.questions import load_codebook
 from ml.refusal import Refusal
+from tests.codebooks import make_codebook
 from tests.factories import make_project
 
 FORM = {"title": "New", "top_topics": 5, "min_posts": 3, "annotators_per_post": 1, "test_share": 0}
@@ -19,7 +19,7 @@ def test_the_form_makes_a_project_of_any_mix_of_questions(owner, client_of):
     project = Project.objects.get(slug="new-2")
     assert response.url == reverse("files:files", args=["new-2"])
     sides, tags = {"for": "Yes.", "against": "No."}, {"joy": "It says: hurray.", "hope": ""}
-    assert load_scheme(project) == Scheme(sides, ("a b",), tags, True)
+    assert load_codebook(project) == make_codebook(sides, ("a b",), tags, True)
     assert (project.top_topics, project.min_posts, project.test_share) == (5, 3, 0)
     assert project.annotators.get(user=owner.user).is_admin
 
@@ -71,7 +71,7 @@ def test_the_list_has_only_ones_own_projects(alice, outsider, client_of):
 
 
 def test_a_scheme_names_the_language_of_the_posts(db):
-    assert load_scheme(make_project(language="DE")).language == "de"
+    assert load_codebook(make_project(language="DE")).language == "de"
     assert make_project("other").language == "en"
     with pytest.raises(Refusal, match="two letters of an ISO 639-1 code"):
         make_project("third", language="German")

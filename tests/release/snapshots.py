@@ -57,8 +57,10 @@ def _worked_demo():
     admin = join(project, User.objects.create_user("script-admin"), Role.ADMIN)
     annotator = join(project, User.objects.create_user("script-annotator"), Role.ANNOTATOR)
     change_settings(admin, retrain_every=50)
-    scale = Description(dict.fromkeys("12345", ""), "How strongly?", True, {"stance": ("for",)})
-    add_choice(admin, "strength", scale)
+    scale = Description(
+        "choice:strength", dict.fromkeys("12345", ""), "How strongly?", True, {"stance": ("for",)}
+    )
+    add_choice(admin, scale)
     finish_jobs(preparing_jobs(project))
     for _ in range(3):
         label_next(annotator)

@@ -64,7 +64,7 @@ def arguments(project, owner, reviewer, alice, bob):
         "flag_id": flag.pk,
         "annotator_id": bob.pk,
         "question_id": project.questions.get(kind="tag").pk,
-        "choice_id": add_choice(owner, "tone", Description({"calm": "", "angry": ""})).pk,
+        "choice_id": add_choice(owner, Description("choice:tone", {"calm": "", "angry": ""})).pk,
         "action_id": merge_topics(owner, ["bus", "coach"]).pk,
         "token": create_invite(owner, "annotator").split("/")[-2],
         "invite_id": project.invites.get().pk,

@@ -1,3 +1,4 @@
+from annotator.setup.codebook import add_question
 from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -5,7 +6,6 @@ from django.test.utils import CaptureQueriesContext
 from annotator.labelling.flags import raise_flag
 from annotator.projects.invites import create_invite
 from annotator.setup.curation import set_hidden
-from annotator.setup.scheme import add_question
 from tests.factories import add_labels, add_posts, debate_texts, label_next, make_member
 from tests.learning.studies import label, retrain
 from tests.routes.table import ROUTES, TABLE

@@ -9,7 +9,8 @@ from benchmarks.faults.server import Server
 from benchmarks.stack import running_stack, wait_for
 
 MAKE_PROJECT = """
-from annotator.projects.scheme import check_scheme, create_project
+from annotator.projects.creating import create_project
+from ml.scheme_file import check_scheme
 project = create_project("town", check_scheme({"title": "Town", "targets": ["the bus"]}))
 """
 

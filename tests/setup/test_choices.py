@@ -6,7 +6,7 @@ from annotator.api.tokens import create_token
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.submitting import submit
 from annotator.projects.models import Project
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 from tests.browser.steps import add_choice
 from tests.factories import (
     CODEBOOK,
@@ -62,15 +62,17 @@ def test_answers_and_gates_follow_a_new_name_and_swapped_values(project, post, a
     assert "is saved" in send(page_for(project, "relevant"), changes)
     del before["choice:relevant"]
     assert answers(project) == before | {"choice:on topic": "no"} and not next_posts(alice)
-    scheme = load_scheme(project)
-    assert scheme.choices["on topic"].sentences == {"no": "", "yes": "", "unsure": "Hm."}
-    assert scheme.stance_gate == scheme.choices["frame"].gate == {"choice:on topic": ("no",)}
+    codebook = load_codebook(project)
+    assert codebook.describe("choice:on topic").sentences == {"no": "", "yes": "", "unsure": "Hm."}
+    assert (
+        codebook.gates["stance"] == codebook.gates["choice:frame"] == {"choice:on topic": ("no",)}
+    )
 
 
 def test_values_are_reordered_and_dropped_without_moving_an_answer(project, post, send):
     before = answers(project)
     send(page_for(project, "strength"), {"place:1": 9, "value:5": ""})
-    assert load_scheme(project).values("choice:strength") == ("2", "3", "4", "1")
+    assert load_codebook(project).values("choice:strength") == ("2", "3", "4", "1")
     assert answers(project) == before
 
 
@@ -111,7 +113,7 @@ def test_a_gate_and_its_value_that_are_renamed_while_on_screen(project, alice, s
 
 
 def test_what_would_lose_an_answer_or_break_a_gate_is_refused(project, post, send):
-    before, relevant = load_scheme(project), page_for(project, "relevant")
+    before, relevant = load_codebook(project), page_for(project, "relevant")
     for page, changes, cause in [
         (relevant, {"value:yes": "", "values": "maybe"}, "“yes” has answers"),
         (relevant, {"value:no": "Yes"}, "twice"),
@@ -122,7 +124,7 @@ def test_what_would_lose_an_answer_or_break_a_gate_is_refused(project, post, sen
         (address("questions"), {"retire": relevant.split("/")[-2]}, "Change that gate first"),
     ]:
         assert cause in send(page, changes)
-    assert load_scheme(project) == before and project.actions.count() == 1
+    assert load_codebook(project) == before and project.actions.count() == 1
 
 
 def test_a_retired_choice_comes_back_with_its_answers(project, post, send):
@@ -136,10 +138,10 @@ def test_a_retired_choice_comes_back_with_its_answers(project, post, send):
 
 def test_the_api_describes_the_choices(owner, client):
     headers = {"Authorization": f"Bearer {create_token(owner.user, 'test')}"}
-    scheme = client.get("/api/v1/projects/town/", headers=headers).json()["scheme"]
-    assert scheme["choices"]["strength"]["values"] == list("12345")
-    assert scheme["choices"]["frame"]["only_if"] == {"choice:relevant": ["yes"]}
-    assert scheme["stance_only_if"] == {"choice:relevant": ["yes"]}
+    codebook = client.get("/api/v1/projects/town/", headers=headers).json()["scheme"]
+    assert codebook["choices"]["strength"]["values"] == list("12345")
+    assert codebook["choices"]["frame"]["only_if"] == {"choice:relevant": ["yes"]}
+    assert codebook["stance_only_if"] == {"choice:relevant": ["yes"]}
 
 
 @pytest.mark.django_db(transaction=True)
@@ -159,4 +161,4 @@ def test_the_new_project_form_makes_a_whole_codebook(project, owner, page_of):
     page.fill("[name=only_if]", "relevant = yes")
     page.get_by_role("button", name="Create and upload").dblclick()
     page.wait_for_url("**/bridge/files/")
-    assert load_scheme(Project.objects.get(title="Bridge")) == load_scheme(project)
+    assert load_codebook(Project.objects.get(title="Bridge")) == load_codebook(project)

@@ -12,7 +12,7 @@ from annotator.labelling.adjudication import decide
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.models import Answer
 from annotator.labelling.submitting import submit
-from annotator.setup import curation, scheme, team
+from annotator.setup import codebook, curation, team
 from ml.refusal import Refusal
 from tests.factories import add_posts, make_member, make_project
 from tests.setup.pages import consensus, settle
@@ -77,18 +77,18 @@ class Study:
         old_name, was_retired = row.name, row.is_retired
         match self.chance.choice(["add", "rename", "retire"]):
             case "add":
-                added = scheme.add_question(admin, row.kind, name)
+                added = codebook.add_question(admin, row.kind, name)
                 return partial(self.set_aside, added)
             case "rename":
-                scheme.edit_question(admin, row, name)
-                return partial(scheme.edit_question, admin, row, old_name)
-        scheme.set_retired(admin, row, not was_retired)
-        return partial(scheme.set_retired, admin, row, was_retired)
+                codebook.edit_question(admin, row, name)
+                return partial(codebook.edit_question, admin, row, old_name)
+        codebook.set_retired(admin, row, not was_retired)
+        return partial(codebook.set_retired, admin, row, was_retired)
 
     def set_aside(self, question):
         """Its name is freed too, since undoing an earlier rename may need it."""
-        scheme.set_retired(self.admin, question, True)
-        scheme.edit_question(self.admin, question, f"set aside {question.pk}")
+        codebook.set_retired(self.admin, question, True)
+        codebook.edit_question(self.admin, question, f"set aside {question.pk}")
 
     def staff(self):
         person = self.chance.choice(self.people)

@@ -13,12 +13,12 @@ from rest_framework.response import Response
 from annotator.api.views.base import Body, Route, Text, Texts
 from annotator.labelling.queue import locked_queue
 from annotator.projects.models import Question
-from annotator.projects.questions import load_scheme
-from annotator.projects.scheme import check_choice, repeated
+from annotator.projects.questions import load_codebook
 from annotator.setup.choices import add_choice, edit_choice, set_stance_gate
-from annotator.setup.scheme import delete_question, set_retired
-from ml.questions import CHOICE, Description, Gate
+from annotator.setup.codebook import delete_question, set_retired
+from ml.questions import CHOICE, STANCE, Description, Gate
 from ml.refusal import Refusal
+from ml.scheme_file import check_choice, repeated
 
 OnlyIf = Annotated[
     dict[Text, Annotated[list[Text], Field(min_length=1)]],
@@ -68,15 +68,14 @@ def _gate(only_if: Mapping[str, list[str]]) -> Gate:
     return {key: tuple(dict.fromkeys(values)) for key, values in only_if.items()}
 
 
-def _checked(new: NewChoice) -> tuple[str, Description]:
+def _checked(new: NewChoice) -> Description:
     if twice := repeated(new.values):
         raise Refusal(f"“{new.name}” has the value “{twice}” twice.")
     if unknown := new.sentences.keys() - set(new.values):
         raise Refusal(f"“{min(unknown)}” has a sentence, but is not among the values.")
     values = {value: new.sentences.get(value, "") for value in new.values}
     table = {"text": new.text, "values": values, "ordered": new.ordered}
-    name, description = check_choice(new.name, table)
-    return name, replace(description, gate=_gate(new.only_if))
+    return replace(check_choice(new.name, table), gate=_gate(new.only_if))
 
 
 def _shown(choice: Question) -> dict[str, Any]:
@@ -115,7 +114,7 @@ class ChoicesRoute(Route):
     def choices(self) -> Response:
         rows = self.project.questions.filter(kind=CHOICE).order_by("position", "id")
         choices = [{"id": it.pk, **_shown(it), "is_retired": it.is_retired} for it in rows]
-        gate = load_scheme(self.project).stance_gate
+        gate = load_codebook(self.project).describe(STANCE).gate
         return Response({"choices": choices, "stance_only_if": gate})
 
 
@@ -128,7 +127,7 @@ class ChoiceList(ChoicesRoute):
     @extend_schema(operation_id="add_choice", request=NewChoice, responses=StoredChoices)
     def post(self, request: Request, slug: str) -> Response:
         """Add a choice. Finished posts reopen for it alone."""
-        add_choice(self.member, *_checked(self.read(NewChoice)))
+        add_choice(self.member, _checked(self.read(NewChoice)))
         return self.choices()
 
 
@@ -139,8 +138,7 @@ class ChoiceDetail(ChoicesRoute):
         change = self.read(ChoiceChange)
         with locked_queue(self.project):
             choice = self.find_choice(id)
-            name, description = _checked(_changed(choice, change))
-            edit_choice(self.member, choice, name, description, change.renamed)
+            edit_choice(self.member, choice, _checked(_changed(choice, change)), change.renamed)
             if "is_retired" in change.model_fields_set:
                 set_retired(self.member, choice, change.is_retired)
         return self.choices()

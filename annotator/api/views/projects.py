@@ -11,9 +11,12 @@ from annotator.api.paging import PageQuery
 from annotator.api.views.base import Body, Route
 from annotator.labelling.progress import own_count, project_progress
 from annotator.projects.access import find_member, may_create_projects, visible_projects
+from annotator.projects.creating import create_project
 from annotator.projects.models import Annotator, Project, Role
-from annotator.projects.questions import load_scheme
-from annotator.projects.scheme import SchemeFile, check_scheme, create_project
+from annotator.projects.questions import load_codebook
+from ml.codebook import Codebook
+from ml.questions import CHOICE, STANCE, TAG, TARGET
+from ml.scheme_file import SchemeFile, check_scheme
 
 
 class NewProject(Body):
@@ -45,7 +48,7 @@ class ChoiceSerializer(serializers.Serializer):
 
 class SchemeSerializer(serializers.Serializer):
     language = serializers.CharField(help_text="Of the posts, in ISO 639-1.")
-    stance = serializers.DictField(child=serializers.CharField(), source="sides")
+    stance = serializers.DictField(child=serializers.CharField())
     targets = serializers.ListField(child=serializers.CharField())
     tags = serializers.DictField(child=serializers.CharField(allow_blank=True))
     has_topics = serializers.BooleanField()
@@ -85,11 +88,24 @@ class ProjectStateSerializer(serializers.Serializer):
     labelled_by_you = serializers.IntegerField()
 
 
+def _by_kind(codebook: Codebook) -> dict[str, Any]:
+    stance = codebook.describe(STANCE)
+    return {
+        "language": codebook.language,
+        "stance": stance.sentences,
+        "targets": codebook.names(TARGET),
+        "tags": {it.name: it.text for it in codebook.of_kind(TAG)},
+        "has_topics": codebook.has_topics,
+        "choices": {it.name: it for it in codebook.of_kind(CHOICE)},
+        "stance_gate": stance.gate,
+    }
+
+
 def project_state(member: Annotator) -> Any:
     project = member.project
     state = {
         "project": project,
-        "scheme": load_scheme(project),
+        "scheme": _by_kind(load_codebook(project)),
         "progress": project_progress(project),
         "role": member.role,
         "labelled_by_you": own_count(member),

@@ -20,14 +20,16 @@ from annotator.files.bulk import delete, insert
 from annotator.labelling.models import Queue
 from annotator.labelling.tasks import refresh_queue
 from annotator.projects.access import join
+from annotator.projects.creating import check_slug, free_slug
 from annotator.projects.models import Annotator, Project, Question, Role
-from annotator.projects.questions import load_scheme, scheme_of
-from annotator.projects.scheme import check_choices, check_scheme, check_slug, free_slug
-from ml.questions import SIDES, STANCE, Scheme
+from annotator.projects.questions import codebook_of, load_codebook
+from ml.codebook import Codebook
+from ml.questions import CHOICE, SIDES, STANCE, TAG, TARGET, describe_stance
 from ml.refusal import Refusal
+from ml.scheme_file import check_choices, check_scheme
 
 # A side may have left the scheme after it was answered.
-EVERY_SIDE = Scheme(sides=dict.fromkeys(SIDES, ""))
+EVERY_SIDE = Codebook((describe_stance(dict.fromkeys(SIDES, "")),))
 
 
 @transaction.atomic
@@ -76,7 +78,7 @@ def _restore_questions(archive: Archive, project: Project) -> None:
     rows = list(archive.rows(format.QUESTIONS))
     merges = {row["id"]: row.pop("merged_into") for row in rows}
     questions = {row.pop("id"): Question(project=project, **row) for row in rows}
-    scheme = scheme_of(project, [it for it in questions.values() if not it.is_retired])
+    codebook = codebook_of(project, [it for it in questions.values() if not it.is_retired])
     topics = {"top": project.top_topics, "min_posts": project.min_posts}
     check_scheme(
         {
@@ -88,9 +90,9 @@ def _restore_questions(archive: Archive, project: Project) -> None:
             "test_share": project.test_share,
             "stance": project.sides or None,
             "topics": topics if project.has_topics else None,
-            "targets": list(scheme.targets),
-            "tags": scheme.tags,
-            "choices": {name: {"values": it.sentences} for name, it in scheme.choices.items()},
+            "targets": codebook.names(TARGET),
+            "tags": {it.name: it.text for it in codebook.of_kind(TAG)},
+            "choices": {it.name: {"values": it.sentences} for it in codebook.of_kind(CHOICE)},
         }
     )
     if project.sides and STANCE not in {it.key for it in questions.values()}:
@@ -100,7 +102,7 @@ def _restore_questions(archive: Archive, project: Project) -> None:
         if root is not None:
             questions[old].merged_into = questions[root]
             questions[old].save(update_fields=["merged_into"])
-    check_choices(load_scheme(project))
+    check_choices(load_codebook(project))
 
 
 class Restorer:

@@ -14,7 +14,7 @@ from annotator.labelling.models import Annotation
 from annotator.learning.models import PredictedAnswer, Run
 from annotator.learning.predictions.staleness import current_run, live_run
 from annotator.projects.models import Project
-from annotator.projects.questions import load_questions, load_scheme
+from annotator.projects.questions import load_codebook, load_questions
 from ml.questions import OPINIONS, name_of, traits_of
 
 # For each post's id: each question's key with its value, probability and model.
@@ -56,9 +56,9 @@ def predictions_table(project: Project, pseudonyms: bool) -> ExportTable:
 
 def wide_table(project: Project, pseudonyms: bool) -> ExportTable:
     """A row for each post: its consensus and, once there is a run, its prediction."""
-    scheme, columns = load_scheme(project), PostColumns(project)
-    asked = layout.fixed_questions(scheme)
-    opinions = OPINIONS if scheme.has_topics else ()
+    codebook, columns = load_codebook(project), PostColumns(project)
+    asked = layout.fixed_questions(codebook)
+    opinions = OPINIONS if codebook.has_topics else ()
     names = [*asked, *(f"topics:{opinion}" for opinion in opinions)]
     if run := live_run(project) and current_run(project):
         names += [*(f"predicted:{name}" for name in names), *(f"probability:{k}" for k in asked)]

@@ -19,7 +19,7 @@ from annotator.labelling.consensus import Unit, read_units
 from annotator.labelling.gates import GateState
 from annotator.labelling.models import Annotation, Origin
 from annotator.projects.models import Project
-from annotator.projects.questions import load_questions, load_scheme
+from annotator.projects.questions import load_codebook, load_questions
 from ml.questions import TAG, TOPIC, name_of, question_key
 
 AT_ONCE = 1_000
@@ -82,13 +82,13 @@ class PostColumns:
 
 def posts_table(project: Project, pseudonyms: bool) -> ExportTable:
     """The posts as a posts file, with the labels that came in one."""
-    scheme, columns = load_scheme(project), PostColumns(project)
+    codebook, columns = load_codebook(project), PostColumns(project)
     imported = Annotation.objects.visible(project).filter(role=Origin.IMPORTED)
     labelled = set(imported.values_list("post", flat=True))
     topics = project.questions.filter(kind=TOPIC, answers__annotation__in=imported).distinct()
     live = sorted({topic.root.key for topic in topics if not topic.root.is_retired})
-    tags = scheme.questions(TAG)
-    own = [key for key in layout.fixed_questions(scheme) if key not in tags]
+    tags = codebook.questions(TAG)
+    own = [key for key in layout.fixed_questions(codebook) if key not in tags]
     keys, names = [*own, *live], [*map(_column_name, own), *live]
 
     def rows() -> Iterator[list[Cell]]:

@@ -23,7 +23,8 @@ from annotator.files.layout import (
     clean,
     fixed_questions,
 )
-from ml.questions import Scheme
+from ml.codebook import Codebook
+from ml.questions import TAG
 from ml.refusal import Refusal
 
 POSTS, LABELS = "posts", "labels"
@@ -100,13 +101,13 @@ class FileMapping:
         return Options(*reading, marks, self.header_row, paths, self.is_part)
 
 
-def uses(scheme: Scheme) -> dict[str, str]:
+def uses(codebook: Codebook) -> dict[str, str]:
     """What a column can be in this project, with the words that the preview shows for it."""
     return {
         TEXT: "The post’s text",
         ID: "The post’s id",
-        **({TAGS: "Tags"} if scheme.tags else {}),
-        **{key: f"Answer: {key}" for key in fixed_questions(scheme)},
+        **({TAGS: "Tags"} if codebook.asks(TAG) else {}),
+        **{key: f"Answer: {key}" for key in fixed_questions(codebook)},
         QUESTION: "Names the question",
         VALUE: "Answers the named question",
         SPLIT: "Train, dev or test",

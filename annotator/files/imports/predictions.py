@@ -18,7 +18,7 @@ from annotator.files.imports.uploads import pieces_of
 from annotator.learning.outside.models import OutsideModel
 from annotator.learning.outside.storing import check_name, store_predictions
 from annotator.projects.models import Annotator, Project
-from annotator.projects.questions import ensure_topics, load_questions, load_scheme
+from annotator.projects.questions import ensure_topics, load_codebook, load_questions
 from ml.questions import name_of, traits_of
 from ml.refusal import Refusal
 
@@ -47,7 +47,7 @@ def import_predictions(
     if not posts:
         raise Refusal("The project has no posts yet. Import the posts first.")
     with open_table(path, file_name, mapping.options()) as table:
-        entries = prediction_entries(table, load_scheme(project), mapping)
+        entries = prediction_entries(table, load_codebook(project), mapping)
         answers, skipped = _read(entries, posts, skip_unknown)
     if not answers:
         raise Refusal("The file has no answer for any post of this project. Nothing was imported.")

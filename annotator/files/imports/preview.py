@@ -21,8 +21,9 @@ from annotator.files.imports.storing.staging import Stage
 from annotator.files.imports.storing.summary import left_out
 from annotator.files.imports.uploads import unpacked
 from annotator.files.layout import fold
-from annotator.projects.questions import load_scheme
-from ml.questions import Scheme, name_of
+from annotator.projects.questions import load_codebook
+from ml.codebook import Codebook
+from ml.questions import name_of
 from ml.refusal import Refusal
 
 ROWS, COLUMNS, WORDS = FIRST_KEPT, 200, 60  # the most that are shown
@@ -85,7 +86,7 @@ def guess_kind(source: Import) -> str:
     """A file with annotators and no texts holds labels."""
     with suppress(Refusal), unpacked(source) as path:
         with open_table(path, source.file_name, m.FileMapping().options()) as table:
-            vocabulary = Vocabulary(load_scheme(source.project), {})
+            vocabulary = Vocabulary(load_codebook(source.project), {})
             as_posts = Columns(table, m.POSTS, {}, vocabulary)
             as_labels = Columns(table, m.LABELS, {}, vocabulary)
         has_annotators = as_labels.coders or as_labels.having(m.ANNOTATOR)
@@ -103,17 +104,17 @@ def preview(source: Import) -> Preview:
         ):
             found.description, found.sheets = table.description, list(table.sheets)
             found.notes, found.has_records = table.notes, table.has_records
-            _read(found, table, source, load_scheme(source.project), mapping)
+            _read(found, table, source, load_codebook(source.project), mapping)
     except Refusal as refusal:
         found.refusal = str(refusal)
     return found
 
 
 def _read(
-    found: Preview, table: FileTable, source: Import, scheme: Scheme, mapping: m.FileMapping
+    found: Preview, table: FileTable, source: Import, codebook: Codebook, mapping: m.FileMapping
 ) -> None:
     # A sample is drawn only at the end of the file, so the preview shows what it is drawn from.
-    entries = Entries(table, source.kind, scheme, replace(mapping, sample=0))
+    entries = Entries(table, source.kind, codebook, replace(mapping, sample=0))
     columns, sample = entries.columns, entries.columns.sample
     note_model_columns(entries, source.file_name)
     found.all_columns = table.columns

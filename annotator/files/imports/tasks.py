@@ -41,7 +41,7 @@ from annotator.files.imports.undoing import UNDO
 from annotator.files.imports.uploads import unpacked
 from annotator.labelling.tasks import prepare_posts, refresh_queue
 from annotator.projects.log import log_action
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 from ml.refusal import Refusal
 
 LastStep = Callable[[], None]  # what else must happen as an import becomes visible
@@ -123,7 +123,7 @@ def _store(source: Import, progress: Progress, path: Path, stage: Stage) -> Last
     project, mapping = source.project, FileMapping(**source.mapping)
     source.is_random = mapping.random
     with open_table(path, source.file_name, mapping.options()) as table:
-        entries = Entries(table, source.kind, load_scheme(project), mapping)
+        entries = Entries(table, source.kind, load_codebook(project), mapping)
         if twin := _twin(source, entries):
             when = f"{twin.created_at:%Y-%m-%d}"
             source.message = f"This file was already imported on {when}. Nothing was added."

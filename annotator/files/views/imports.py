@@ -22,7 +22,7 @@ from annotator.labelling.progress import preparing_job, project_progress
 from annotator.projects.access import requires
 from annotator.projects.forms import cleaned
 from annotator.projects.models import Annotator, Role
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 
 FAULTS_SHOWN = 10
 
@@ -67,7 +67,7 @@ def _unfinished(request: HttpRequest, source: Import, context: dict[str, object]
     context |= {"faults": faults[:FAULTS_SHOWN], "fault_count": len(faults)}
     if source.kind == Import.Kind.ARCHIVE or not source.pieces.exists():
         return render(request, "files/failed.html", context)
-    found, scheme = preview(source), load_scheme(source.project)
+    found, codebook = preview(source), load_codebook(source.project)
     form = ReadingForm.showing(source.kind, FileMapping(**source.mapping))
     form.offer_sheets(found.sheets)
     form.offer_columns(found.all_columns)
@@ -78,8 +78,8 @@ def _unfinished(request: HttpRequest, source: Import, context: dict[str, object]
         "columns": [column for column in found.columns if not column.is_spare],
         "spare_columns": [column for column in found.columns if column.is_spare],
         "sample_rows": SAMPLE_ROWS,
-        "coder_questions": coders.questions(scheme),
-        "uses": uses(scheme),
+        "coder_questions": coders.questions(codebook),
+        "uses": uses(codebook),
     }
     return render(request, "files/preview.html", context)
 

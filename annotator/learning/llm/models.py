@@ -1,7 +1,8 @@
 from django.db import models
 
 from annotator.learning.outside.models import NAME_LENGTH
-from annotator.projects.models import VALUE_LENGTH, Project
+from annotator.projects.models import Project
+from ml.scheme_file import VALUE_LENGTH
 
 
 class CallFault(models.TextChoices):

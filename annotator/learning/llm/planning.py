@@ -15,7 +15,7 @@ from annotator.learning.llm.endpoint import find_endpoint
 from annotator.learning.llm.models import Consent
 from annotator.learning.outside.storing import check_name
 from annotator.projects.models import Project, Question
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 from annotator.results.shares import common_questions, find_question
 from ml.models.outside.prompts import (
     DEFAULT_TEMPLATE,
@@ -85,12 +85,12 @@ class CallPlan:
         if not 0 <= self.example_count <= MOST_EXAMPLES:
             raise Refusal(f"A prompt can have up to {MOST_EXAMPLES} examples.")
         self.examples = {it: self._examples(it) for it in self._questions()}
-        scheme = load_scheme(project)
+        codebook = load_codebook(project)
         self.prompts = {
             question: Prompt(
                 question.key,
-                scheme.values(question.key),
-                instructions(self.template, project.guidelines, scheme, question.key),
+                codebook.values(question.key),
+                instructions(self.template, project.guidelines, codebook, question.key),
                 [WorkedExample(post.group, self._message(post), value) for post, value in shown],
             )
             for question, shown in self.examples.items()

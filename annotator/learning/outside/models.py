@@ -5,7 +5,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotator.corpus.models import Post
-from annotator.projects.models import VALUE_LENGTH, Project, Question
+from annotator.projects.models import Project, Question
+from ml.scheme_file import VALUE_LENGTH
 
 NAME_LENGTH = 100
 

@@ -43,7 +43,7 @@ def load_system(run: Run) -> System:
 def _load_system(run: Run, _started: object) -> System:
     # The time is in the key because SQLite hands out ids again after a restore.
     content = StoredSystem.objects.get(run=run).content
-    return System.from_bytes(bytes(content), build_context(run.scheme, run.seed, run.settings))
+    return System.from_bytes(bytes(content), build_context(run.codebook, run.seed, run.settings))
 
 
 def predict(run: Run, posts: Sequence[data.ParsedPost], *, encode: bool) -> list[data.Prediction]:
@@ -59,7 +59,7 @@ def predict(run: Run, posts: Sequence[data.ParsedPost], *, encode: bool) -> list
 
 def behind_shut_gates(run: Run, prediction: data.Prediction) -> set[str]:
     """The questions that a post would not be asked, if its gates are as predicted."""
-    gates, values = run.scheme.gates, {key: answer.value for key, answer in prediction.items()}
+    gates, values = run.codebook.gates, {key: answer.value for key, answer in prediction.items()}
     return {key for key in gates if shut_by(key, gates, values)}
 
 
@@ -117,7 +117,7 @@ def _write(
             # An annotator who opens a gate that the model would shut still gets a suggestion.
             suggested[asked.key] = out_of_fold.get((each.post.pk, asked.question.pk), answer.value)
             shown = replace(answer, value="", before_ilp="") if key in shut else answer
-            own = answer_cells(shown, run.scheme.values(key))
+            own = answer_cells(shown, run.codebook.values(key))
             cells.append([each.post.pk, asked.question.pk, *own])
         suggestions[each.post.pk] = suggested
         probabilities.append(

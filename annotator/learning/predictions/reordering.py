@@ -17,7 +17,7 @@ NEXT_POSTS = 100  # more than a team labels before the run is live and ranks the
 
 def reorder_next_posts(live: Run, study: Experiment, chooser: Chooser) -> None:
     """Refit the live run's models on the labels of `study`, and rank the next posts by them."""
-    project, gates = live.project, study.context.scheme.gates
+    project, gates = live.project, study.context.codebook.gates
     if project.selection != Selection.UNCERTAIN:
         return
     if not (system := refit(study, chooser, live.report)):

@@ -74,7 +74,7 @@ def _describe(run: Run, post: AskedPost, prediction: Prediction) -> dict[str, An
     answers, shut = [], behind_shut_gates(run, prediction)
     for key, asked in post.questions.items():
         if key not in shut and (answer := prediction.get(key)):
-            values = run.scheme.values(key)
+            values = run.codebook.values(key)
             answers.append(
                 {
                     "question": asked.key,

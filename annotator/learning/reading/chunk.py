@@ -20,7 +20,7 @@ class Chunk:
         context = project_context(backlog.project)
         self.models = [
             model_class(name)(group, context)
-            for readers in readings(backlog.scheme).values()
+            for readers in readings(backlog.codebook).values()
             for group, name in readers.items()
         ]
 

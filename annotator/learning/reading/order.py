@@ -16,9 +16,10 @@ from annotator.learning.context import model_settings
 from annotator.learning.models import EncodedPost, PredictedAnswer
 from annotator.learning.reading.pace import seconds_a_post
 from annotator.projects.models import Project, Question
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
+from ml.codebook import Codebook
 from ml.models.registry import MOST_TAUGHT, TAUGHT_ON, TEST_SAMPLE, readings
-from ml.questions import TOPIC, Scheme
+from ml.questions import CHOICE, STANCE, TARGET, TOPIC
 
 HEAD = 50  # posts at the head of the queue
 # Past its random sample, the slow model reads this share of a corpus: what the fast one doubts.
@@ -31,31 +32,31 @@ class Backlog:
     project: Project
 
     @cached_property
-    def scheme(self) -> Scheme:
-        return load_scheme(self.project)
+    def codebook(self) -> Codebook:
+        return load_codebook(self.project)
 
     @property
     def slow_groups(self) -> list[str]:
         """Those for which a slow model reads every post."""
-        return [group for it, own in readings(self.scheme).items() if it.is_slow for group in own]
+        return [group for it, own in readings(self.codebook).items() if it.is_slow for group in own]
 
     @property
     def needs_vectors(self) -> bool:
         """Whether any model needs a reading of the labelled posts alone."""
-        return any(not reading.is_slow for reading in readings(self.scheme))
+        return any(not reading.is_slow for reading in readings(self.codebook))
 
     @cached_property
     def stamp(self) -> str:
         """Changes with anything that may change what the encoders are asked of a post."""
-        scheme = self.scheme
-        topics = scheme.has_topics and self.project.revision
+        codebook = self.codebook
+        topics = codebook.has_topics and self.project.revision
         asked: list[object] = [
-            dict(scheme.sides),
-            sorted(scheme.targets),
+            dict(codebook.describe(STANCE).sentences),
+            sorted(codebook.names(TARGET)),
             topics,
             self.needs_vectors,
         ]
-        asked += [(it.text, list(it.sentences.items())) for it in scheme.choices.values()]
+        asked += [(it.text, list(it.sentences.items())) for it in codebook.of_kind(CHOICE)]
         text = json.dumps([model_settings(self.project), asked], sort_keys=True)
         return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
@@ -126,7 +127,7 @@ class Backlog:
     @property
     def _is_unread(self) -> Q:
         unread = Q(~self._is_read("pk"))
-        if self.scheme.has_topics or self.needs_vectors:
+        if self.codebook.has_topics or self.needs_vectors:
             # An annotation may add a topic to its post, and makes its sentence vector needed.
             later = self._annotations.filter(created_at__gt=F("post__encoded__checked_at"))
             unread |= Q(pk__in=later.values("post"))

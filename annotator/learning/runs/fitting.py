@@ -12,7 +12,7 @@ from annotator.corpus.topics import parsed_count
 from annotator.labelling.models import Annotation
 from annotator.labelling.queue import locked_queue
 from annotator.learning.context import model_settings, project_context
-from annotator.learning.models import HeldOutAnswer, Run, Schedule, StoredSystem, scheme_json
+from annotator.learning.models import HeldOutAnswer, Run, Schedule, StoredSystem
 from annotator.learning.predictions.answers import answer_cells, insert_answers, save_new_topics
 from annotator.learning.predictions.reordering import reorder_next_posts
 from annotator.learning.predictions.staleness import live_run
@@ -74,7 +74,7 @@ def fit_run(progress: Progress, chooser: Chooser, requested_by: str) -> Run:
         answers=sum(len(given) for example in examples.training for given in example.answers),
         scores=_scores(outcome.report),
         started_at=started,
-        scheme_json=scheme_json(study.context.scheme),
+        scheme_json=study.context.codebook.to_json(),
         question_ids={key: it.pk for key, it in (of_scheme | examples.questions).items()},
         report_json=asdict(outcome.report),
     )
@@ -115,7 +115,7 @@ def _store_held_out(
         [
             *(run.pk, example.post.id, run.question_ids[key], is_test),
             example.consensus.get(key, ""),
-            *answer_cells(answer, run.scheme.values(key)),
+            *answer_cells(answer, run.codebook.values(key)),
         ]
         for example, prediction in zip(examples, predictions, strict=True)
         for key, answer in prediction.items()

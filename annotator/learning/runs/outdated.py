@@ -7,9 +7,9 @@ from django.db.models import Count, Q
 from annotator.core.pages.wording import counted
 from annotator.labelling.models import Annotation
 from annotator.learning.context import model_settings
-from annotator.learning.models import Run, scheme_json
+from annotator.learning.models import Run
 from annotator.projects.models import Project
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 
 
 def excluded_ids(project: Project) -> list[int]:
@@ -34,7 +34,7 @@ def _exclusions(run: Run) -> Iterator[str]:
 
 def _settings(run: Run) -> Iterator[str]:
     project = run.project
-    if run.scheme_json != scheme_json(load_scheme(project)):
+    if run.scheme_json != load_codebook(project).to_json():
         yield "The questions or their sentences have changed since it was trained."
     set_aside = project.questions.exclude(phrase="").exclude(is_retired=False, merged_into=None)
     if not run.question_keys.keys().isdisjoint(set_aside.values_list("id", flat=True)):

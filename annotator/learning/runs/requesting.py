@@ -11,19 +11,12 @@ from annotator.core.jobs.running import Progress
 from annotator.core.jobs.sending import cancel, enqueue
 from annotator.labelling.progress import finished_count
 from annotator.labelling.queue import locked_queue
-from annotator.learning.models import (
-    HeldOutAnswer,
-    Prediction,
-    Run,
-    Schedule,
-    StoredSystem,
-    scheme_json,
-)
+from annotator.learning.models import HeldOutAnswer, Prediction, Run, Schedule, StoredSystem
 from annotator.learning.predictions.refreshing import request_predictions
 from annotator.learning.runs.topic_tags import request_topic_tags
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 from ml.models.registry import serves, systems
 from ml.questions import TAG, TOPIC
 from ml.refusal import Refusal
@@ -37,8 +30,8 @@ def run_jobs(project: Project) -> QuerySet[Job]:
 
 def usable_systems(project: Project) -> list[str]:
     """Those that a run may be forced to use."""
-    scheme = load_scheme(project)
-    kinds = scheme.groups + [TAG] * scheme.asks(TOPIC)
+    codebook = load_codebook(project)
+    kinds = codebook.groups + [TAG] * codebook.asks(TOPIC)
     return [name for name in systems() if any(serves(name, kind) for kind in kinds)]
 
 
@@ -55,7 +48,7 @@ def request_run(
 
     `requested_by` is a person's name, or empty when the app itself asks.
     """
-    scheme = load_scheme(project)
+    codebook = load_codebook(project)
     if forced and forced not in (usable := usable_systems(project)):
         fault = "serves no question of this project" if forced in systems() else "is not a model"
         raise Refusal(f"“{forced}” {fault}. Choose from: {', '.join(usable)}.")
@@ -68,7 +61,7 @@ def request_run(
     job = enqueue(train, project, key=train.name, **arguments)
     if forced or wait_for_encoders:
         run_jobs(project).filter(pk=job.pk, status=Status.WAITING).update(arguments=arguments)
-    seen = {"finished_posts": finished_count(project), "scheme_json": scheme_json(scheme)}
+    seen = {"finished_posts": finished_count(project), "scheme_json": codebook.to_json()}
     Schedule.objects.update_or_create(project=project, defaults=seen)
     return job
 

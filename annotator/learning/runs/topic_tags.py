@@ -57,7 +57,7 @@ def score_topic_tags(progress: Progress) -> None:
     if not (run := live_run(project)):
         return
     progress.report("Reading the labels")
-    examples, context = load_examples(project), build_context(run.scheme, run.seed, run.settings)
+    examples, context = load_examples(project), build_context(run.codebook, run.seed, run.settings)
     try:
         study = tag_study(
             Experiment(context, examples.training, examples.test, stage=progress.report)

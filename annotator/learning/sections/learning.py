@@ -70,7 +70,7 @@ def coverage_section(run: Run, report: KindReport, wanted: float) -> Coverage:
     corpus = [_confidence(pack, fast) for pack in packs.iterator(20)]
     held_out = run.held_out.filter(question__in=questions, is_test=report.basis == TEST)
     columns = ("post", "consensus", "probability", "value", "fast_probabilities")
-    values, judged = run.scheme.values(report.kind), []
+    values, judged = run.codebook.values(report.kind), []
     rows = held_out.exclude(consensus="").values_list(*columns)
     for post, consensus, confidence, value, vector in rows:
         if fast and vector is not None:

@@ -19,7 +19,7 @@ from annotator.learning.outside.votes import read_answers, votes_on
 from annotator.learning.predictions.staleness import live_run
 from annotator.learning.sections.scores import title_of
 from annotator.projects.models import Project, Question
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 from annotator.results.data import corpus_version, load_corpus
 from annotator.results.shares import ProjectData, asked_questions
 from ml.figure import Figure
@@ -83,7 +83,7 @@ def outside_section(project: Project) -> OutsideSection | None:
         questions = asked_questions(project).filter(pk__in=answered).order_by("position", "id")
         groups = [
             _Scorer(project, run, models, own).scores()
-            for group in load_scheme(project).groups
+            for group in load_codebook(project).groups
             if (own := [it for it in questions if it.group == group])
         ]
         return OutsideSection(models, groups)
@@ -105,7 +105,7 @@ class _Scorer:
         self.project, self.run, self.models, self.questions = project, run, models, questions
         self.ids, self.keys = [it.pk for it in models], {it.pk: it.key for it in questions}
         self.group, self.values = questions[0].group, project.describe(questions[0]).values
-        self.metric = main_metric(load_scheme(project), self.group)
+        self.metric = main_metric(load_codebook(project), self.group)
         self.table = read_table(project, self.keys)
         self.units, corpus = self.table.units, load_corpus(project)
         self.test = set(corpus.ids[corpus.is_test].tolist())

@@ -24,7 +24,7 @@ from annotator.learning.sections.scores import basis_of, in_shown_order, title_o
 from annotator.learning.sections.suggestions import suggestions_section
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Project, Role
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 from ml.questions import TAG, TARGET, TOPIC
 
 ACCURACIES = (60, 70, 75, 80, 85, 90, 95, 99)  # percent
@@ -64,8 +64,8 @@ def learning(request: HttpRequest, member: Annotator) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_safe
 def multilabel(request: HttpRequest, member: Annotator) -> HttpResponse:
-    project, scheme = member.project, load_scheme(member.project)
-    context = _tabs(request, [kind for kind in (TAG, TARGET, TOPIC) if scheme.asks(kind)])
+    project, codebook = member.project, load_codebook(member.project)
+    context = _tabs(request, [kind for kind in (TAG, TARGET, TOPIC) if codebook.asks(kind)])
     if kind := context["kind"]:
         context["pairs"] = pairs_section(project, kind)
         if kind == TOPIC:

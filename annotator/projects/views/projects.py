@@ -7,8 +7,9 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from annotator.core.pages.paging import page_of
 from annotator.projects.access import may_create_projects, user_of, visible_projects
+from annotator.projects.creating import create_project, free_slug
 from annotator.projects.forms import NewProjectForm, SchemeFileForm, refusals_on
-from annotator.projects.scheme import check_scheme, create_project, free_slug, read_scheme
+from ml.scheme_file import check_scheme, read_scheme
 
 
 @login_required

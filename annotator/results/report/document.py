@@ -23,7 +23,7 @@ from annotator.learning.sections.outside import outside_section
 from annotator.learning.sections.rules import rules_section
 from annotator.learning.sections.scores import scores_section
 from annotator.projects.models import Project
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 from annotator.results.column_uses import column_uses
 from annotator.results.comparisons import compare
 from annotator.results.report.facts import Facts, gather_facts
@@ -62,7 +62,7 @@ def report(
         ),
         "facts": facts,
         "pseudonyms": pseudonyms,
-        "scheme": load_scheme(project),
+        "codebook": load_codebook(project),
         "agreement": [(it, figures_chart(it)) for it in agreement],
         "outside": outside_section(project),
         "shares": shares,

@@ -17,14 +17,14 @@ from annotator.learning.sections.outside import outside_section
 from annotator.learning.sections.scores import basis_of
 from annotator.learning.templatetags.scores import with_interval
 from annotator.projects.models import Consensus, Project
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 from annotator.results.report.facts import Facts
 from annotator.results.sections.results import SampleFacts, ShareRow
 from ml.estimates import differences
 from ml.estimates.shares import Basis
 from ml.models.registry import cited_works, describe_system
 from ml.models.threads import CITATION as THREADS
-from ml.questions import STANCE, gate_words, name_of
+from ml.questions import CHOICE, STANCE, TAG, TARGET, gate_words, name_of
 from ml.runs.report import TEST
 
 HASAN, FERREIRA = "Hasan and Ng, 2012", "Ferreira and Vlachos, 2019"
@@ -107,13 +107,14 @@ def comparison_methods(correction: str) -> str:
 
 
 def _scheme(project: Project, facts: Facts) -> Iterator[str]:
-    scheme = load_scheme(project)
+    codebook = load_codebook(project)
+    targets, tags = codebook.names(TARGET), codebook.names(TAG)
     asked = {
-        f"its stance ({get_text_list(list(scheme.values(STANCE)))})": scheme.sides,
-        "its stance on each of its key topics": scheme.has_topics,
-        f"its stance on {get_text_list(list(scheme.targets), 'and')}": scheme.targets,
-        f"{_some(len(scheme.tags), 'tag')} ({', '.join(scheme.tags)})": scheme.tags,
-    } | {f"“{name}” ({', '.join(it.values)})": True for name, it in scheme.choices.items()}
+        f"its stance ({get_text_list(list(codebook.values(STANCE)))})": codebook.asks(STANCE),
+        "its stance on each of its key topics": codebook.has_topics,
+        f"its stance on {get_text_list(targets, 'and')}": targets,
+        f"{_some(len(tags), 'tag')} ({', '.join(tags)})": tags,
+    } | {f"“{it.name}” ({', '.join(it.values)})": True for it in codebook.of_kind(CHOICE)}
     questions = get_text_list([words for words, is_asked in asked.items() if is_asked], "and")
     posts = _some(facts.posts, "post")
     yield f"We analysed {posts} in {project.language_name} with Stanceloop {__version__}."
@@ -121,13 +122,13 @@ def _scheme(project: Project, facts: Facts) -> Iterator[str]:
     yield f"A post was labelled for {questions}."
     if columns := [f"“{name}”" for name in project.shown_columns]:
         yield f"Beside each post, annotators could see its {get_text_list(columns, 'and')}."
-    for key, gate in scheme.gates.items():
+    for key, gate in codebook.gates.items():
         question = f"The question “{name_of(key)}”" if name_of(key) else f"The {key}"
         yield (
             f"{question} was asked only where {gate_words(gate)}, "
             "and its shares are of those posts."
         )
-    if scheme.has_topics:
+    if codebook.has_topics:
         is_plain = bool(tagger_note(project))
         phrases = "runs of one to three words without stop words" if is_plain else "noun phrases"
         yield (

@@ -23,8 +23,8 @@ def choice(request: HttpRequest, member: Annotator, choice_id: int | None = None
             with refusals_on(form):
                 name = form.cleaned_data["name"]
                 if found:
-                    edit_choice(member, found, name, form.description(), form.renamed())
+                    edit_choice(member, found, form.description(), form.renamed())
                 else:
-                    add_choice(member, name, form.description())
+                    add_choice(member, form.description())
                 return done(request, "setup:questions", f"The choice “{name}” is saved.")
     return render(request, "setup/choice.html", {"form": form, "is_new": found is None})

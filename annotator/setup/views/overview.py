@@ -8,7 +8,7 @@ from annotator.labelling.progress import is_importing, own_count, preparing_job,
 from annotator.labelling.tasks import prepare_posts
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
 from annotator.setup.answer import current_answer
 from annotator.setup.steps import next_steps
 
@@ -19,7 +19,7 @@ def overview(request: HttpRequest, member: Annotator) -> HttpResponse:
     project = member.project
     progress, job = project_progress(project), preparing_job(project)
     context = {
-        "scheme": load_scheme(project),
+        "codebook": load_codebook(project),
         "progress": progress,
         "job": job,
         "is_importing": not progress.posts and is_importing(project),

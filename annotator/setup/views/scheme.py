@@ -7,8 +7,8 @@ from django.views.decorators.http import require_http_methods, require_POST
 from annotator.projects.access import done, requires
 from annotator.projects.forms import cleaned, refusals_on
 from annotator.projects.models import Annotator, Question, Role
+from annotator.setup.codebook import add_question, delete_question, edit_question, set_retired
 from annotator.setup.forms import NewQuestionForm, QuestionForm, QuestionListForm
-from annotator.setup.scheme import add_question, delete_question, edit_question, set_retired
 from annotator.setup.views.editing import editing
 from ml.questions import CHOICE, TAG, TARGET
 

@@ -40,7 +40,7 @@ class Characters(HeadModel):
     vectoriser = CharacterTfIdf
 
     def suits(self, examples: Sequence[Example]) -> bool:
-        return self.context.scheme.language != ENGLISH and bool(examples)
+        return self.context.codebook.language != ENGLISH and bool(examples)
 
     def fit(self, examples: Sequence[Example]) -> None:
         self.require_two_answers(examples)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from ml.codebook import Codebook
 from ml.data import ParsedPost
 from ml.encoders.outputs import TextPair
 from ml.models.entail import KINDS
-from ml.questions import CHOICE, STANCE, Description, Scheme, kind_of, name_of
+from ml.questions import CHOICE, STANCE, Description, kind_of, name_of
 
-# For each value, in the order of `Scheme.values`, its wordings. One that has none, or is left off
+# For each value, in the order of `Codebook.values`, its wordings. One that has none, or is left off
 # the end, is what remains when no other is entailed.
 Wordings = tuple[tuple[str, ...], ...]
 
@@ -26,27 +27,27 @@ NAMES_OF_A_POST = ("post", "tweet", "comment", "message", "reply", "this", "it")
 REMAINDERS = {"no", "other", "none", "neither", "neutral", "unclear", "unsure", "unknown", "n/a"}
 
 
-def wordings(scheme: Scheme, question: str) -> Wordings:
+def wordings(codebook: Codebook, question: str) -> Wordings:
     """`neutral` has none: it is what remains when neither opinion is entailed."""
     if question == STANCE:
-        return tuple(_side(scheme.sides[side]) for side in scheme.values(STANCE))
+        return tuple(map(_side, codebook.describe(STANCE).sentences.values()))
     if kind_of(question) == CHOICE:
-        return _choice(scheme.describe(question))
+        return _choice(codebook.describe(question))
     name = name_of(question)
     return (f"The author supports {name}.",), (f"The author opposes {name}.",)
 
 
-def entailed_kinds(scheme: Scheme) -> list[str]:
-    return [group for group in scheme.groups if kind_of(group) in KINDS]
+def entailed_kinds(codebook: Codebook) -> list[str]:
+    return [group for group in codebook.groups if kind_of(group) in KINDS]
 
 
-def pairs_of(post: ParsedPost, scheme: Scheme, kinds: Iterable[str]) -> list[TextPair]:
+def pairs_of(post: ParsedPost, codebook: Codebook, kinds: Iterable[str]) -> list[TextPair]:
     topics = [topic.name for topic in post.topics]
     return [
         TextPair(post.text, hypothesis)
         for kind in kinds
-        for question in scheme.questions(kind, topics)
-        for value in wordings(scheme, question)
+        for question in codebook.questions(kind, topics)
+        for value in wordings(codebook, question)
         for hypothesis in value
     ]
 

@@ -35,8 +35,8 @@ class Entail(HeadModel):
 
     def encode(self, posts: Sequence[ParsedPost]) -> None:
         """For every kind of question, since the post itself is most of the work."""
-        scheme = self.context.scheme
-        pairs = [it for post in posts for it in pairs_of(post, scheme, entailed_kinds(scheme))]
+        codebook = self.context.codebook
+        pairs = [it for post in posts for it in pairs_of(post, codebook, entailed_kinds(codebook))]
         Reader(self.context.encoders).encode(pairs)
 
     def load_encoder(self) -> None:
@@ -62,7 +62,7 @@ class Entail(HeadModel):
     def features(self, cases: Sequence[Case]) -> tuple[Blocks, np.ndarray]:
         outputs = self._case_outputs(cases)
         question = cases[0].question
-        counts = [len(it) for it in wordings(self.context.scheme, question)]
+        counts = [len(it) for it in wordings(self.context.codebook, question)]
         worded = np.flatnonzero(counts)
         ends = np.cumsum(counts)[worded[:-1]]
         logits = outputs[:, :, 0]
@@ -119,12 +119,12 @@ class Entail(HeadModel):
 
     def _outputs(self, posts: Sequence[ParsedPost]) -> list[dict[str, np.ndarray] | None]:
         """Each post's, by question. They stay with the post, for the other folds of a run."""
-        encoders, scheme = self.context.encoders, self.context.scheme
-        worded = (wordings(scheme, key) for key in scheme.questions(self.kind))
+        encoders, codebook = self.context.encoders, self.context.codebook
+        worded = (wordings(codebook, key) for key in codebook.questions(self.kind))
         asked = (encoders.entailment, self.kind, *worded)
         keys = [(asked, post.text, post.topics) for post in posts]
         new = [
-            (post, key, pairs_of(post, scheme, [self.kind]))
+            (post, key, pairs_of(post, codebook, [self.kind]))
             for post, key in zip(posts, keys, strict=True)
             if key not in post.parse.memo
         ]

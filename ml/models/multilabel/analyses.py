@@ -132,7 +132,7 @@ def _compare(
                 scores.append(score)
         mean, deviation = fmean(scores) if scores else None, stdev(scores) if scores[1:] else None
         spreads.append(Spread(name, round(fmean(sizes)), scores, mean, deviation))
-    metric = main_metric(study.context.scheme, kind)
+    metric = main_metric(study.context.codebook, kind)
     return Comparison(metric.name, count_posts(examples), spreads, [])
 
 

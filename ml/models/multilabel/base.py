@@ -23,7 +23,7 @@ class MultilabelModel(Model):
 
     @cached_property
     def keys(self) -> list[str]:
-        return self.context.scheme.questions(self.kind)
+        return self.context.codebook.questions(self.kind)
 
     def grid(self) -> list[Settings]:
         """The settings to choose from. Ties go to the first, which is also the default."""
@@ -133,7 +133,7 @@ def held_out_score(model: Model, held_out: Sequence[Example]) -> float | None:
     """A fitted model's main metric on these posts, without the cost of an interval."""
     posts = [example.post for example in held_out]
     answers = model.decide(posts, model.predict(posts))
-    metric = main_metric(model.context.scheme, model.kind)
+    metric = main_metric(model.context.codebook, model.kind)
     truths = [
         {key: value for key, value in example.consensus.items() if key in given}
         for example, given in zip(held_out, answers, strict=True)

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from ml.codebook import Codebook
 from ml.data import Example, ParsedPost
 from ml.models.base import CannotTrain
 from ml.models.multilabel.labels import count_posts
-from ml.questions import TAG, TOPIC, Scheme, name_of, question_key, traits_of
+from ml.questions import TAG, TOPIC, describe_preset, name_of, question_key, traits_of
 from ml.runs.model_selection import Chooser
 from ml.runs.pipeline import kind_report
 from ml.runs.report import KindReport
@@ -35,13 +36,15 @@ def tag_study(study: Experiment) -> Experiment:
             f"No stance on a key topic has been given {MIN_POSITIVES} times yet, in annotations "
             "of training posts that answer every key topic."
         )
-    scheme = Scheme(tags={tag: f"The author {tag}." for tag in sorted(common)})
+    codebook = Codebook(
+        tuple(describe_preset(question_key(TAG, it), f"The author {it}.") for it in sorted(common))
+    )
     # A study counts rows, which must not let too few posts pass for a test.
     if len({post.id for post, _ in test}) < MIN_TEST_POSTS:
         test = []
-    context = replace(study.context, scheme=scheme)
+    context = replace(study.context, codebook=codebook)
     return Experiment(
-        context, _examples(training, scheme), _examples(test, scheme), stage=study.stage
+        context, _examples(training, codebook), _examples(test, codebook), stage=study.stage
     )
 
 
@@ -58,7 +61,7 @@ def tag_report(study: Experiment, chooser: Chooser) -> KindReport | None:
 
 def scores_stand(study: Experiment, forced: str, before: KindReport) -> bool:
     """As a choice of model does, except that a new tag is no reason to start again."""
-    choice = replace(before.choice, questions=study.context.scheme.questions(TAG))
+    choice = replace(before.choice, questions=study.context.codebook.questions(TAG))
     return Chooser(forced, wait_for_encoders=False).stands(study, TAG, choice)
 
 
@@ -71,9 +74,9 @@ def _rows(examples: Sequence[Example]) -> list[Row]:
     ]
 
 
-def _examples(rows: Sequence[Row], scheme: Scheme) -> list[Example]:
+def _examples(rows: Sequence[Row], codebook: Codebook) -> list[Example]:
     return [
-        Example(post, {question_key(TAG, it): "yes" if it in tags else "no" for it in scheme.tags})
+        Example(post, {it.key: "yes" if it.name in tags else "no" for it in codebook.listed})
         for post, tags in rows
     ]
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from string import Template
 
-from ml.questions import STANCE, TAG, TARGET, Scheme, kind_of, name_of
+from ml.codebook import Codebook
+from ml.questions import STANCE, TAG, TARGET, kind_of, name_of
 
 LONGEST_TEXT = 8_000  # characters of a post, and of each part of its context
 REQUIRED = ("question", "values")
@@ -40,11 +41,11 @@ def post_message(text: str, subject: str = "", parent: str = "") -> str:
     return json.dumps(given, ensure_ascii=False).replace("<", r"\u003c").replace("[", r"\u005b")
 
 
-def instructions(template: str, guidelines: str, scheme: Scheme, key: str) -> str:
-    sentences = scheme.describe(key).sentences
+def instructions(template: str, guidelines: str, codebook: Codebook, key: str) -> str:
+    sentences = codebook.describe(key).sentences
     values = [f"- {value}: {it}" if it else f"- {value}" for value, it in sentences.items()]
     filled = Template(template).safe_substitute(
-        guidelines=guidelines.strip(), question=_wording(scheme, key), values="\n".join(values)
+        guidelines=guidelines.strip(), question=_wording(codebook, key), values="\n".join(values)
     )
     spaced = filled.strip().replace("\n\n\n\n", "\n\n")
     return f"{spaced}\n\n{GUARD.format(', '.join(sentences))}"
@@ -54,15 +55,15 @@ def missing_placeholders(template: str) -> list[str]:
     return [f"${name}" for name in REQUIRED if name not in Template(template).get_identifiers()]
 
 
-def _wording(scheme: Scheme, key: str) -> str:
+def _wording(codebook: Codebook, key: str) -> str:
     kind, name = kind_of(key), name_of(key)
     if kind == STANCE:
         return "Which side does the author take?"
     if kind == TARGET:
         return f"What is the author's stance towards {name}?"
     if kind == TAG:
-        return f"Does the label “{name}” apply to the post? {scheme.tags[name]}".strip()
-    return scheme.describe(key).text or f"Which answer fits the post best for “{name}”?"
+        return f"Does the label “{name}” apply to the post? {codebook.describe(key).text}".strip()
+    return codebook.describe(key).text or f"Which answer fits the post best for “{name}”?"
 
 
 @dataclass(frozen=True)

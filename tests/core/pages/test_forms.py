@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 
 import pytest
+from annotator.setup.codebook import add_question
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.urls import reverse
@@ -12,9 +13,9 @@ from annotator.files.archive.writing import archive
 from annotator.labelling.adjudication import decide
 from annotator.labelling.flags import raise_flag
 from annotator.projects.models import Project, Role
-from annotator.projects.questions import load_scheme
-from annotator.setup.scheme import add_question
+from annotator.projects.questions import load_codebook
 from annotator.setup.team import remove_member
+from tests.codebooks import tag_sentences
 from tests.factories import add_labels, add_posts, debate_texts, label_next, make_member
 from tests.setup.pages import address, consensus
 
@@ -104,7 +105,7 @@ def test_a_refused_form_can_be_sent_again(project, admin):
     admin.post(address("questions"), data, headers={"Referer": address("questions")})
     tag.delete()
     admin.post(address("questions"), data)
-    assert list(load_scheme(project).tags) == ["hope"]
+    assert load_codebook(project).names("tag") == ["hope"]
 
 
 def test_two_peoples_settings_are_both_kept(project, admin, rival):
@@ -142,7 +143,7 @@ def test_every_row_of_tags_is_saved_whichever_button_is_pressed(project, owner, 
     shown = form_with(admin.get(page), "name-tag")
     rival.post(page, shown | {f"description-{a}": "Theirs", "name-tag": "d"})
     admin.post(page, shown | {f"name-{a}": "first", f"description-{b}": "Mine", "delete": c})
-    assert load_scheme(project).tags == {"first": "Theirs", "b": "Mine", "d": ""}
+    assert tag_sentences(load_codebook(project)) == {"first": "Theirs", "b": "Mine", "d": ""}
 
 
 def test_a_stale_role_brings_nobody_back(owner, alice, admin):

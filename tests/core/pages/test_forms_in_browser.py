@@ -1,8 +1,8 @@
 import pytest
+from annotator.setup.codebook import add_question
 from playwright.sync_api import expect
 
-from annotator.projects.questions import load_scheme
-from annotator.setup.scheme import add_question
+from annotator.projects.questions import load_codebook
 from tests.setup.pages import address
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -53,4 +53,4 @@ def test_a_double_click_deletes_one_tag_and_enter_deletes_none(project, owner, p
     page.get_by_placeholder("A new tag").fill("d")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Added the tag “d”")).to_be_visible()
-    assert list(load_scheme(project).tags) == ["b", "c", "d"]
+    assert load_codebook(project).names("tag") == ["b", "c", "d"]

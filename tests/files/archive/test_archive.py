@@ -3,6 +3,7 @@ import json
 import zipfile
 
 import pytest
+from annotator.setup.codebook import add_question, set_retired
 from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.management import call_command
@@ -21,7 +22,6 @@ from annotator.projects.models import Project
 from annotator.setup import curation
 from annotator.setup.configuration import change_settings, set_guidelines
 from annotator.setup.notes import reply_to
-from annotator.setup.scheme import add_question, set_retired
 from ml.refusal import Refusal
 from tests.factories import add_labels, add_posts, debate_texts, label_next
 from tests.files.archive.contents import results, rows

@@ -9,9 +9,9 @@ from annotator.files.imports.mapping import FileMapping
 from annotator.files.imports.matching.entries import Entries
 from annotator.files.imports.reading.files import open_table
 from annotator.files.imports.storing.summary import left_out
-from ml.questions import Scheme
+from tests.codebooks import make_codebook
 
-SCHEME = Scheme(
+CODEBOOK = make_codebook(
     sides={"for": "Wants the tram.", "against": "Does not want it."},
     targets=("Mayor Oak",),
     tags={"certainty": "Is sure.", "cost/benefit": "Weighs it up.", "humour": "Jokes."},
@@ -53,10 +53,10 @@ def save(tmp_path):
 def read(save):
     """What an import would store, with no database."""
 
-    def read(content, name="posts.csv", kind="posts", scheme=SCHEME, **choices):
+    def read(content, name="posts.csv", kind="posts", codebook=CODEBOOK, **choices):
         mapping = FileMapping(**choices)
         with open_table(save(content, name), name, mapping.options()) as table:
-            entries = Entries(table, kind, scheme, mapping)
+            entries = Entries(table, kind, codebook, mapping)
             found = list(entries)
             entries.faults.check()
         return Read(found, table.notes, table.source, left_out(entries))

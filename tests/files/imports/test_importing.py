@@ -17,7 +17,7 @@ from annotator.files.imports.storing import writing
 from annotator.files.imports.tasks import sweep_imports
 from annotator.labelling.models import Answer
 from annotator.labelling.tasks import preparing_jobs
-from annotator.setup.scheme import add_question
+from annotator.setup.codebook import add_question
 from ml.refusal import Refusal
 from tests.factories import add_posts, debate_texts, label_next, make_member, make_project
 from tests.files.archive.contents import exported

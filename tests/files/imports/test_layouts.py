@@ -43,7 +43,7 @@ def test_labels_that_come_as_posts_are_named_as_labels(read):
 
 def test_a_coder_may_have_a_column_for_each_question(read):
     content = "id,stance_ann,frame_ann,bo frame\n1,for,cost,safety\n"
-    assert said(read(content, kind="labels", scheme=WITH_CHOICES)) == [
+    assert said(read(content, kind="labels", codebook=WITH_CHOICES)) == [
         ("1", "ann", {"stance": "for"}),
         ("1", "ann", {"choice:frame": "cost"}),
         ("1", "bo", {"choice:frame": "safety"}),

@@ -1,8 +1,8 @@
 import pytest
 
 from annotator.files.imports.faults import FaultyFile
-from ml.questions import Scheme
 from ml.refusal import Refusal
+from tests.codebooks import make_codebook
 
 
 def yes(answers):
@@ -42,7 +42,7 @@ def test_targets_named_in_cells_are_paired_with_their_stances(read):
     found = read(
         "Tweet,Target 1,Stance 1,Target 2,Stance 2,Test/Train/Dev\n"
         "One,Oak,FAVOR,Elm,NONE,Dev\nTwo,Elm,AGAINST,Oak,NONE,Test\n",
-        scheme=Scheme(targets=("Oak", "Elm")),
+        codebook=make_codebook(targets=("Oak", "Elm")),
     )
     assert found.answers == [
         {"target:Oak": "support", "target:Elm": "neutral"},

@@ -4,15 +4,15 @@ import zipfile
 
 import pytest
 
-from ml.questions import Scheme
 from ml.refusal import Refusal
+from tests.codebooks import make_codebook
 from tests.files.archive.contents import exported
 from tests.files.imports.samples import MTURK, PRODIGY, lines
 
 TOPICS = [{"name": "fares"}, {"name": "tax: local, new"}]
 TOPICS_CELL = json.dumps(TOPICS).replace('"', '""')
 ANSWERS = {"topic:fares": "oppose", "topic:tax: local, new": "support", "stance": "for"}
-SIDES_AND_TOPICS = Scheme(sides={"for": "", "against": ""}, has_topics=True)
+SIDES_AND_TOPICS = make_codebook(sides={"for": "", "against": ""}, has_topics=True)
 
 
 def annotation(who, cancelled=False, **controls):

@@ -62,8 +62,10 @@ def test_predictions_are_replaced_by_name_follow_a_renaming_and_go(project, owne
     imported("id,stance\np2,for\n")
     text = "id,stance,gpt,strength\np0,against,for,3\np9,for,for,1\n"
     assert "in place of" in imported(text, "--skip-unknown", "--column", "gpt=stance")
-    scale = Description(dict.fromkeys(["1", "2", "mid", "4", "5"], ""), ordered=True)
-    edit_choice(owner, project.questions.get(name="strength"), "force", scale, {"3": "mid"})
+    scale = Description(
+        "choice:force", dict.fromkeys(["1", "2", "mid", "4", "5"], ""), ordered=True
+    )
+    edit_choice(owner, project.questions.get(name="strength"), scale, {"3": "mid"})
     assert stored(project) == {
         ("p0", "stance"): ("for", None),
         ("p0", "choice:force"): ("mid", None),

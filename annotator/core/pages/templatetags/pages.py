@@ -9,7 +9,8 @@ from django.utils.text import slugify
 
 from annotator.core.pages.markdown import render_markdown
 from annotator.core.pages.navigation import MenuLink, navigation_rows
-from ml.questions import gate_words
+from ml.codebook import Codebook
+from ml.questions import Description, gate_words
 
 register = template.Library()
 register.filter("markdown", render_markdown)
@@ -54,3 +55,8 @@ def navigation(context: template.Context) -> list[list[MenuLink]]:
 def pairs(mapping: Mapping[str, object]) -> list[tuple[str, object]]:
     """For keys that users chose: in a template, `.items` would find one that is called “items”."""
     return list(mapping.items())
+
+
+@register.filter
+def of_kind(codebook: Codebook, kind: str) -> list[Description]:
+    return codebook.of_kind(kind)

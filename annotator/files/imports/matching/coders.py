@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from annotator.files.layout import TAGS, fixed_questions, fold
-from ml.questions import STANCE, Scheme, group_of, name_of, traits_of
+from ml.codebook import Codebook
+from ml.questions import STANCE, TAG, group_of, name_of, traits_of
 
 CODER = re.compile(r"annotator|coder|rater|worker|judge|label+er")
 NUMBERED_CODER = re.compile(rf"({CODER.pattern}) ?(\d+|[a-z])")
@@ -14,19 +15,19 @@ NOT_A_CODER = re.compile(
 )
 
 
-def questions(scheme: Scheme) -> list[str]:
+def questions(codebook: Codebook) -> list[str]:
     """Those that fill a column each. A set's answers share one."""
-    return [key for key in fixed_questions(scheme) if not traits_of(key).is_set]
+    return [key for key in fixed_questions(codebook) if not traits_of(key).is_set]
 
 
 def find(
-    columns: Sequence[str], scheme: Scheme, fits: Callable[[str, str], bool], by_any_name: bool
+    columns: Sequence[str], codebook: Codebook, fits: Callable[[str, str], bool], by_any_name: bool
 ) -> dict[str, tuple[str, str]]:
     """Each annotator's column, with its question and the annotator's name.
 
     Among posts, other columns may hold the same words, so only a name like `coder2` counts there.
     """
-    keys = questions(scheme) + [TAGS] * bool(scheme.tags)
+    keys = questions(codebook) + [TAGS] * codebook.asks(TAG)
     found = {}
     for column in columns:
         if NOT_A_CODER.search(fold(column)) or not (by_any_name or CODER.search(fold(column))):

@@ -17,7 +17,7 @@ from annotator.files.imports.reading.table import (
     FileTable,
 )
 from annotator.files.layout import NO_TAG, fold
-from ml.questions import CHOICE, STANCE, TARGET, TOPIC, question_key
+from ml.questions import CHOICE, STANCE, TAG, TARGET, TOPIC
 from ml.refusal import Refusal
 
 ANNOTATOR_NAMES = (
@@ -107,7 +107,7 @@ class Columns(dict[str, str]):
             self.table.note(f"“{column}” answers no question of this project, and was left out.")
         elif self.table.marks_labels and column not in self.table.label_columns:
             use = name if name in self.names.keys() - taken else None
-        elif name == m.TAGS and self.vocabulary.scheme.tags:
+        elif name == m.TAGS and self.vocabulary.codebook.asks(TAG):
             use = m.TAGS
         elif name in self.names.keys() - taken - {m.ID, m.TEXT}:
             use = name
@@ -148,12 +148,12 @@ class Columns(dict[str, str]):
                 self[column] = f"{meant}{m.BY}{annotator.strip()}"
                 self.coders[column] = (meant, annotator.strip())
             else:
-                uses = ", ".join(m.uses(self.vocabulary.scheme))
+                uses = ", ".join(m.uses(self.vocabulary.codebook))
                 raise Refusal(f"A column cannot be “{use}” here. Use one of: {uses}.")
         self.given = set(self)
 
     def _use(self, word: str) -> str | None:
-        uses = {fold(use): use for use in m.uses(self.vocabulary.scheme)}
+        uses = {fold(use): use for use in m.uses(self.vocabulary.codebook)}
         return uses.get(fold(word)) or self.vocabulary.column_question(word, loosely=False)
 
     def listing(self) -> str:
@@ -189,7 +189,7 @@ class Columns(dict[str, str]):
 
     def _pair_up(self) -> None:
         """`question` goes with `value`, and `Target 2` with `Stance 2`."""
-        scheme = self.vocabulary.scheme
+        codebook = self.vocabulary.codebook
         if m.QUESTION in self.values():
             self._claim(m.VALUE, (m.VALUE, *ANSWER_NAMES))
             return
@@ -200,7 +200,8 @@ class Columns(dict[str, str]):
             keys = [self.vocabulary.column_question(word, False) or "" for word in words]
             of_targets = any(key.startswith(TARGET) for key in keys)
             if named and (
-                of_targets or (not scheme.sides and (scheme.has_topics or scheme.targets))
+                of_targets
+                or (not codebook.asks(STANCE) and (codebook.has_topics or codebook.asks(TARGET)))
             ):
                 answer = re.compile(rf"(?:{'|'.join(ANSWER_NAMES)}) ?{named[1]}")
                 partner = next((c for c in self._guessable() if answer.fullmatch(fold(c))), None)
@@ -209,8 +210,8 @@ class Columns(dict[str, str]):
 
     def _find_answers(self) -> None:
         """In our own layout other columns are never guessed at: they may give the answer away."""
-        scheme = self.vocabulary.scheme
-        for use in [STANCE] * bool(scheme.sides) + [m.TAGS] * bool(scheme.tags):
+        codebook = self.vocabulary.codebook
+        for use in [STANCE] * codebook.asks(STANCE) + [m.TAGS] * codebook.asks(TAG):
             self._claim(use, (use,))
         foreign = any(fold(column) != m.TEXT for column in self.having(m.TEXT))
         has_tags = m.TAGS in self.values()
@@ -241,7 +242,7 @@ class Columns(dict[str, str]):
             self._drop_row_numbers()
             return
         free = [column for column in self._guessable() if not self._question(column)]
-        found = coders.find(free, self.vocabulary.scheme, self.fits, self.kind == m.LABELS)
+        found = coders.find(free, self.vocabulary.codebook, self.fits, self.kind == m.LABELS)
         for column, (question, annotator) in found.items():
             self[column] = f"{question}{m.BY}{annotator}"
         self.coders |= found
@@ -275,13 +276,13 @@ class Columns(dict[str, str]):
                 self[column] = m.TAGS
             elif column in table.label_columns and (choice := self._only_fitting_choice(column)):
                 self[column] = choice
-        if self.vocabulary.scheme.sides:
+        if self.vocabulary.codebook.asks(STANCE):
             self._claim(STANCE, tuple(n for n in ANSWER_NAMES if n in map(self._name, free)))
 
     def _only_fitting_choice(self, column: str) -> str | None:
         """Between two choices with the same values, only a name can tell."""
         named = set(map(self._question, self.table.label_columns or self.table.columns))
-        keys = {question_key(CHOICE, name) for name in self.vocabulary.scheme.choices}
+        keys = {it.key for it in self.vocabulary.codebook.of_kind(CHOICE)}
         fitting = [key for key in keys - named - set(self.values()) if self.fits(column, key)]
         return fitting[0] if len(fitting) == 1 else None
 

@@ -20,7 +20,8 @@ from annotator.files.imports.sources import prodigy
 from annotator.files.imports.sources.markup import DELETED
 from annotator.files.imports.sources.tools import PRODIGY, WRITE_ONLY_TICKS
 from annotator.files.layout import NO_TAG
-from ml.questions import PRESENCE, STANCE, TAG, Scheme, group_of, question_key
+from ml.codebook import Codebook
+from ml.questions import PRESENCE, STANCE, TAG, group_of, question_key
 
 ROUNDED = re.compile(r"\d(([.,]\d+)?E\+|[.,]\d+E)\d{2,3}|\d{17,}\.0", re.IGNORECASE)
 WITH_POINT = re.compile(r"\d+\.0")
@@ -54,9 +55,11 @@ class FileEntry:
 class Entries:
     """Reads a table against a scheme. Rows with a fault go to `faults`, the others are yielded."""
 
-    def __init__(self, table: FileTable, kind: str, scheme: Scheme, mapping: m.FileMapping) -> None:
+    def __init__(
+        self, table: FileTable, kind: str, codebook: Codebook, mapping: m.FileMapping
+    ) -> None:
         self.table, self.faults = table, Faults()
-        self.vocabulary = Vocabulary(scheme, mapping.values)
+        self.vocabulary = Vocabulary(codebook, mapping.values)
         self.columns = Columns(table, kind, mapping.columns, self.vocabulary)
         self.present = set(self.columns.values())
         self.pairs = list(
@@ -225,7 +228,7 @@ class Entries:
         submitted = entry.annotator and self.table.tool in WRITE_ONLY_TICKS
         if not tags and not (submitted and m.TAGS in self.present):
             return
-        known = self.vocabulary.scheme.tags
+        known = self.vocabulary.tags
         if NO_TAG in tags and NO_TAG not in known and len(tags) > 1:
             raise RowFault(f"the tags are both “{NO_TAG}” and “{min(tags - {NO_TAG})}”")
         for tag in known:

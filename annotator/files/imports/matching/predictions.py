@@ -12,7 +12,8 @@ from annotator.files.imports.matching.entries import Entries, FileEntry
 from annotator.files.imports.matching.values import MISSING, Vocabulary
 from annotator.files.imports.reading.table import FileTable
 from annotator.files.layout import fold
-from ml.questions import Scheme, group_of, name_of, traits_of
+from ml.codebook import Codebook
+from ml.questions import group_of, name_of, traits_of
 from ml.refusal import Refusal
 
 PROBABILITY_NAMES = ("probability", "prob", "confidence")
@@ -23,9 +24,9 @@ OF_A_MODEL = re.compile(
 )
 
 
-def prediction_entries(table: FileTable, scheme: Scheme, mapping: m.FileMapping) -> Entries:
+def prediction_entries(table: FileTable, codebook: Codebook, mapping: m.FileMapping) -> Entries:
     """Read the table as a posts file is read, but with no need for texts."""
-    vocabulary, names = Vocabulary(scheme, mapping.values), {fold(it): it for it in table.columns}
+    vocabulary, names = Vocabulary(codebook, mapping.values), {fold(it): it for it in table.columns}
     uses = {names[m.QUESTION]: m.QUESTION} if m.QUESTION in names else {}
     for column in (it for it in table.columns if fold(it).startswith(PREDICTED)):
         if key := vocabulary.column_question(column[len(PREDICTED) :], loosely=False):
@@ -35,7 +36,7 @@ def prediction_entries(table: FileTable, scheme: Scheme, mapping: m.FileMapping)
     kind = m.LABELS if m.ANNOTATOR in names else m.POSTS
     columns = Columns(table, kind, uses | mapping.columns, vocabulary)
     if not any(map(is_answer, columns.values())):
-        uses |= _only_answers(columns, scheme)
+        uses |= _only_answers(columns, codebook)
     if m.ID in columns.values():
         uses |= dict.fromkeys(columns.having(m.TEXT), m.IGNORE)
     elif m.TEXT not in columns.values():
@@ -44,14 +45,14 @@ def prediction_entries(table: FileTable, scheme: Scheme, mapping: m.FileMapping)
     named = {columns.named(name) for name in mapping.columns}
     answered = {columns[it] for it in named if is_answer(columns[it])}
     uses |= {it: m.IGNORE for it, use in columns.items() if use in answered and it not in named}
-    entries = Entries(table, kind, scheme, replace(mapping, columns=uses | mapping.columns))
+    entries = Entries(table, kind, codebook, replace(mapping, columns=uses | mapping.columns))
     entries.columns.has_known_ids = True
     return entries
 
 
-def _only_answers(columns: Columns, scheme: Scheme) -> dict[str, str]:
+def _only_answers(columns: Columns, codebook: Codebook) -> dict[str, str]:
     """The one column, such as `gpt4`, whose words answer one question."""
-    fitting = _fitting(columns, scheme, columns.having(m.KEEP))
+    fitting = _fitting(columns, codebook, columns.having(m.KEEP))
     if len(fitting) == 1:
         return dict(fitting)
     column, key = next(iter(fitting), ("NAME", "QUESTION"))
@@ -63,9 +64,9 @@ def _only_answers(columns: Columns, scheme: Scheme) -> dict[str, str]:
     )
 
 
-def _fitting(columns: Columns, scheme: Scheme, names: list[str]) -> list[tuple[str, str]]:
+def _fitting(columns: Columns, codebook: Codebook, names: list[str]) -> list[tuple[str, str]]:
     """Each of these columns with each question whose values it holds."""
-    keys = [group for group in scheme.groups if traits_of(group).is_single]
+    keys = [group for group in codebook.groups if traits_of(group).is_single]
     return [(name, key) for name in names for key in keys if columns.fits(name, group_of(key))]
 
 
@@ -102,7 +103,7 @@ def _probability(cell: str) -> float | None:
 
 def note_model_columns(entries: Entries, file_name: str) -> None:
     """A model's answers that are imported as labels would be counted as the truth."""
-    columns, scheme = entries.columns, entries.vocabulary.scheme
+    columns, codebook = entries.columns, entries.vocabulary.codebook
     suspects = [name for name in columns if OF_A_MODEL.search(fold(name))]
     labels = [name for name in suspects if is_answer(columns[name])]
     people = {row.cells.get(it, "") for it in columns.having(m.ANNOTATOR) for row in columns.sample}
@@ -115,7 +116,7 @@ def note_model_columns(entries: Entries, file_name: str) -> None:
             f"“{labels[0]}” looks like a model’s work, and would count as people’s labels, errors "
             f"and all. If it is, leave it out here and import it {where}."
         )
-    elif kept := _fitting(columns, scheme, [it for it in suspects if columns[it] == m.KEEP]):
+    elif kept := _fitting(columns, codebook, [it for it in suspects if columns[it] == m.KEEP]):
         entries.table.note(
             f"“{kept[0][0]}” looks like a model’s answers. To let it narrow the estimates, import "
             f"this file once more, {where}."

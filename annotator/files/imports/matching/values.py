@@ -9,7 +9,8 @@ from annotator.files.imports.mapping import EXCLUDED, IGNORE, QUESTION, ROLE, SP
 from annotator.files.imports.reading.records import as_cell, as_list
 from annotator.files.layout import NO_TAG, fixed_questions, fold
 from annotator.projects.questions import topic_phrase
-from ml.questions import CHOICE, KINDS, PRESENCE, TAG, TARGET, TOPIC, Scheme, name_of, question_key
+from ml.codebook import Codebook
+from ml.questions import CHOICE, KINDS, PRESENCE, TAG, TARGET, TOPIC, name_of, question_key
 
 ADJUDICATOR = "adjudicator"
 ANY_TOPIC = question_key(TOPIC, "NAME")  # in a list of the questions that a cell may name
@@ -48,16 +49,16 @@ class UnknownValue(RowFault):
 class Vocabulary:
     """The words that each family of cells may hold. A family is a group of questions or a use."""
 
-    def __init__(self, scheme: Scheme, given: Mapping[str, str]) -> None:
-        self.scheme = scheme
+    def __init__(self, codebook: Codebook, given: Mapping[str, str]) -> None:
+        self.codebook, self.tags = codebook, codebook.names(TAG)
         self.given = {fold(word): meaning for word, meaning in given.items()}
         self.read_so_far: dict[tuple[str, str], str] = {}
-        asked = fixed_questions(scheme)
+        asked = fixed_questions(codebook)
         self.choices: dict[str, tuple[str, ...]] = {
             **FIXED,
-            **{group: scheme.values(group) for group in (*KINDS, *scheme.groups)},
-            TAGS: (*scheme.tags, NO_TAG),
-            QUESTION: (*asked, *([ANY_TOPIC] if scheme.has_topics else [])),
+            **{group: codebook.values(group) for group in (*KINDS, *codebook.groups)},
+            TAGS: (*self.tags, NO_TAG),
+            QUESTION: (*asked, *([ANY_TOPIC] if codebook.has_topics else [])),
         }
         self.keys = {fold(key): key for key in asked}
 
@@ -97,7 +98,7 @@ class Vocabulary:
         must agree too."""
         near = {
             tag
-            for tag in self.scheme.tags
+            for tag in self.tags
             for part in fold(word).split("/")
             if part[:4] == fold(tag)[:4] and difflib.get_close_matches(part, [fold(tag)], 1, 0.8)
         }
@@ -123,7 +124,7 @@ class Vocabulary:
         for spelling in map(fold, [word, *(f"{each}:{name}" for each in kinds)]):
             if spelling in self.keys:
                 return self.keys[spelling]
-        if self.scheme.has_topics and name and (kind == TOPIC or (bare_topics and not kind)):
+        if self.codebook.has_topics and name and (kind == TOPIC or (bare_topics and not kind)):
             if len(name) > limits.NAME_CHARACTERS:
                 raise RowFault(f"a topic is past the limit of {limits.NAME_CHARACTERS} characters")
             return question_key(TOPIC, topic_phrase(name))
@@ -131,7 +132,7 @@ class Vocabulary:
 
     def yes_or_no_question(self, name: str) -> str | None:
         key = self.column_question(self.mapped(TAGS, name), loosely=False)
-        return key if key and {*map(fold, self.scheme.values(key))} == {*PRESENCE} else None
+        return key if key and {*map(fold, self.codebook.values(key))} == {*PRESENCE} else None
 
     def column_question(self, column: str, loosely: bool) -> str | None:
         """The question that a column is named after. Other tools call a target a topic too."""

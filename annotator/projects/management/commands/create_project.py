@@ -2,7 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotator.projects.commands import StanceloopCommand, existing_file
-from annotator.projects.scheme import create_project, read_scheme
+from annotator.projects.creating import create_project
+from ml.scheme_file import read_scheme
 
 
 class Command(StanceloopCommand):

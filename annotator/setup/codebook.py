@@ -7,10 +7,10 @@ from annotator.labelling.queue import locked_queue
 from annotator.labelling.tasks import refresh_queue
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project, Question
-from annotator.projects.questions import load_scheme
-from annotator.projects.scheme import MAX_NAMES, check_choices, check_names
+from annotator.projects.questions import load_codebook
 from ml.questions import CHOICE, TARGET, name_of
 from ml.refusal import Refusal
+from ml.scheme_file import MAX_NAMES, check_choices, check_names
 
 
 def add_question(admin: Annotator, kind: str, name: str, description: str = "") -> Question:
@@ -81,14 +81,14 @@ def drop_question(question: Question) -> None:
 
 def check_questions(project: Project) -> None:
     """Refuse a change that leaves nothing to ask, or a gate that could never open."""
-    scheme = load_scheme(project)
-    if not scheme.groups:
+    codebook = load_codebook(project)
+    if not codebook.groups:
         raise Refusal("That would leave nothing to ask. Add another question first.")
-    for key, gate in scheme.gates.items():
-        for other in sorted(gate.keys() - set(scheme.groups)):
+    for key, gate in codebook.gates.items():
+        for other in sorted(gate.keys() - set(codebook.groups)):
             needs = f"“{name_of(key) or key}” depends on “{name_of(other) or other}”"
             raise Refusal(f"{needs}, which would not be asked. Change that gate first.")
-    check_choices(scheme)
+    check_choices(codebook)
 
 
 def check_name(question: Question) -> None:

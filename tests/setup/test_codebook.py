@@ -2,7 +2,8 @@ import pytest
 
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.submitting import submit
-from annotator.projects.questions import load_scheme
+from annotator.projects.questions import load_codebook
+from tests.codebooks import tag_sentences
 from tests.factories import add_posts, answer_all, debate_texts, label_next, make_project
 from tests.setup.pages import address, consensus, settle
 
@@ -36,14 +37,16 @@ def test_answers_follow_a_renamed_tag(project, post, alice, change):
     label_next(alice)
     change("anger", name="rage", description="The author rages.")
     assert consensus(project) == {(post.pk, "tag:rage"): "yes", (post.pk, "tag:hope"): "yes"}
-    assert load_scheme(project).tags["rage"] == "The author rages." and not next_posts(alice)
+    assert tag_sentences(load_codebook(project))["rage"] == "The author rages." and not next_posts(
+        alice
+    )
 
 
 def test_an_unused_tag_is_deleted_even_while_it_is_on_screen(project, post, alice, change):
     [state] = next_posts(alice)
     change("hope", change="delete")
     submit(alice, post.pk, answer_all(state))
-    assert list(load_scheme(project).tags) == ["anger"]
+    assert load_codebook(project).names("tag") == ["anger"]
     assert consensus(project) == {(post.pk, "tag:anger"): "yes"}
 
 
@@ -67,18 +70,18 @@ def test_a_finished_post_reopens_for_the_new_question_only(project, post, alice,
 
 
 def test_a_bad_name_is_refused_and_what_was_typed_stays(project, change):
-    before = load_scheme(project)
+    before = load_codebook(project)
     rows = {f"name-{row.pk}": row.name for row in project.questions.all()}
     text = change(**rows, **{"name-tag": "Anger", "description-tag": "Once more."})
     assert "already a tag called “anger”" in text and 'value="Once more."' in text
     assert "cannot be called “none”" in change("hope", name="none")
     assert "posts have a column" in change(kind="target", name="Text")
     assert "Name: This field is required" in change("hope", name=" ")
-    assert load_scheme(project) == before
+    assert load_codebook(project) == before
 
 
 def test_the_last_question_stays(project, change):
     change("hope", change="delete")
     for way in ("retire", "delete"):
         assert "nothing to ask" in change("anger", change=way)
-    assert list(load_scheme(project).tags) == ["anger"]
+    assert load_codebook(project).names("tag") == ["anger"]

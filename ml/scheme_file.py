@@ -1,15 +1,11 @@
-"""A scheme as people write it, in a file or a form, and the project that it makes."""
+"""A codebook and a study's settings as people write them, in TOML or as a dict."""
 
 import tomllib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Literal, Self
 
-from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError as SlugError
-from django.db import IntegrityError, transaction
-from django.utils.text import slugify
 from pydantic import (
     BaseModel,
     BeforeValidator,
@@ -20,9 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from annotator.projects.access import first_free, join
-from annotator.projects.log import log_action
-from annotator.projects.models import AIMS, NAME_LENGTH, VALUE_LENGTH, Project, Question, Role
+from ml.codebook import Codebook
 from ml.questions import (
     CHOICE,
     STANCE,
@@ -30,7 +24,8 @@ from ml.questions import (
     TARGET,
     Description,
     Gate,
-    Scheme,
+    describe_preset,
+    describe_stance,
     name_of,
     question_key,
 )
@@ -39,8 +34,8 @@ from ml.text.languages import ENGLISH, language_names
 
 # A target's or a choice's answers go in a column of its name, which the posts' own cannot share.
 POST_COLUMNS = ("id", "text", "stance", "split", "subject", "author", "tags")
-# Addresses under /projects/ that are not a project's.
-RESERVED_SLUGS = ("new", "restore")
+NAME_LENGTH = 200
+VALUE_LENGTH = 60
 MAX_NAMES = 100
 MAX_VALUES = 20
 MAX_SCHEME_BYTES = 1_000_000
@@ -78,6 +73,10 @@ class Sides(_Table):
     none: Annotated[Sentence, Field(min_length=1)] | None = None
     only_if: OnlyIf = {}
 
+    def describe(self) -> Description:
+        sides = self.model_dump(by_alias=True, exclude_none=True, exclude={"only_if"})
+        return describe_stance(sides, _gate(self.only_if))
+
 
 class ChoiceTable(_Table):
     text: Sentence = ""
@@ -99,8 +98,9 @@ class ChoiceTable(_Table):
             raise ValueError("each value must be a text in quotation marks")
         return values if isinstance(values, dict) else dict.fromkeys(values, "")
 
-    def describe(self) -> Description:
-        return Description(self.values, self.text, self.ordered, _gate(self.only_if))
+    def describe(self, name: str) -> Description:
+        key = question_key(CHOICE, name)
+        return Description(key, self.values, self.text, self.ordered, _gate(self.only_if))
 
 
 def _gate(only_if: Mapping[str, list[str]]) -> Gate:
@@ -147,28 +147,17 @@ class SchemeFile(_Table):
             )
         check_names(TARGET, self.targets)
         check_names(TAG, list(self.tags))
-        check_choices(self.scheme())
+        check_choices(self.codebook())
         return self
 
-    def scheme(self) -> Scheme:
-        stance = self.stance.model_dump(by_alias=True, exclude_none=True) if self.stance else {}
-        gate = _gate(stance.pop("only_if", {}))
-        choices = {name: table.describe() for name, table in self.choices.items()}
-        targets, has_topics = tuple(self.targets), self.topics is not None
-        return Scheme(stance, targets, self.tags, has_topics, choices, gate, self.language)
-
-    def project_fields(self) -> dict[str, Any]:
-        topics = self.topics or TopicSettings()
-        # The other keys have the names of their fields.
-        renamed = {"aim", "models", "topics", "stance", "targets", "tags", "choices"}
-        return self.model_dump(exclude=renamed) | {
-            "sides": self.scheme().sides,
-            "has_topics": self.topics is not None,
-            "top_topics": topics.top,
-            "min_posts": topics.min_posts,
-            "selection": AIMS[self.aim],
-            "model_preset": self.models,
-        }
+    def codebook(self) -> Codebook:
+        listed = (
+            *([self.stance.describe()] if self.stance else []),
+            *(table.describe(name) for name, table in self.choices.items()),
+            *(describe_preset(question_key(TARGET, name)) for name in self.targets),
+            *(describe_preset(question_key(TAG, name), text) for name, text in self.tags.items()),
+        )
+        return Codebook(listed, self.topics is not None, self.language)
 
 
 def repeated(names: list[str]) -> str:
@@ -177,20 +166,20 @@ def repeated(names: list[str]) -> str:
     return next((name for name in names if counts[name.casefold()] > 1), "")
 
 
-def check_choices(scheme: Scheme) -> None:
+def check_choices(codebook: Codebook) -> None:
     """Refuse choices that a posts file could not tell apart, and gates that could never open."""
-    check_names(CHOICE, list(scheme.choices))
-    if twice := repeated([*scheme.targets, *scheme.choices]):
+    check_names(CHOICE, codebook.names(CHOICE))
+    if twice := repeated(codebook.names(TARGET) + codebook.names(CHOICE)):
         raise Refusal(f"“{twice}” is both a target and a choice. Each needs a column of its own.")
-    for key, gate in scheme.gates.items():
+    for key, gate in codebook.gates.items():
         for other, values in gate.items():
             start = f"“{name_of(key) or key}” depends on “{name_of(other) or other}”"
-            if other not in scheme.groups:
+            if other not in codebook.groups:
                 raise Refusal(f"{start}, which is neither the stance nor one of the choices.")
-            if unknown := [value for value in values if value not in scheme.values(other)]:
+            if unknown := [value for value in values if value not in codebook.values(other)]:
                 raise Refusal(f"{start}, which has no value “{unknown[0]}”.")
     try:
-        TopologicalSorter(scheme.gates).prepare()
+        TopologicalSorter(codebook.gates).prepare()
     except CycleError as error:
         circle = " and ".join(f"“{name_of(key) or key}”" for key in error.args[1][1:])
         raise Refusal(f"The gates of {circle} form a circle, so none could open.") from None
@@ -233,10 +222,9 @@ def check_scheme(data: Mapping[str, Any]) -> SchemeFile:
         raise Refusal(messages.get(fault["type"], default)) from None
 
 
-def check_choice(name: str, table: Mapping[str, Any]) -> tuple[str, Description]:
+def check_choice(name: str, table: Mapping[str, Any]) -> Description:
     """One choice with no gate, checked as in a scheme file."""
-    [(name, checked)] = check_scheme({"title": CHOICE, "choices": {name: table}}).choices.items()
-    return name, checked.describe()
+    return check_scheme({"title": CHOICE, "choices": {name: table}}).codebook().listed[0]
 
 
 def read_scheme(content: bytes) -> SchemeFile:
@@ -252,57 +240,3 @@ def read_scheme(content: bytes) -> SchemeFile:
         raise Refusal(f"The scheme is not valid TOML: {error}.") from None
     except RecursionError:
         raise Refusal("The scheme's brackets are nested too deeply.") from None
-
-
-def free_slug(title: str) -> str:
-    """A short name that resembles a title, and that no project has."""
-    stem = slugify(title)[:50].strip("-_") or "project"
-    taken = Project.objects.filter(slug__startswith=stem).values_list("slug", flat=True)
-    return first_free(stem, "-", {*taken, *RESERVED_SLUGS})
-
-
-def check_slug(slug: str) -> None:
-    try:
-        Project._meta.get_field("slug").clean(slug, None)
-    except SlugError:
-        raise Refusal(
-            f"“{slug}” cannot be a project's short name. "
-            "Use up to 60 letters, digits, hyphens and underscores."
-        ) from None
-    if slug in RESERVED_SLUGS:
-        raise Refusal(f"The short name “{slug}” is reserved. Choose another.")
-
-
-def question_fields(scheme: Scheme) -> Iterator[dict[str, Any]]:
-    """The row of each question that a scheme names."""
-    if scheme.sides:
-        yield {"kind": STANCE, "only_if": scheme.stance_gate}
-    for name in scheme.targets:
-        yield {"kind": TARGET, "name": name}
-    for name, sentence in scheme.tags.items():
-        yield {"kind": TAG, "name": name, "description": sentence}
-    for name, choice in scheme.choices.items():
-        yield {
-            "kind": CHOICE,
-            "name": name,
-            "description": choice.text,
-            "options": list(choice.sentences.items()),
-            "is_ordered": choice.ordered,
-            "only_if": choice.gate,
-        }
-
-
-@transaction.atomic
-def create_project(slug: str, scheme: SchemeFile, owner: User | None = None) -> Project:
-    check_slug(slug)
-    try:
-        project = Project.objects.create(slug=slug, **scheme.project_fields())
-    except IntegrityError:
-        raise Refusal(f"There is already a project called “{slug}”.") from None
-    Question.objects.bulk_create(
-        Question(project=project, position=position, **fields)
-        for position, fields in enumerate(question_fields(scheme.scheme()))
-    )
-    admin = join(project, owner, Role.ADMIN) if owner else None
-    log_action(project, admin, "create_project", "Created the project")
-    return project

@@ -1,0 +1,87 @@
+"""Making a project from a scheme, under a short name that is free."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError as SlugError
+from django.db import IntegrityError, transaction
+from django.utils.text import slugify
+
+from annotator.projects.access import first_free, join
+from annotator.projects.log import log_action
+from annotator.projects.models import AIMS, Project, Question, Role
+from ml.codebook import Codebook
+from ml.questions import (
+    CHOICE,
+    KINDS,
+    STANCE,
+    kind_of,
+    traits_of,
+)
+from ml.refusal import Refusal
+from ml.scheme_file import SchemeFile, TopicSettings
+
+# Addresses under /projects/ that are not a project's.
+RESERVED_SLUGS = ("new", "restore")
+
+
+def free_slug(title: str) -> str:
+    """A short name that resembles a title, and that no project has."""
+    stem = slugify(title)[:50].strip("-_") or "project"
+    taken = Project.objects.filter(slug__startswith=stem).values_list("slug", flat=True)
+    return first_free(stem, "-", {*taken, *RESERVED_SLUGS})
+
+
+def check_slug(slug: str) -> None:
+    try:
+        Project._meta.get_field("slug").clean(slug, None)
+    except SlugError:
+        raise Refusal(
+            f"“{slug}” cannot be a project's short name. "
+            "Use up to 60 letters, digits, hyphens and underscores."
+        ) from None
+    if slug in RESERVED_SLUGS:
+        raise Refusal(f"The short name “{slug}” is reserved. Choose another.")
+
+
+def _project_fields(scheme: SchemeFile) -> dict[str, Any]:
+    topics = scheme.topics or TopicSettings()
+    # The other keys have the names of their fields.
+    renamed = {"aim", "models", "topics", "stance", "targets", "tags", "choices"}
+    return scheme.model_dump(exclude=renamed) | {
+        "sides": scheme.codebook().describe(STANCE).sentences,
+        "has_topics": scheme.topics is not None,
+        "top_topics": topics.top,
+        "min_posts": topics.min_posts,
+        "selection": AIMS[scheme.aim],
+        "model_preset": scheme.models,
+    }
+
+
+def _questions(project: Project, codebook: Codebook) -> Iterator[Question]:
+    listed = (it for kind in (*KINDS, CHOICE) for it in codebook.of_kind(kind))
+    for position, it in enumerate(listed):
+        yield Question(
+            project=project,
+            position=position,
+            kind=kind_of(it.key),
+            name=it.name,
+            description=it.text,
+            options=list(it.sentences.items()) if traits_of(it.key).has_own_values else [],
+            is_ordered=it.ordered,
+            only_if=it.gate,
+        )
+
+
+@transaction.atomic
+def create_project(slug: str, scheme: SchemeFile, owner: User | None = None) -> Project:
+    check_slug(slug)
+    try:
+        project = Project.objects.create(slug=slug, **_project_fields(scheme))
+    except IntegrityError:
+        raise Refusal(f"There is already a project called “{slug}”.") from None
+    Question.objects.bulk_create(_questions(project, scheme.codebook()))
+    admin = join(project, owner, Role.ADMIN) if owner else None
+    log_action(project, admin, "create_project", "Created the project")
+    return project
