@@ -1,0 +1,67 @@
+"""What can be asked of a study. A page, a command, a route and a notebook all parse into these."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Scope(Request):
+    """What a figure is about."""
+
+    unit: Literal["post", "author"] = Field("post", description="What counts once.")
+    weight: str = Field("", description="A column that holds each post's weight.")
+    population: Literal["kind", "corpus"] = Field(
+        "kind", description="Intervals for more posts of this kind, or for exactly this corpus."
+    )
+
+
+class Dates(Request):
+    dates: Literal["", "day", "month"] = Field("", description="Which comes first in 01/02/25.")
+
+
+class Cutting(Dates):
+    """How to cut a column of dates or numbers into groups."""
+
+    period: Literal["", "day", "week", "month", "quarter", "year"] = Field(
+        "", description="For a column of dates."
+    )
+    bands: str = Field("", description="Where the bands of a number start (30,45), or `none`.")
+
+
+class Outcome(Scope):
+    question: str = Field(description="Such as `stance`, `choice:frame` or `topic:tax`.")
+    value: str = Field(description="Such as `for`.")
+
+
+class Correcting(Request):
+    correction: Literal["holm", "bh", "none"] = Field("holm", description="For many tests.")
+
+
+class SharesRequest(Scope, Cutting):
+    by: str = Field("", description="A column of the posts' files, to split them by.")
+    topics: bool = Field(False, description="With the key topics.")
+
+
+class CompareRequest(Outcome, Cutting, Correcting):
+    by: str = Field(description="A column of the posts' files.")
+    groups: tuple[str, ...] = Field((), description="By default, those with enough labels.")
+
+
+class TrendRequest(Outcome, Cutting):
+    over: str = Field(description="A column of dates or numbers.")
+
+
+class RegressRequest(Outcome, Dates):
+    on: tuple[str, ...] = Field(min_length=1, description="Columns of the posts' files.")
+
+
+class DividingRequest(Scope, Correcting):
+    pass
+
+
+class PlanRequest(Scope):
+    margin: float = Field(0.05, description="Half the width of the interval, such as 0.03.")
