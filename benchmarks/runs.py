@@ -21,7 +21,7 @@ from django.conf import settings
 from benchmarks.client import ScriptedAnnotator
 from benchmarks.posts import synthetic_posts
 from benchmarks.speed.ours import Stanceloop
-from benchmarks.stack import CHECKOUT, running_stack, wait_for
+from benchmarks.stack import running_stack, wait_for
 from benchmarks.tables import Table
 
 SLUG = "runs"
@@ -91,10 +91,10 @@ def refits(size: int, labels: Sequence[int]) -> Table:
     )
 
 
-def waits(size: int, labels: int, checkout: Path) -> Table:
+def waits(size: int, labels: int) -> Table:
     """Nobody asks for these runs: the server notices the label, and has chosen the models."""
     stances = {text: stance for _, text, stance in synthetic_posts(size)}
-    with running_stack("web", "quick", "bulk", "beat", checkout=checkout) as stack:
+    with running_stack("web", "quick", "bulk", "beat") as stack:
         ours = Stanceloop(stack)
         ours.store(SLUG, stances, annotators_per_post=1)
         stack.manage("shell", "-c", "Project.objects.update(retrain_every=0)")
@@ -174,7 +174,7 @@ if __name__ == "__main__":
     parser.add_argument("--posts", type=int, default=10_000)
     parser.add_argument("--labels", type=int, nargs="+", default=[100, 300, 1000], help="rising")
     parser.add_argument("--only", choices=["abortion", "refits", "waits"])
-    parser.add_argument("--checkout", type=Path, default=CHECKOUT, help="the code for `waits`")
+
     options = parser.parse_args()
     settings.configure()  # for Django's encoder of uploads
     if options.only in (None, "abortion"):
@@ -182,4 +182,4 @@ if __name__ == "__main__":
     if options.only in (None, "refits"):
         print(refits(options.posts, options.labels), flush=True)
     if options.only in (None, "waits"):
-        print(waits(options.posts, options.labels[-1], options.checkout))
+        print(waits(options.posts, options.labels[-1]))

@@ -3,8 +3,7 @@
 python -m benchmarks.study FOLDER whole [--posts N]
 python -m benchmarks.study FOLDER refit [--labels N] [--model NAME]
 
-`refit` goes on with the project that `whole` left in FOLDER. Both use only commands, so this file
-measures an earlier release too: run it with that release's folder as PYTHONPATH.
+`refit` goes on with the project that `whole` left in FOLDER.
 """
 
 import argparse

@@ -60,15 +60,13 @@ class Benchmark:
             ]
             for corpus in self.options.corpus
         }
-        figures = {
-            name: [*its, its[1] / its[0], its[1] / coverage.LABELS] for name, its in found.items()
-        }
+        figures = {name: [*its, its[0] / coverage.LABELS] for name, its in found.items()}
         figures["mean"] = [fmean(column) for column in zip(*figures.values(), strict=True)]
         rows = [
             [name, *(f"{it:.2f}" if it < 10 else f"{it:.0f}" for it in its)]
             for name, its in figures.items()
         ]
-        header = ["Corpus", *worth.DESIGNS, "Against the release", "Against no model"]
+        header = ["Corpus", *worth.DESIGNS, "Against no model"]
         return Table(f"What {coverage.LABELS} labels are worth", header, rows)
 
     def plan(self) -> Table:

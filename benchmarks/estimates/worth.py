@@ -1,19 +1,14 @@
 """What 200 labels are worth to a share, and whether a plan comes true."""
 
-import subprocess
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
 from benchmarks.estimates.coverage import FACTOR, LABELS
-from benchmarks.estimates.replay import TEST_SHARE, Learner, Queue
+from benchmarks.estimates.replay import Learner, Queue
 from ml.estimates.estimator import estimate_values
 from ml.estimates.planning import forecast
-from ml.runs.active_learning import sureness
 
-RELEASE = "e20ccc7"
 BATCH = 25  # posts between two runs
 PLANNED_AT, MARGIN = 100, 0.05
 
@@ -21,30 +16,6 @@ PLANNED_AT, MARGIN = 100, 0.05
 def _queue(learner: Learner, rng: np.random.Generator) -> Queue:
     everyone = np.arange(len(learner.answers))
     return Queue.of(everyone, everyone, rng)
-
-
-def _sureness(learner: Learner, queue: Queue) -> np.ndarray:
-    return np.array([sureness(row) for row in learner.predict(queue.training).tolist()])
-
-
-@cache
-def _released_estimator() -> Callable:
-    source = subprocess.check_output(["git", "show", f"{RELEASE}:ml/shares.py"], text=True)
-    names: dict[str, Callable] = {}
-    exec(source, names)
-    return names["estimate_shares"]
-
-
-def released(learner: Learner, rng: np.random.Generator) -> list[float]:
-    """The first release's defaults: least sure first, and only the test posts for the share."""
-    queue = _queue(learner, rng)
-    queue.label(BATCH)
-    for _ in range(LABELS // BATCH - 1):
-        queue.label(BATCH, np.where(queue.is_test, queue.lots, _sureness(learner, queue)))
-    sample = np.flatnonzero(queue.is_labelled & queue.is_test)
-    assert len(sample) == LABELS * TEST_SHARE
-    predictions = learner.predict(queue.training)
-    return [it.share for it in _released_estimator()(predictions, sample, learner.answers[sample])]
 
 
 def by_lot(learner: Learner, rng: np.random.Generator) -> list[float]:
@@ -64,7 +35,7 @@ def doubtful(learner: Learner, rng: np.random.Generator) -> list[float]:
     return [it.value for it in estimate_values(queue.observe(learner, designs=(0, 1)))]
 
 
-DESIGNS = {"released": released, "by lot": by_lot, "doubtful": doubtful}
+DESIGNS = {"by lot": by_lot, "doubtful": doubtful}
 
 
 def worth(learner: Learner, design: str, draws: int, seed: int) -> float:

@@ -1,5 +1,4 @@
 import pytest
-from annotator.setup.codebook import add_question, delete_question
 
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.cards import make_card
@@ -9,6 +8,7 @@ from annotator.labelling.progress import own_count, project_progress
 from annotator.labelling.queue import refresh_posts, set_suggestions
 from annotator.labelling.submitting import adjudicate, submit
 from annotator.projects.models import Question
+from annotator.setup.codebook import add_question, delete_question
 from ml.refusal import Refusal
 from tests.factories import add_labels, add_posts, debate_texts, label_next, question_for
 

@@ -1,10 +1,10 @@
-from annotator.setup.codebook import add_question
 from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotator.labelling.flags import raise_flag
 from annotator.projects.invites import create_invite
+from annotator.setup.codebook import add_question
 from annotator.setup.curation import set_hidden
 from tests.factories import add_labels, add_posts, debate_texts, label_next, make_member
 from tests.learning.studies import label, retrain

@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 
 import pytest
-from annotator.setup.codebook import add_question
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.urls import reverse
@@ -14,6 +13,7 @@ from annotator.labelling.adjudication import decide
 from annotator.labelling.flags import raise_flag
 from annotator.projects.models import Project, Role
 from annotator.projects.questions import load_codebook
+from annotator.setup.codebook import add_question
 from annotator.setup.team import remove_member
 from tests.codebooks import tag_sentences
 from tests.factories import add_labels, add_posts, debate_texts, label_next, make_member

@@ -1,8 +1,8 @@
 import pytest
-from annotator.setup.codebook import add_question
 from playwright.sync_api import expect
 
 from annotator.projects.questions import load_codebook
+from annotator.setup.codebook import add_question
 from tests.setup.pages import address
 
 pytestmark = pytest.mark.django_db(transaction=True)

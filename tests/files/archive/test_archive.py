@@ -3,7 +3,6 @@ import json
 import zipfile
 
 import pytest
-from annotator.setup.codebook import add_question, set_retired
 from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.management import call_command
@@ -20,6 +19,7 @@ from annotator.labelling.submitting import adjudicate, ask_one_more, submit
 from annotator.labelling.tasks import preparing_jobs
 from annotator.projects.models import Project
 from annotator.setup import curation
+from annotator.setup.codebook import add_question, set_retired
 from annotator.setup.configuration import change_settings, set_guidelines
 from annotator.setup.notes import reply_to
 from ml.refusal import Refusal
