@@ -14,8 +14,8 @@ from benchmarks.corpora import load_corpus
 from benchmarks.quality import FIRST_SEED
 from benchmarks.quality.multilabel import study_of
 from benchmarks.tables import Table
-from ml.encoders.sentence_encoder import SentenceEncoder
 from ml.questions import TAG
+from ml.readers.sentence_encoder import SentenceEncoder
 from ml.runs.model_selection import Chooser
 from ml.runs.pipeline import run
 from ml.runs.report import Report
@@ -35,7 +35,7 @@ def whole_run(data: Path, previous: Report | None) -> tuple[Report, list[str]]:
     outcome = run(study, Chooser(), previous)
     outcome.system.to_bytes()
     return outcome.report, [
-        outcome.report.kinds[TAG].model,
+        outcome.report.groups[TAG].model,
         f"{time.perf_counter() - wall:.1f}",
         f"{time.process_time() - processor:.1f}",
         f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / MEGABYTE:.0f}",

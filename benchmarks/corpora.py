@@ -20,10 +20,10 @@ from annotator.corpus.threads import Placement, ThreadPost, place_posts
 from benchmarks.store import FileStore
 from ml.codebook import Codebook
 from ml.data import AskedTopic, Example, ParsedPost
-from ml.encoders import Encoders
-from ml.encoders.presets import BALANCED, pick_encoders
 from ml.models.base import Context
 from ml.questions import STANCE, TAG, TARGET, TOPIC, kind_of, name_of
+from ml.readers import Encoders
+from ml.readers.presets import BALANCED, pick_encoders
 from ml.scheme_file import check_scheme
 from ml.text.languages import ENGLISH
 from ml.text.lexicon import load_lexicon

@@ -20,14 +20,14 @@ from benchmarks.corpora import load_corpus
 from benchmarks.store import FileStore
 from benchmarks.tables import Table
 from ml.data import Example, ParsedPost
-from ml.encoders.inference import inference
-from ml.encoders.loading import load
 from ml.models.base import Context
 from ml.models.entail.hypotheses import pairs_of
 from ml.models.entail.model import EntailFast
 from ml.models.entail.reader import Reader
 from ml.models.registry import TAUGHT_ON
 from ml.questions import STANCE, TOPIC
+from ml.readers.inference import inference
+from ml.readers.loading import load
 from ml.runs.system import System
 from ml.text.parses import Parse
 
@@ -65,12 +65,12 @@ def _encoding(context: Context, posts: Sequence[ParsedPost]) -> Table:
             batch_size=batch_size,
         )
 
-    def ours(*kinds: str) -> Callable[[Sequence[ParsedPost]], None]:
+    def ours(*groups: str) -> Callable[[Sequence[ParsedPost]], None]:
         def encode(posts: Sequence[ParsedPost]) -> None:
             with tempfile.TemporaryDirectory() as folder:
                 reader = Reader(replace(context.encoders, store=FileStore(Path(folder, "new"))))
                 reader.encode(
-                    [it for post in posts for it in pairs_of(post, context.codebook, kinds)]
+                    [it for post in posts for it in pairs_of(post, context.codebook, groups)]
                 )
 
         return encode
@@ -122,7 +122,7 @@ def _memory(context: Context, posts: Sequence[ParsedPost]) -> Table:
 def _fast_model(context: Context, examples: Sequence[Example], count: int) -> Table:
     """Its speed depends on how many posts it learnt from, and not on whose answers they had."""
     labelled = [it for it in examples if it.answered(TOPIC)]
-    models = {kind: [EntailFast(kind, context)] for kind in (STANCE, TOPIC)}
+    models = {group: [EntailFast(group, context)] for group in (STANCE, TOPIC)}
     models[STANCE][0].fit(examples[:TAUGHT_ON])
     models[TOPIC][0].fit(labelled)
     stored = [(it.post, it.post.parse.to_bytes()) for it in examples]

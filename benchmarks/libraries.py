@@ -11,8 +11,8 @@ from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import make_union
 
 from benchmarks.corpora import load_corpus
+from ml.models.linear.words import MAX_TERMS, WORD, TfIdf
 from ml.models.multilabel.ridge import BLOCK, PENALTY, LeaveOneOutRidge
-from ml.models.multilabel.words import MAX_TERMS, WORD, TfIdf
 from ml.runs.folds import FOLDS
 
 CORPORA = ("abortion", "guns", "atheism")

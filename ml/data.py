@@ -49,9 +49,9 @@ class Example:
     consensus: Mapping[str, str]
     answers: tuple[Mapping[str, str], ...] = ()
 
-    def answered(self, kind: str) -> bool:
+    def answered(self, group: str) -> bool:
         return any(
-            group_of(key) == kind for given in (self.consensus, *self.answers) for key in given
+            group_of(key) == group for given in (self.consensus, *self.answers) for key in given
         )
 
     def weights(self, question: str) -> dict[str, float]:

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 
 from annotator.agreement.questions import QuestionAgreement
-from annotator.agreement.summary import KindAgreement
+from annotator.agreement.summary import GroupAgreement
 from annotator.core.pages.charts import Point, bar_chart
 from ml.figure import Figure
 
 
-def figures_chart(found: KindAgreement) -> str:
+def figures_chart(found: GroupAgreement) -> str:
     figures = {
         title: getattr(found.overall, name)
         for name, title in found.measures.items()
@@ -20,7 +20,7 @@ def figures_chart(found: KindAgreement) -> str:
     return _bars("Agreement beyond chance", figures)
 
 
-def questions_chart(found: KindAgreement, questions: Sequence[QuestionAgreement]) -> str:
+def questions_chart(found: GroupAgreement, questions: Sequence[QuestionAgreement]) -> str:
     figures = {question.name: getattr(question.figures, found.measure) for question in questions}
     return _bars(f"{found.measures[found.measure]} by {found.noun}", figures)
 

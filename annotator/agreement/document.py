@@ -3,7 +3,7 @@
 from typing import Any
 
 from annotator.agreement.questions import measure_questions, shared_questions
-from annotator.agreement.summary import SCALE_MEASURES, KindAgreement, Subset, project_agreement
+from annotator.agreement.summary import SCALE_MEASURES, GroupAgreement, Subset, project_agreement
 from annotator.projects.models import Project
 from ml.agreement.summary import AgreementSummary
 from ml.figure import Figure
@@ -17,19 +17,19 @@ def annotator_names(project: Project) -> dict[int, str]:
 def agreement_document(project: Project) -> dict[str, Any]:
     names = annotator_names(project)
     return {
-        kind: _kind(project, found, names) for kind, found in project_agreement(project).items()
+        group: _group(project, found, names) for group, found in project_agreement(project).items()
     }
 
 
-def _kind(project: Project, found: KindAgreement, names: dict[int, str]) -> dict[str, Any]:
+def _group(project: Project, found: GroupAgreement, names: dict[int, str]) -> dict[str, Any]:
     headline, *apart = found.subsets
-    questions = measure_questions(project, found.kind, shared_questions(project, found.kind))
+    questions = measure_questions(project, found.group, shared_questions(project, found.group))
     return _subset(headline) | {
         "values": list(found.values),
         "ordered": found.is_ordered,
         "apart": {subset.name: _subset(subset) for subset in apart},
         "questions": {
-            question_key(kind_of(found.kind), question.name): _agreement(question.figures)
+            question_key(kind_of(found.group), question.name): _agreement(question.figures)
             for question in questions
         },
         "pairs": [

@@ -28,12 +28,12 @@ class Quality:
     reliability: Figure = UNWEIGHED
 
 
-def annotator_quality(project: Project, kind: str) -> list[Quality]:
+def annotator_quality(project: Project, group: str) -> list[Quality]:
     """Everyone who has labelled a post, by name."""
-    answers, efforts = load_answers(project).answers[kind], annotator_efforts(project)
+    answers, efforts = load_answers(project).answers[group], annotator_efforts(project)
     people = [each for each in project.annotators.order_by("name") if each.pk in efforts]
     with_others = Overlap(answers.independent_ratings(), intervals=False).by_annotator()
-    counts, reliability = _counts(answers), rater_models(project)[kind].reliability
+    counts, reliability = _counts(answers), rater_models(project)[group].reliability
     found = []
     for person in people:
         decided, upheld, *given = counts.get(person.pk, [0, 0])

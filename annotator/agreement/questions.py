@@ -26,26 +26,26 @@ class QuestionAgreement:
 
 
 @until_labels_change
-def shared_questions(project: Project, kind: str) -> list[int]:
+def shared_questions(project: Project, group: str) -> list[int]:
     """The ids of the questions that two people answered on one post, in falling order of n."""
     given = load_answers(project)
-    units = given.answers[kind].independent_ratings().units
+    units = given.answers[group].independent_ratings().units
     ids, sizes = np.unique(units.question[units.raters > 1], return_counts=True)
     n = dict(zip(ids.tolist(), sizes.tolist(), strict=True))
     return sorted(n, key=lambda pk: (-n[pk], given.names[pk]))
 
 
-def measure_questions(project: Project, kind: str, ids: Sequence[int]) -> list[QuestionAgreement]:
+def measure_questions(project: Project, group: str, ids: Sequence[int]) -> list[QuestionAgreement]:
     """The figures of those of these questions that have any, in the order given."""
     given = load_answers(project)
-    found = Overlap(given.answers[kind].independent_ratings(), ids).by_question()
+    found = Overlap(given.answers[group].independent_ratings(), ids).by_question()
     return [QuestionAgreement(pk, given.names[pk], found[pk]) for pk in ids if pk in found]
 
 
 @until_labels_change
-def lowest_ranks(project: Project, kind: str, measure: str) -> dict[int, tuple[int, float]]:
+def lowest_ranks(project: Project, group: str, measure: str) -> dict[int, tuple[int, float]]:
     """A sort key for each shared question, by one measure."""
-    overlap = Overlap(load_answers(project).answers[kind].independent_ratings(), intervals=False)
+    overlap = Overlap(load_answers(project).answers[group].independent_ratings(), intervals=False)
     return {pk: lowest_first(getattr(it, measure)) for pk, it in overlap.by_question().items()}
 
 

@@ -43,20 +43,20 @@ class Subset:
 
 
 @dataclass(frozen=True)
-class KindAgreement:
+class GroupAgreement:
     """`subsets` starts with the headline, on which `pairs` rest as well.
 
-    Pairs come in falling order of n, and name their annotators by id. `kind` is the group.
+    Pairs come in falling order of n, and name their annotators by id.
     """
 
-    kind: str
+    group: str
     values: tuple[str, ...]
     subsets: list[Subset]
     pairs: list[PairAgreement]
 
     @property
     def noun(self) -> str:
-        return group_noun(self.kind)
+        return group_noun(self.group)
 
     @property
     def is_ordered(self) -> bool:
@@ -99,19 +99,19 @@ def group_noun(group: str) -> str:
     return f"“{name_of(group)}”" if name_of(group) else group
 
 
-def project_agreement(project: Project) -> dict[str, KindAgreement]:
+def project_agreement(project: Project) -> dict[str, GroupAgreement]:
     """The figures of every group of questions that the project asks."""
-    return {kind: kind_agreement(project, kind) for kind in load_answers(project).answers}
+    return {group: group_agreement(project, group) for group in load_answers(project).answers}
 
 
 @until_labels_change
-def kind_agreement(project: Project, kind: str) -> KindAgreement:
+def group_agreement(project: Project, group: str) -> GroupAgreement:
     def subset(name: str, overlap: Overlap) -> Subset:
         masi = alpha_over_sets(overlap.ratings) if answers.are_sets else None
         return Subset(name, overlap.overall, masi)
 
     given = load_answers(project)
-    answers = given.answers[kind]
+    answers = given.answers[group]
     overlap = Overlap(answers.independent_ratings())
     apart = {
         "drawn": answers.independent_ratings(answers.drawn),
@@ -125,7 +125,7 @@ def kind_agreement(project: Project, kind: str) -> KindAgreement:
         if name in apart and (len(apart[name]) or name == "without_excluded")
     ]
     pairs = sorted(overlap.by_pair(), key=lambda pair: -pair.cohen.n)
-    return KindAgreement(kind, answers.values, subsets, pairs)
+    return GroupAgreement(group, answers.values, subsets, pairs)
 
 
 def _assisted(answers: GroupAnswers) -> Ratings:

@@ -13,9 +13,9 @@ from annotator.learning.models import EncoderOutput
 from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook
 from ml.codebook import Codebook
-from ml.encoders import Encoders
-from ml.encoders.presets import pick_encoders
 from ml.models.base import Context
+from ml.readers import Encoders
+from ml.readers.presets import pick_encoders
 from ml.refusal import Refusal
 from ml.text.lexicon import load_lexicon
 

@@ -5,7 +5,6 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
-from ml.encoders.presets import BALANCED, PRESETS
 from ml.questions import (
     CHOICE,
     KINDS,
@@ -20,6 +19,7 @@ from ml.questions import (
     question_key,
     traits_of,
 )
+from ml.readers.presets import BALANCED, PRESETS
 from ml.scheme_file import NAME_LENGTH
 from ml.text.languages import ENGLISH, RIGHT_TO_LEFT, language_name
 

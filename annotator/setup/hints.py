@@ -9,7 +9,7 @@ from annotator.core.jobs.running import Progress
 from annotator.core.jobs.sending import enqueue
 from annotator.projects.models import Project
 from annotator.setup.topics import ListedTopic, list_topics
-from ml.encoders.outputs import EncoderUnavailable
+from ml.readers.outputs import EncoderUnavailable
 from ml.refusal import Refusal
 from ml.text.synonyms import GENERIC_NOUNS, close_in_meaning, same_spelling
 
@@ -63,7 +63,7 @@ def synonyms_job(project: Project) -> Job | None:
 @job_kind("find_synonyms", BULK)
 def find_synonyms(progress: Progress) -> list[list[str]]:
     from annotator.learning.context import project_context
-    from ml.encoders.sentence_encoder import SentenceEncoder
+    from ml.readers.sentence_encoder import SentenceEncoder
 
     topics = [
         each for each in _asked(list_topics(progress.project)) if each.phrase not in GENERIC_NOUNS

@@ -15,7 +15,7 @@ from benchmarks.estimates.replay import Learner, Queue
 from benchmarks.tables import Table
 from ml.estimates.estimator import Z
 from ml.estimates.shares import value_shares
-from ml.models.decision_weights import decision_weights
+from ml.models.linear.decision_weights import decision_weights
 from ml.models.outside.combiner import fit_combiner
 from ml.models.outside.stacking import Inputs, OutsideVotes, predict_for_estimates
 

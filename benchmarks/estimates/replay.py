@@ -11,10 +11,10 @@ from scipy import sparse
 from benchmarks.corpora import load_corpus
 from ml.estimates import sampling
 from ml.estimates.estimator import Observations
-from ml.models.entail import calibration
-from ml.models.entail.heads import Case
 from ml.models.entail.model import Entail
-from ml.models.entail.ridge import fit_ridge
+from ml.models.linear import calibration
+from ml.models.linear.heads import Case
+from ml.models.linear.ridge import fit_ridge
 from ml.questions import STANCE
 from ml.runs.folds import fold_numbers
 

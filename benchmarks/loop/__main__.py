@@ -26,7 +26,7 @@ from ml.runs.trials import Experiment
 @dataclass(frozen=True)
 class Task:
     corpus: str
-    kind: str
+    group: str
     model: str
 
 
@@ -57,8 +57,8 @@ def main() -> None:
     for task in TASKS:
         if options.corpus and task.corpus not in options.corpus:
             continue
-        if options.model and task.kind in MODELS[options.model].kinds:
-            task = Task(task.corpus, task.kind, options.model)
+        if options.model and task.group in MODELS[options.model].kinds:
+            task = Task(task.corpus, task.group, options.model)
         if (options.data / f"{task.corpus}.csv").exists():
             names = [RANDOM, *(options.strategy or STRATEGIES)]
             results[f"{task.corpus}, {task.model}"] = measure(
@@ -72,8 +72,8 @@ def main() -> None:
 
 
 def measure(data: Path, ledger: Ledger, task: Task, names: list[str], seeds: range) -> Scores:
-    corpus = load_corpus(data, task.corpus, parsed=task.kind == STANCE)
-    examples = [it for it in corpus.examples if it.consensus and it.answered(task.kind)]
+    corpus = load_corpus(data, task.corpus, parsed=task.group == STANCE)
+    examples = [it for it in corpus.examples if it.consensus and it.answered(task.group)]
     codebook = replace(corpus.codebook, has_topics=False)  # or they would be encoded too
 
     def one(name: str, seed: int) -> list[float | None]:
@@ -81,9 +81,9 @@ def measure(data: Path, ledger: Ledger, task: Task, names: list[str], seeds: ran
             replace(corpus.context(seed), codebook=codebook),
             deal(examples, seed),
         )
-        model_class(task.model)(task.kind, context).encode([it.post for it in pool + test])
+        model_class(task.model)(task.group, context).encode([it.post for it in pool + test])
         study = Experiment(context, [], [], lambda: [it.post for it in pool])
-        return replay(study.fitter(task.kind, task.model), pool, test, STRATEGIES.get(name), seed)
+        return replay(study.fitter(task.group, task.model), pool, test, STRATEGIES.get(name), seed)
 
     def remembered(name: str, seed: int) -> list[float]:
         key = f"{task.corpus} {task.model} {name} {seed}{variant()}"

@@ -33,7 +33,7 @@ def _measure(data: Path, name: str) -> tuple[str, list[list[str]]]:
     corpus = load_corpus(data, name)
     study = Experiment(corpus.context(), corpus.part("train", "dev"), corpus.part("test"))
     report = run(study, Chooser(CRDD_BOTH)).report
-    stance = report.kinds[STANCE]
+    stance = report.groups[STANCE]
     return (
         f"{name}: {stance.training_posts} training posts, {stance.test_posts:,} test posts, "
         f"{len(report.rules)} rules",

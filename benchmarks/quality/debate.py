@@ -167,14 +167,14 @@ def random_split(
 
 
 def _study(
-    corpus: Corpus, seed: int, training: Sequence[Example], test: Sequence[Example], *kinds: str
+    corpus: Corpus, seed: int, training: Sequence[Example], test: Sequence[Example], *groups: str
 ) -> Experiment:
     """The test posts are also the unlabelled ones, as the rest of a project's corpus is."""
-    codebook = replace(corpus.codebook, has_topics=TOPIC in kinds)  # or they would be encoded too
+    codebook = replace(corpus.codebook, has_topics=TOPIC in groups)  # or they would be encoded too
     context = replace(corpus.context(seed), codebook=codebook)
     study = Experiment(context, training, test, lambda: [it.post for it in test])
-    for kind in kinds:
-        model, posts = Entail(kind, study.context), [it.post for it in (*training, *test)]
+    for group in groups:
+        model, posts = Entail(group, study.context), [it.post for it in (*training, *test)]
         model.encode([post for post, yes in zip(posts, model.ready(posts), strict=True) if not yes])
     return study
 
@@ -184,9 +184,11 @@ def _with_labelled_topics(example: Example) -> Example:
     return replace(example, post=replace(example.post, topics=asked))
 
 
-def _trial(study: Experiment, kind: str, name: str) -> Trial:
-    return Trial(study, kind, study.fitter(kind, name))
+def _trial(study: Experiment, group: str, name: str) -> Trial:
+    return Trial(study, group, study.fitter(group, name))
 
 
-def _score(study: Experiment, kind: str, name: str, basis: str = TEST) -> float:
-    return Scorer(study, kind, basis).score(_trial(study, kind, name).predictions(basis)).value or 0
+def _score(study: Experiment, group: str, name: str, basis: str = TEST) -> float:
+    return (
+        Scorer(study, group, basis).score(_trial(study, group, name).predictions(basis)).value or 0
+    )

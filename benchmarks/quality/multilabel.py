@@ -14,9 +14,9 @@ from benchmarks.corpora import Corpus, load_corpus
 from benchmarks.quality import Bench
 from benchmarks.tables import Table, percent
 from ml.models.base import Settings
+from ml.models.linear.words import TfIdf
 from ml.models.multilabel.analyses import random_split
 from ml.models.multilabel.base import held_out_score
-from ml.models.multilabel.words import TfIdf
 from ml.questions import TAG, TARGET
 from ml.runs.evaluation import Scorer
 from ml.runs.model_selection import Chooser
@@ -75,22 +75,22 @@ def tables(bench: Bench, names: Sequence[str]) -> Iterator[Table]:
 
 
 def _result(bench: Bench, corpus: Corpus) -> Result:
-    kind = _kind(corpus)
+    group = _group(corpus)
     # With an official test part, a seed changes only where a model starts from.
     seeds = bench.seeds[:1] if corpus.part("test") else bench.seeds
     first, *others = (study_of(corpus, seed) for seed in seeds)
     scores, validated = {}, {}
     for name in (*PAPER_MODELS, *OURS) if bench.paper_splits else OURS:
         key = f"{corpus.name} {name} tuned on {seeds[0]}"
-        settings, validated[name], score = bench.remember(key, _enter, first, kind, name)
+        settings, validated[name], score = bench.remember(key, _enter, first, group, name)
         scores[name] = [score] + [
-            bench.remember(f"{key}, refit {it.context.seed}", _refit, it, kind, name, settings)
+            bench.remember(f"{key}, refit {it.context.seed}", _refit, it, group, name, settings)
             for it in (others if name in OURS else others[: bench.paper_splits - 1])
         ]
     return Result(scores, max(reversed(validated), key=validated.__getitem__))
 
 
-def _kind(corpus: Corpus) -> str:
+def _group(corpus: Corpus) -> str:
     return TAG if corpus.codebook.asks(TAG) else TARGET
 
 
@@ -101,7 +101,7 @@ def _without_copies(bench: Bench, corpus: Corpus) -> list[str]:
         tfidf = TfIdf.fit(training + test)
         nearest = (tfidf.rows(test) @ tfidf.rows(training).T).toarray().max(axis=1)
         others = list(compress(study.test, nearest < NEAR_COPY))
-        model = study.fitter(_kind(corpus), OURS[-1])(study.training)
+        model = study.fitter(_group(corpus), OURS[-1])(study.training)
         scores = [percent([held_out_score(model, part) or 0]) for part in (study.test, others)]
         return [str(len(test)), str(len(test) - len(others)), *scores]
 
@@ -114,18 +114,18 @@ def study_of(corpus: Corpus, seed: int) -> Experiment:
     return Experiment(corpus.context(seed), *random_split(corpus.examples, seed))
 
 
-def _enter(study: Experiment, kind: str, name: str) -> tuple[Settings, float | None, float | None]:
+def _enter(study: Experiment, group: str, name: str) -> tuple[Settings, float | None, float | None]:
     """A model's part in the choice: its settings, and its scores out of fold and on test."""
     chooser = Chooser(forced=name)
-    if not (chosen := chooser.choose(study, kind, None)):
+    if not (chosen := chooser.choose(study, group, None)):
         sys.exit(" ".join(chooser.left_out()))
     [entry] = chosen.choice.candidates
     return entry.settings, entry.cross_validated.value, entry.score.value
 
 
-def _refit(study: Experiment, kind: str, name: str, settings: Settings) -> float | None:
-    trial = Trial(study, kind, study.fitter(kind, name, settings))
-    return Scorer(study, kind, TEST).score(trial.predictions(TEST)).value
+def _refit(study: Experiment, group: str, name: str, settings: Settings) -> float | None:
+    trial = Trial(study, group, study.fitter(group, name, settings))
+    return Scorer(study, group, TEST).score(trial.predictions(TEST)).value
 
 
 def _row(name: str, results: Sequence[Result]) -> list[str]:

@@ -7,10 +7,10 @@ from benchmarks.corpora import Corpus, load_corpus
 from benchmarks.quality import Bench
 from benchmarks.quality.debate import DEBATES, random_split
 from benchmarks.tables import Table, percent
-from ml.encoders.presets import PRESETS, pick_encoders
 from ml.models.entail import ENTAIL
 from ml.models.entail.model import Entail
 from ml.questions import STANCE
+from ml.readers.presets import PRESETS, pick_encoders
 from ml.runs.evaluation import Scorer
 from ml.runs.report import TEST
 from ml.runs.trials import Experiment, Trial

@@ -14,7 +14,7 @@ from ml.data import Example, ParsedPost, Probabilities
 from ml.text.lexicon import Lexicon
 
 if TYPE_CHECKING:
-    from ml.encoders import Encoders
+    from ml.readers import Encoders
 
 Settings = dict[str, Any]  # what tuning chose; JSON
 ONE_ANSWER = "It needs training posts with at least two different answers."
@@ -56,7 +56,7 @@ class ModelState:
 
 
 class Model(ABC):
-    """Answers every question of one group, which `kind` names.
+    """Answers every question of one group.
 
     A model is cheap to make. The pipeline calls `encode` and `tune` once, then makes a new model
     with the tuned settings for each fold and for the final fit. Empty settings mean the defaults.
@@ -66,14 +66,19 @@ class Model(ABC):
     # Too slow to encode a corpus: it answers the posts that are ready, and `student` the rest.
     slow: ClassVar[bool] = False
 
-    def __init__(self, kind: str, context: Context, settings: Settings | None = None) -> None:
-        self.kind = kind
+    def __init__(self, group: str, context: Context, settings: Settings | None = None) -> None:
+        self.group = group
         self.context = context
         self.settings = settings or {}
-        self.values = context.codebook.values(kind)
+        self.values = context.codebook.values(group)
+
+    @property
+    def kind(self) -> str:
+        """`group`, under the name that the manual of release 1.1 gives it."""
+        return self.group
 
     def questions(self, post: ParsedPost) -> list[str]:
-        return self.context.codebook.questions(self.kind, (topic.name for topic in post.topics))
+        return self.context.codebook.questions(self.group, (topic.name for topic in post.topics))
 
     def suits(self, examples: Sequence[Example]) -> bool:
         """Whether it has anything to offer on such posts. If not, it competes only when forced."""
@@ -98,7 +103,7 @@ class Model(ABC):
 
     @abstractmethod
     def fit(self, examples: Sequence[Example]) -> None:
-        """Learn from posts with at least one answer of this kind, or raise `CannotTrain`."""
+        """Learn from posts with at least one answer in this group, or raise `CannotTrain`."""
 
     @abstractmethod
     def predict(self, posts: Sequence[ParsedPost]) -> list[Probabilities]:

@@ -55,18 +55,18 @@ def systems() -> list[str]:
     return sorted(names, key=lambda name: name not in PAPER_SYSTEMS)
 
 
-def serves(system: str, kind: str) -> bool:
-    return kind_of(kind) in spec_of(system).kinds
+def serves(system: str, group: str) -> bool:
+    return kind_of(group) in spec_of(system).kinds
 
 
-def candidates(kind: str, forced: str = "") -> list[str]:
+def candidates(group: str, forced: str = "") -> list[str]:
     """The models that compete for a group. Forcing one of the paper's systems loads no encoder."""
-    if forced and serves(forced, kind):
-        return [spec_of(forced).parts.get(kind, forced)]
+    if forced and serves(forced, group):
+        return [spec_of(forced).parts.get(group, forced)]
     return [
         name
         for name, spec in MODELS.items()
-        if serves(name, kind) and not (spec.reads and forced in PAPER_SYSTEMS)
+        if serves(name, group) and not (spec.reads and forced in PAPER_SYSTEMS)
     ]
 
 

@@ -20,19 +20,19 @@ NOT_READ = "It had not read any of these posts yet."
 
 
 class Scorer:
-    """Scores one kind of question, on the test posts or out of fold.
+    """Scores one group of questions, on the test posts or out of fold.
 
     Predictions come in the order of `Experiment.held_out`. What they leave out is not scored.
     """
 
-    def __init__(self, study: Experiment, kind: str, basis: str = "") -> None:
-        self.kind = kind
-        self.basis = basis or study.basis(kind)
+    def __init__(self, study: Experiment, group: str, basis: str = "") -> None:
+        self.group = group
+        self.basis = basis or study.basis(group)
         self.examples = study.held_out(self.basis)
         self.posts = [example.post.id for example in self.examples]
         self.codebook = study.context.codebook
         self.seed = study.context.seed
-        self.metric = main_metric(self.codebook, kind)
+        self.metric = main_metric(self.codebook, group)
 
     def score(self, predictions: Sequence[Prediction], metric: Metric | None = None) -> Figure:
         truths = self._truths(predictions)
@@ -50,7 +50,7 @@ class Scorer:
         return SystemScore(
             name,
             self.score(predictions),
-            self.score(predictions, accuracy(self.kind)),
+            self.score(predictions, accuracy(self.group)),
             self.gain(before, predictions) if before else None,
         )
 
@@ -64,10 +64,10 @@ class Scorer:
         return self.metric.score(truths, predicted, self.seed, posts)
 
     def left_out(self) -> int:
-        """The posts with an answer of this kind on which there is no consensus."""
+        """The posts with an answer in this group on which there is no consensus."""
         return sum(
             any(
-                group_of(key) == self.kind and key not in example.consensus
+                group_of(key) == self.group and key not in example.consensus
                 for answers in example.answers
                 for key in answers
             )
@@ -76,9 +76,9 @@ class Scorer:
 
     def by_value(self, predictions: Sequence[Prediction]) -> list[ValueScore]:
         """Precision, recall and F1 of each tag, and of each value of any other question."""
-        values = list(filter(traits_of(self.kind).is_telling, self.codebook.values(self.kind)))
+        values = list(filter(traits_of(self.group).is_telling, self.codebook.values(self.group)))
         pairs: dict[str, list[tuple[int, str, str]]] = {
-            key: [] for key in self.codebook.questions(self.kind) or [self.kind]
+            key: [] for key in self.codebook.questions(self.group) or [self.group]
         }
         for post, key, true, prediction in self._cases(predictions):
             pairs[pool_of(key)].append((post, true, prediction[key].value))
@@ -86,7 +86,7 @@ class Scorer:
 
     def calibration(self, predictions: Sequence[Prediction]) -> list[CalibrationBin]:
         """How often the likeliest value is right, by its probability."""
-        values = self.codebook.values(self.kind)
+        values = self.codebook.values(self.group)
         bins = defaultdict(list)
         for post, key, true, prediction in self._cases(predictions):
             row = prediction[key].probabilities
@@ -141,7 +141,7 @@ class Scorer:
             {
                 key: value
                 for key, value in example.consensus.items()
-                if group_of(key) == self.kind and all(key in it for it in predictions)
+                if group_of(key) == self.group and all(key in it for it in predictions)
             }
             for example, *predictions in zip(self.examples, *systems, strict=True)
         ]

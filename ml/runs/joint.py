@@ -84,7 +84,7 @@ class JointInference:
 
 
 def together(parts: Sequence[Sequence[Prediction]]) -> list[Prediction]:
-    """Put each post's answers of several kinds into one prediction."""
+    """Put each post's answers in several groups into one prediction."""
     return [{key: it[key] for it in post for key in it} for post in zip(*parts, strict=True)]
 
 
@@ -96,15 +96,17 @@ def ablation(
     `trials` are the run's own, reused where they are these.
     """
     scorer = Scorer(study, STANCE)
-    known = {(trial.kind, trial.model.name): trial for trial in trials}
+    known = {(trial.group, trial.model.name): trial for trial in trials}
 
-    def predict(kind: str, name: str) -> list[Prediction]:
-        trial = known.setdefault((kind, name), Trial(study, kind, study.fitter(kind, name)))
+    def predict(group: str, name: str) -> list[Prediction]:
+        trial = known.setdefault((group, name), Trial(study, group, study.fitter(group, name)))
         return trial.predictions(scorer.basis)
 
-    kinds = [STANCE, *(kind for kind in (TOPIC, TARGET) if study.labelled(kind))]
+    groups = [STANCE, *(group for group in (TOPIC, TARGET) if study.labelled(group))]
     systems = {name: predict(STANCE, name) for name in PAPER_CLASSIFIERS}
-    both = JointInference(study, lambda _: together([predict(kind, PAPER[kind]) for kind in kinds]))
+    both = JointInference(
+        study, lambda _: together([predict(group, PAPER[group]) for group in groups])
+    )
     systems[CRDD_BOTH] = both.after(scorer.basis)
     rows = [
         scorer.system(name, systems[name], before)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ml.data import ParsedPost, Prediction
-from ml.encoders.outputs import EncoderUnavailable
 from ml.models.base import CannotTrain, Model
 from ml.models.majority import Majority
 from ml.models.registry import (
@@ -17,6 +16,7 @@ from ml.models.registry import (
     stand_in,
 )
 from ml.questions import traits_of
+from ml.readers.outputs import EncoderUnavailable
 from ml.runs.evaluation import Scorer
 from ml.runs.report import CROSS_VALIDATION, Candidate, ModelChoice
 from ml.runs.system import cover
@@ -55,45 +55,45 @@ class Chooser:
     wants_encoding: bool = False
     refitted: dict[str, Chosen] = field(default_factory=dict)  # by group, ahead of the run
 
-    def choose(self, study: Experiment, kind: str, previous: ModelChoice | None) -> Chosen | None:
+    def choose(self, study: Experiment, group: str, previous: ModelChoice | None) -> Chosen | None:
         """Refit the previous choice while it stands, or choose anew. None if nothing can train."""
-        if (chosen := self.refitted.pop(kind, None)) and chosen.trials[0].study is study:
+        if (chosen := self.refitted.pop(group, None)) and chosen.trials[0].study is study:
             return chosen
-        self._note_english_parts(study, kind)
+        self._note_english_parts(study, group)
         chosen = None
-        if previous and self.stands(study, kind, previous):
-            chosen = self._refit(study, kind, previous)
-        chosen = chosen or self._compare(study, kind)
+        if previous and self.stands(study, group, previous):
+            chosen = self._refit(study, group, previous)
+        chosen = chosen or self._compare(study, group)
         return self._with_student(chosen) if chosen else None
 
-    def refit_ahead(self, study: Experiment, kind: str, standing: ModelChoice) -> bool:
+    def refit_ahead(self, study: Experiment, group: str, standing: ModelChoice) -> bool:
         """Fit a choice that `stands`, for `choose` to take over. False if it cannot train."""
-        self._note_english_parts(study, kind)
-        if chosen := self._refit(study, kind, standing):
-            self.refitted[kind] = self._with_student(chosen)
+        self._note_english_parts(study, group)
+        if chosen := self._refit(study, group, standing):
+            self.refitted[group] = self._with_student(chosen)
         return bool(chosen)
 
-    def stands(self, study: Experiment, kind: str, previous: ModelChoice) -> bool:
-        names = candidates(kind, self.forced)
+    def stands(self, study: Experiment, group: str, previous: ModelChoice) -> bool:
+        names = candidates(group, self.forced)
         return (
             previous.model in names
-            and previous.forced == self._forces(kind)
-            and previous.questions == study.context.codebook.questions(kind)
-            and len(study.labelled(kind)) < max(2 * previous.training_posts, 1)
-            and not any(self._enters(study, kind, n) for n in names if n not in previous.entrants)
+            and previous.forced == self._forces(group)
+            and previous.questions == study.context.codebook.questions(group)
+            and len(study.labelled(group)) < max(2 * previous.training_posts, 1)
+            and not any(self._enters(study, group, n) for n in names if n not in previous.entrants)
         )
 
     def left_out(self) -> list[str]:
         return [f"Left out: {', '.join(names)}. {cause}" for cause, names in self.notes.items()]
 
-    def _forces(self, kind: str) -> bool:
-        return bool(self.forced) and serves(self.forced, kind)
+    def _forces(self, group: str) -> bool:
+        return bool(self.forced) and serves(self.forced, group)
 
-    def _refit(self, study: Experiment, kind: str, choice: ModelChoice) -> Chosen | None:
+    def _refit(self, study: Experiment, group: str, choice: ModelChoice) -> Chosen | None:
         settings = next(it.settings for it in choice.candidates if it.name == choice.model)
-        trial = Trial(study, kind, study.fitter(kind, choice.model, settings))
-        if self._enters(study, kind, choice.model):
-            study.stage(f"Refitting {choice.model} for {kind} questions")
+        trial = Trial(study, group, study.fitter(group, choice.model, settings))
+        if self._enters(study, group, choice.model):
+            study.stage(f"Refitting {choice.model} for {group} questions")
             if self._trains(trial, choice.model):
                 return Chosen(choice, [trial])
         return None
@@ -106,18 +106,18 @@ class Chooser:
         trials = [teacher, self._teach(teacher, posts)]
         return Chosen(chosen.choice, trials, frozenset(post.id for post in posts))
 
-    def _compare(self, study: Experiment, kind: str) -> Chosen | None:
-        entrants = [n for n in candidates(kind, self.forced) if self._enters(study, kind, n)]
-        labelled, basis = study.labelled(kind), study.basis(kind)
-        scorers = [Scorer(study, kind, on) for on in (CROSS_VALIDATION, basis)]
+    def _compare(self, study: Experiment, group: str) -> Chosen | None:
+        entrants = [n for n in candidates(group, self.forced) if self._enters(study, group, n)]
+        labelled, basis = study.labelled(group), study.basis(group)
+        scorers = [Scorer(study, group, on) for on in (CROSS_VALIDATION, basis)]
         scored, predicted, best, best_score = [], {}, None, 0.0
         for name in entrants:
-            study.stage(f"Trying {name} on {kind} questions")
+            study.stage(f"Trying {name} on {group} questions")
             try:
-                settings = model_class(name)(kind, study.context).tune(labelled)
+                settings = model_class(name)(group, study.context).tune(labelled)
             except CannotTrain:
                 settings = {}  # the folds lack labels, but the defaults may train on them all
-            trial = Trial(study, kind, study.fitter(kind, name, settings))
+            trial = Trial(study, group, study.fitter(group, name, settings))
             if self._trains(trial, name):
                 scores = [scorer.score(trial.predictions(scorer.basis)) for scorer in scorers]
                 scored.append(Candidate(name, settings, *scores))
@@ -128,9 +128,9 @@ class Chooser:
             return None
         own = best.predictions(basis)
         scored = [replace(it, lead=scorers[1].gain(own, predicted[it.name])) for it in scored]
-        questions = study.context.codebook.questions(kind)
+        questions = study.context.codebook.questions(group)
         choice = ModelChoice(
-            best.model.name, len(labelled), basis, scored, entrants, questions, self._forces(kind)
+            best.model.name, len(labelled), basis, scored, entrants, questions, self._forces(group)
         )
         return Chosen(choice, [best])
 
@@ -138,37 +138,37 @@ class Chooser:
         try:
             return bool(trial.model)
         except CannotTrain as cause:
-            self._note(f"{name} ({trial.kind})", cause)
+            self._note(f"{name} ({trial.group})", cause)
             return False
 
-    def _enters(self, study: Experiment, kind: str, name: str) -> bool:
+    def _enters(self, study: Experiment, group: str, name: str) -> bool:
         """Have the posts encoded that a model needs, or note why it sits out."""
-        model = model_class(name)(kind, study.context)
-        if not (self._forces(kind) or model.suits(study.labelled(kind))):
+        model = model_class(name)(group, study.context)
+        if not (self._forces(group) or model.suits(study.labelled(group))):
             return False
         if not MODELS[name].reads:
             return True
         try:
             if model.slow:
                 self._encode_for_slow(study, model)
-            elif study.labelled(kind):
+            elif study.labelled(group):
                 self._encode(study, model, [it.post for it in (*study.training, *study.test)])
         except (CannotTrain, EncoderUnavailable) as cause:
-            self._note(f"{name} ({kind})", cause)
+            self._note(f"{name} ({group})", cause)
             return False
         return True
 
     def _encode_for_slow(self, study: Experiment, model: Model) -> None:
         """A run that must not wait never runs the slow encoder, and uses what it has read."""
-        posts = [example.post for example in study.labelled(model.kind)]
+        posts = [example.post for example in study.labelled(model.group)]
         needed = len(posts) / 2
         if not posts:
-            asked = (post for post in study.unanswered(model.kind) if model.questions(post))
+            asked = (post for post in study.unanswered(model.group) if model.questions(post))
             posts = list(asked)[: FEWEST_TAUGHT if self.wait_for_encoders else None]
             needed = min(len(posts), FEWEST_TAUGHT // 2)
         if not posts:
             raise CannotTrain("No post has such a question.")
-        test = study.test if self.encode_all else study.test_sample(model.kind)
+        test = study.test if self.encode_all else study.test_sample(model.group)
         sample = [example.post for example in test]
         if self.wait_for_encoders:
             self._encode(study, model, [*posts, *sample])
@@ -187,38 +187,38 @@ class Chooser:
             raise CannotTrain(NOT_ENCODED)
         for done in range(0, len(missing), ENCODED_AT_ONCE):
             count = f"{done:,} of {len(missing):,}"
-            study.stage(f"Encoding posts for {model.name} ({model.kind} questions): {count}")
+            study.stage(f"Encoding posts for {model.name} ({model.group} questions): {count}")
             model.encode(missing[done : done + ENCODED_AT_ONCE])
 
     def _teaching_posts(self, study: Experiment, model: Model) -> list[ParsedPost]:
-        posts = study.unanswered(model.kind)
+        posts = study.unanswered(model.group)
         if self.wait_for_encoders:
             try:
                 self._encode(study, model, posts)
             except EncoderUnavailable as cause:
                 self._note(f"some of the posts that {model.name} teaches on", cause)
-        if not traits_of(model.kind).is_per_post:  # several to a post already fill a head
-            posts = study.unanswered(model.kind, MOST_TAUGHT)
+        if not traits_of(model.group).is_per_post:  # several to a post already fill a head
+            posts = study.unanswered(model.group, MOST_TAUGHT)
         ready = [post for post, yes in zip(posts, model.ready(posts), strict=True) if yes]
         self.wants_encoding |= len(ready) < 0.9 * len(posts)
         return ready
 
     def _teach(self, teacher: Trial, posts: Sequence[ParsedPost]) -> Trial:
-        study, kind = teacher.study, teacher.kind
-        study.stage(f"Teaching a fast model for {kind} questions")
+        study, group = teacher.study, teacher.group
+        study.stage(f"Teaching a fast model for {group} questions")
         student = Trial(
-            study, kind, lambda examples: teacher.fit(examples).student(examples, posts)
+            study, group, lambda examples: teacher.fit(examples).student(examples, posts)
         )
         if self._trains(student, f"the fast model of {teacher.model.name}"):
             return student
-        other = Trial(study, kind, study.fitter(kind, stand_in(kind)))
-        if self._trains(other, stand_in(kind)):
+        other = Trial(study, group, study.fitter(group, stand_in(group)))
+        if self._trains(other, stand_in(group)):
             return other
-        return Trial(study, kind, study.fitter(kind, Majority.name))
+        return Trial(study, group, study.fitter(group, Majority.name))
 
-    def _note_english_parts(self, study: Experiment, kind: str) -> None:
+    def _note_english_parts(self, study: Experiment, group: str) -> None:
         if study.context.codebook.language != ENGLISH:
-            for parts in filter(None, (MODELS[name].english_parts for name in candidates(kind))):
+            for parts in filter(None, (MODELS[name].english_parts for name in candidates(group))):
                 self._note(parts, ONLY_ENGLISH)
 
     def _note(self, model: str, cause: Exception | str) -> None:

@@ -14,7 +14,7 @@ from ml.runs.evaluation import Scorer
 from ml.runs.folds import fold_numbers
 from ml.runs.joint import JointInference, ablation, together
 from ml.runs.model_selection import Chooser, Chosen
-from ml.runs.report import CROSS_VALIDATION, TEST, CurvePoint, KindReport, Report, SystemScore
+from ml.runs.report import CROSS_VALIDATION, TEST, CurvePoint, GroupReport, Report, SystemScore
 from ml.runs.system import System, in_order, with_opinions
 from ml.runs.trials import Experiment, Trial
 
@@ -49,11 +49,11 @@ def run(study: Experiment, chooser: Chooser, previous: Report | None = None) -> 
         study.stage(f"Scoring {', '.join(PAPER_CLASSIFIERS)} and {CRDD_BOTH}")
         trials = [trial for it in chosen.values() for trial in it.trials]
         report = replace(report, ablation=ablation(study, trials, held_out[study.basis(STANCE)]))
-    for kind in filter(chosen.__contains__, study.context.codebook.groups):
-        report.kinds[kind] = kind_report(chosen[kind], held_out)
+    for group in filter(chosen.__contains__, study.context.codebook.groups):
+        report.groups[group] = group_report(chosen[group], held_out)
     if rules:
-        stance = report.kinds[STANCE]
-        report.kinds[STANCE] = replace(stance, model=name_with_ilp(stance.model))
+        stance = report.groups[STANCE]
+        report.groups[STANCE] = replace(stance, model=name_with_ilp(stance.model))
     if TOPIC in chosen and previous:
         report = replace(report, key_topic_tags=previous.key_topic_tags)
     report.notes.extend([*missing, *chooser.left_out()])
@@ -65,12 +65,12 @@ def refit(study: Experiment, chooser: Chooser, previous: Report) -> System | Non
     """The previous run's models, each fitted once on today's labels and not scored. None unless
     every choice still stands. A `run` with the same chooser then takes these fits over.
     """
-    choices = {kind: it.choice for kind, it in previous.kinds.items()}
+    choices = {group: it.choice for group, it in previous.groups.items()}
     if not choices.keys() <= set(study.context.codebook.groups):
         return None
-    if not all(chooser.stands(study, kind, choice) for kind, choice in choices.items()):
+    if not all(chooser.stands(study, group, choice) for group, choice in choices.items()):
         return None
-    if not all(chooser.refit_ahead(study, kind, choice) for kind, choice in choices.items()):
+    if not all(chooser.refit_ahead(study, group, choice) for group, choice in choices.items()):
         return None
     return System(_models(chooser.refitted)) if chooser.refitted else None
 
@@ -80,14 +80,14 @@ def _choose(
 ) -> tuple[dict[str, Chosen], list[str]]:
     chosen: dict[str, Chosen] = {}
     missing: list[str] = []
-    for kind in in_order(study.context.codebook.groups):
-        if kind == STANCE and chosen:
+    for group in in_order(study.context.codebook.groups):
+        if group == STANCE and chosen:
             study = add_opinions(study, chosen)
-        before = previous.kinds.get(kind) if previous else None
-        if found := chooser.choose(study, kind, before.choice if before else None):
-            chosen[kind] = found
+        before = previous.groups.get(group) if previous else None
+        if found := chooser.choose(study, group, before.choice if before else None):
+            chosen[group] = found
         else:
-            missing.insert(0, _what_is_missing(study, kind))
+            missing.insert(0, _what_is_missing(study, group))
     return chosen, missing
 
 
@@ -111,46 +111,46 @@ def add_opinions(study: Experiment, chosen: Mapping[str, Chosen]) -> Experiment:
 
 
 def _models(chosen: Mapping[str, Chosen]) -> dict[str, list[Model]]:
-    return {kind: [trial.model for trial in it.trials] for kind, it in chosen.items()}
+    return {group: [trial.model for trial in it.trials] for group, it in chosen.items()}
 
 
-def _what_is_missing(study: Experiment, kind: str) -> str:
-    labelled = study.labelled(kind)
-    start = f"There is no model for {kind} questions yet:"
+def _what_is_missing(study: Experiment, group: str) -> str:
+    labelled = study.labelled(group)
+    start = f"There is no model for {group} questions yet:"
     if not labelled:
-        held = " Test posts do not count." if study.test_posts(kind) else ""
+        held = " Test posts do not count." if study.test_posts(group) else ""
         return f"{start} no training post has an answer to one.{held} Label some posts."
     codebook = study.context.codebook
     given = {
         value
         for example in labelled
-        for key in codebook.questions(kind, (topic.name for topic in example.post.topics))
+        for key in codebook.questions(group, (topic.name for topic in example.post.topics))
         for value in example.weights(key)
     }
     if len(given) == 1:
-        others = " or ".join(f"“{value}”" for value in codebook.values(kind) if value not in given)
+        others = " or ".join(f"“{value}”" for value in codebook.values(group) if value not in given)
         return f"{start} every answer is “{given.pop()}”. Label a post where it is {others}."
     return f"{start} no candidate could train on the {len(labelled)} labelled training posts."
 
 
-def kind_report(chosen: Chosen, held_out: Mapping[str, Sequence[Prediction]]) -> KindReport:
-    study, kind = chosen.trials[0].study, chosen.trials[0].kind
-    study.stage(f"Scoring {kind} questions")
-    scorer = Scorer(study, kind)
+def group_report(chosen: Chosen, held_out: Mapping[str, Sequence[Prediction]]) -> GroupReport:
+    study, group = chosen.trials[0].study, chosen.trials[0].group
+    study.stage(f"Scoring {group} questions")
+    scorer = Scorer(study, group)
     predictions = held_out[scorer.basis]
     classifiers = [
         scorer.system(trial.model.name, chosen.untaught(trial, scorer.basis))
         for trial in chosen.trials
     ]
     live = scorer.system(chosen.choice.model, predictions)
-    majority = Trial(study, kind, study.fitter(kind, Majority.name))
-    return KindReport(
-        kind=kind,
+    majority = Trial(study, group, study.fitter(group, Majority.name))
+    return GroupReport(
+        group=group,
         model=_credited(classifiers, live.score.n),
         metric=scorer.metric.name,
         basis=scorer.basis,
-        training_posts=len(study.labelled(kind)),
-        test_posts=study.test_posts(kind),
+        training_posts=len(study.labelled(group)),
+        test_posts=study.test_posts(group),
         left_out=scorer.left_out(),
         score=live.score,
         accuracy=live.accuracy,
@@ -172,7 +172,7 @@ def _credited(classifiers: Sequence[SystemScore], posts: int) -> str:
 
 def _curve(trial: Trial, scorer: Scorer) -> list[CurvePoint]:
     """Score the model from an eighth, a quarter, half and all of the training posts."""
-    labelled = trial.study.labelled(trial.kind)
+    labelled = trial.study.labelled(trial.group)
     groups = [example.post.group for example in labelled]
     eighths = dict(zip(groups, fold_numbers(groups, 8, scorer.seed + 1), strict=True))
 
@@ -180,7 +180,7 @@ def _curve(trial: Trial, scorer: Scorer) -> list[CurvePoint]:
         def fit(examples: Sequence[Example]) -> Model:
             return trial.fit([it for it in examples if eighths[it.post.group] < parts])
 
-        return trial if parts == 8 else Trial(trial.study, trial.kind, fit)
+        return trial if parts == 8 else Trial(trial.study, trial.group, fit)
 
     points: list[CurvePoint] = []
     before: list[Prediction] = []

@@ -71,15 +71,15 @@ class CurvePoint:
 
 
 @dataclass(frozen=True)
-class KindReport:
-    kind: str
+class GroupReport:
+    group: str
     model: str  # what gave the answers that were scored
     metric: str
     basis: str  # TEST, or CROSS_VALIDATION with too few labelled test posts
     training_posts: int
     test_posts: int
     left_out: (
-        int  # posts of the basis with answers of this kind, on one of which there is no consensus
+        int  # posts of the basis with answers in this group, on one of which there is no consensus
     )
     score: Figure  # of the live system, the fast model and the ILP included
     accuracy: Figure
@@ -126,15 +126,15 @@ class IlpReport:
 
 @dataclass(frozen=True)
 class Report:
-    kinds: dict[str, KindReport]  # by group
+    groups: dict[str, GroupReport]
     # The paper's Table 2 on the stance's basis: unigram, crdd, crdd-ext1 and crdd-both.
     ablation: list[SystemScore] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)
     ilp: IlpReport | None = None
     # The multilabel models on tags of the form "supports X" and "opposes X".
-    key_topic_tags: KindReport | None = None
+    key_topic_tags: GroupReport | None = None
     notes: list[str] = field(default_factory=list)  # what was left out, and what is missing
 
-    def multilabel(self, kind: str) -> KindReport | None:
+    def multilabel(self, group: str) -> GroupReport | None:
         """The multilabel models' scores on a group. They take each post's own questions as tags."""
-        return self.key_topic_tags if traits_of(kind).is_per_post else self.kinds.get(kind)
+        return self.key_topic_tags if traits_of(group).is_per_post else self.groups.get(group)

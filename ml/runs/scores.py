@@ -25,7 +25,7 @@ class Metric:
     """
 
     name: str
-    kind: str
+    group: str
     count: Callable[[Answers, Answers], np.ndarray]
     combine: Callable[[np.ndarray], np.ndarray]
     undefined: str = NO_POSTS
@@ -33,7 +33,7 @@ class Metric:
     def rows(
         self, truths: Sequence[Answers], predictions: Sequence[Answers], posts: Sequence[int] = ()
     ) -> np.ndarray:
-        """Count each post that has a true answer of this kind. It must have a prediction too.
+        """Count each post that has a true answer in this group. It must have a prediction too.
 
         Where a post comes several times, once for each annotator, `posts` says which is which.
         """
@@ -41,7 +41,7 @@ class Metric:
         for post, truth, predicted in zip(
             posts or range(len(truths)), truths, predictions, strict=True
         ):
-            if asked := {key: value for key, value in truth.items() if group_of(key) == self.kind}:
+            if asked := {key: value for key, value in truth.items() if group_of(key) == self.group}:
                 rows[post] = rows.get(post, 0) + self.count(asked, predicted)
         return np.array(list(rows.values()), dtype=float)
 
@@ -96,20 +96,20 @@ def bootstrap(
     return Figure(value, n, float(low), float(high))
 
 
-def main_metric(codebook: Codebook, kind: str) -> Metric:
+def main_metric(codebook: Codebook, group: str) -> Metric:
     """The metric by which a group of questions is reported and its model chosen."""
-    if kind == TARGET:
+    if group == TARGET:
         return target_f1(codebook.questions(TARGET))
-    return jaccard() if kind == TAG else macro_f1(kind, codebook.values(kind))
+    return jaccard() if group == TAG else macro_f1(group, codebook.values(group))
 
 
-def macro_f1(kind: str, values: Sequence[str]) -> Metric:
+def macro_f1(group: str, values: Sequence[str]) -> Metric:
     """The mean F1 of the values that are true or predicted anywhere, as in scikit-learn."""
 
     def count(truth: Answers, predicted: Answers) -> np.ndarray:
         return np.sum([_hits(truth[key], predicted[key], values) for key in truth], axis=0)
 
-    return Metric("macro-F1", kind, count, _mean_f1)
+    return Metric("macro-F1", group, count, _mean_f1)
 
 
 def target_f1(questions: Sequence[str]) -> Metric:
@@ -136,11 +136,11 @@ def jaccard() -> Metric:
     return Metric("Jaccard", TAG, count, share)
 
 
-def accuracy(kind: str) -> Metric:
+def accuracy(group: str) -> Metric:
     def count(truth: Answers, predicted: Answers) -> np.ndarray:
         return np.array([sum(truth[key] == predicted[key] for key in truth), len(truth)])
 
-    return Metric("accuracy", kind, count, share)
+    return Metric("accuracy", group, count, share)
 
 
 def share(sums: np.ndarray) -> np.ndarray:

@@ -24,10 +24,10 @@ class System:
 
     def predict(self, posts: Sequence[ParsedPost]) -> list[Prediction]:
         predictions: list[Prediction] = [{} for _ in posts]
-        for kind in in_order(self.models):
-            if kind == STANCE:
+        for group in in_order(self.models):
+            if group == STANCE:
                 posts = list(map(with_opinions, posts, predictions))
-            answers = cover(*(answer(model, posts) for model in self.models[kind]))
+            answers = cover(*(answer(model, posts) for model in self.models[group]))
             predictions = [known | new for known, new in zip(predictions, answers, strict=True)]
         return reconcile(predictions, self.rules)
 
@@ -45,7 +45,7 @@ class System:
         models = [model for models in self.models.values() for model in models]
         return ModelState(
             {
-                "models": [(model.kind, model.name, model.settings) for model in models],
+                "models": [(model.group, model.name, model.settings) for model in models],
                 "rules": [asdict(rule) for rule in self.rules],
             },
             {
@@ -58,10 +58,10 @@ class System:
     def from_bytes(cls, data: bytes, context: Context) -> Self:
         state = ModelState.from_bytes(data)
         models: dict[str, list[Model]] = {}
-        for number, (kind, name, settings) in enumerate(state.data["models"]):
-            model = model_class(name)(kind, context, settings)
+        for number, (group, name, settings) in enumerate(state.data["models"]):
+            model = model_class(name)(group, context, settings)
             model.load(ModelState.from_bytes(state.arrays[str(number)].tobytes()))
-            models.setdefault(kind, []).append(model)
+            models.setdefault(group, []).append(model)
         return cls(models, [Rule(**rule) for rule in state.data["rules"]])
 
 

@@ -37,26 +37,26 @@ class Experiment:
     def unlabelled(self) -> Sequence[ParsedPost]:
         return self.load_unlabelled()
 
-    def labelled(self, kind: str) -> list[Example]:
-        return [example for example in self.training if example.answered(kind)]
+    def labelled(self, group: str) -> list[Example]:
+        return [example for example in self.training if example.answered(group)]
 
-    def unanswered(self, kind: str, most: int = 0) -> list[ParsedPost]:
-        """Posts with no training label of this kind. The sample that scores a slow model is not
+    def unanswered(self, group: str, most: int = 0) -> list[ParsedPost]:
+        """Posts with no training label in this group. The sample that scores a slow model is not
         among them, so that it can score the fast one too.
         """
-        scored = {example.post.id for example in self.test_sample(kind)}
-        others = (example.post for example in self.training if not example.answered(kind))
+        scored = {example.post.id for example in self.test_sample(group)}
+        others = (example.post for example in self.training if not example.answered(group))
         posts = (post for post in (*others, *self.unlabelled) if post.id not in scored)
         return list(islice(posts, most or TAUGHT_ON))
 
-    def test_sample(self, kind: str) -> list[Example]:
-        return [example for example in self.test if example.answered(kind)][:TEST_SAMPLE]
+    def test_sample(self, group: str) -> list[Example]:
+        return [example for example in self.test if example.answered(group)][:TEST_SAMPLE]
 
-    def test_posts(self, kind: str) -> int:
-        return sum(any(group_of(key) == kind for key in it.consensus) for it in self.test)
+    def test_posts(self, group: str) -> int:
+        return sum(any(group_of(key) == group for key in it.consensus) for it in self.test)
 
-    def basis(self, kind: str) -> str:
-        return TEST if self.test_posts(kind) >= MIN_TEST_POSTS else CROSS_VALIDATION
+    def basis(self, group: str) -> str:
+        return TEST if self.test_posts(group) >= MIN_TEST_POSTS else CROSS_VALIDATION
 
     def held_out(self, basis: str) -> Sequence[Example]:
         return self.test if basis == TEST else self.training
@@ -64,7 +64,7 @@ class Experiment:
     def splits(self, basis: str) -> Iterator[tuple[Sequence[Example], list[int]]]:
         """Yield what to learn from, with the positions in `held_out` that it may predict.
 
-        Every kind has the same folds, so the ILP gets nothing that learnt from the post in hand.
+        Every group has the same folds, so the ILP gets nothing that learnt from the post in hand.
         """
         if basis == TEST:
             yield self.training, list(range(len(self.test)))
@@ -74,11 +74,11 @@ class Experiment:
             learnt = [self.training[index] for index in np.flatnonzero(folds != fold).tolist()]
             yield learnt, np.flatnonzero(folds == fold).tolist()
 
-    def fitter(self, kind: str, name: str, settings: Settings | None = None) -> Fit:
+    def fitter(self, group: str, name: str, settings: Settings | None = None) -> Fit:
         def fit(examples: Sequence[Example]) -> Model:
-            model = model_class(name)(kind, self.context, settings)
+            model = model_class(name)(group, self.context, settings)
             if model.slow:
-                model.survey(self.unanswered(kind))
+                model.survey(self.unanswered(group))
             model.fit(examples)
             return model
 
@@ -95,16 +95,16 @@ class Experiment:
 class Trial:
     """One way to fit a model. It is fitted and tried only as far as someone asks."""
 
-    def __init__(self, study: Experiment, kind: str, fit: Fit) -> None:
+    def __init__(self, study: Experiment, group: str, fit: Fit) -> None:
         self.study = study
-        self.kind = kind
+        self.group = group
         self.fit = fit
         self._predictions: dict[str, list[Prediction]] = {}
 
     @cached_property
     def model(self) -> Model:
         """Fitted on all the training posts. Raises `CannotTrain`."""
-        return self.fit(self.study.labelled(self.kind))
+        return self.fit(self.study.labelled(self.group))
 
     def predictions(self, basis: str) -> list[Prediction]:
         """One for each held-out post; empty where a slow model has not read it."""
@@ -118,9 +118,9 @@ class Trial:
         return self._predictions[basis]
 
     def _fitted(self, learnt: Sequence[Example], basis: str) -> Model:
-        labelled = [example for example in learnt if example.answered(self.kind)]
+        labelled = [example for example in learnt if example.answered(self.group)]
         try:
             return self.model if basis == TEST else self.fit(labelled)
         except CannotTrain:
             # A fold can lack the one post that has the rarer answer.
-            return self.study.fitter(self.kind, Majority.name)(labelled)
+            return self.study.fitter(self.group, Majority.name)(labelled)

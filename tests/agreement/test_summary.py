@@ -8,7 +8,7 @@ from sklearn.metrics import cohen_kappa_score
 from annotator.agreement.document import agreement_document
 from annotator.agreement.exclusion import set_excluded
 from annotator.agreement.questions import measure_questions
-from annotator.agreement.summary import kind_agreement, project_agreement
+from annotator.agreement.summary import group_agreement, project_agreement
 from annotator.labelling.models import Reason
 from ml.agreement.figures import NO_OVERLAP, ONE_VALUE
 from ml.questions import OPINIONS
@@ -142,7 +142,7 @@ def test_figures_are_cached_until_someone_answers(
     label_next(alice)
     assert stance(project)["n"] == 0
     with django_assert_num_queries(1):
-        kind_agreement(project, "stance")
+        group_agreement(project, "stance")
     label_next(bob)
     assert stance(project)["n"] == 1
 

@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.utils import timezone
 
-from annotator.agreement.summary import kind_agreement
+from annotator.agreement.summary import group_agreement
 from annotator.core.jobs.inline import finish_jobs
 from annotator.core.jobs.models import Job
 from annotator.crowd.check_files import read_checks
@@ -66,7 +66,7 @@ def test_checks_keep_their_share_and_stay_out_of_every_figure(project, owner, st
         person.label()
         assert sum("check" in text for text in person.seen) == 3
     assert (project.posts.count(), project.annotations.count()) == (30, 14)
-    assert kind_agreement(project, "stance").overall.n == 7
+    assert group_agreement(project, "stance").overall.n == 7
 
 
 def test_a_clicker_is_paused_and_the_admin_decides(project, owner, study, client_of):

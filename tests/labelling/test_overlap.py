@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from annotator.agreement.disputes import find_disputes
-from annotator.agreement.summary import kind_agreement
+from annotator.agreement.summary import group_agreement
 from annotator.labelling.consensus import read_units
 from annotator.labelling.table import read_table
 from annotator.results.data import votes
@@ -27,7 +27,7 @@ def test_a_share_of_the_posts_gets_two_annotators_and_the_rest_one(db):
     counts = Counter(len(unit.answers) for unit in read_units(project))
     assert (counts.keys(), counts.total()) == ({1, 2}, 60)
     assert 8 <= counts[2] <= 22
-    assert kind_agreement(project, "stance").overall.n == counts[2]
+    assert group_agreement(project, "stance").overall.n == counts[2]
 
 
 def test_one_more_is_asked_only_at_a_tie_and_does_not_count_for_agreement(db):
@@ -36,11 +36,11 @@ def test_one_more_is_asked_only_at_a_tie_and_does_not_count_for_agreement(db):
     for index in (0, 0, 1, 1):
         label_next(ann, index)
     *_, tied = [label_next(bo, index) for index in (0, 0, 1, 0)]
-    before = kind_agreement(project, "stance").overall
+    before = group_agreement(project, "stance").overall
     assert [it.state for it in find_disputes(project)] == ["waiting"]
     assert [label_next(cy, 1), label_next(cy)] == [tied, None]
     assert read_units(project, [tied])[0].consensus == "against"
-    assert kind_agreement(project, "stance").overall == before
+    assert group_agreement(project, "stance").overall == before
     assert not project.queue_rows.filter(missing__gt=0).exists()
 
 

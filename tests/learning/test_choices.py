@@ -52,8 +52,8 @@ def coded(coded_once, db):
 @pytest.mark.slow
 def test_a_gated_question_learns_only_from_posts_that_pass_its_gate(coded, coded_once):
     run = live_run(coded)
-    assert [run.report.kinds[key].training_posts for key in KEYS] == [18, 12, 12, 18]
-    assert [run.report.kinds[key].score.value for key in KEYS] == [1, 1, 1, 1]
+    assert [run.report.groups[key].training_posts for key in KEYS] == [18, 12, 12, 18]
+    assert [run.report.groups[key].score.value for key in KEYS] == [1, 1, 1, 1]
     assert "Choice:frame: unigram, by cross-validation over 12" in coded_once[1]
     assert run.codebook == load_codebook(coded) and not outdated_reasons(run)
 

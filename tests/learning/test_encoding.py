@@ -19,7 +19,7 @@ from annotator.learning.reading.status import encoding_status
 from annotator.learning.reading.tasks import encoding_jobs, keep_encoding, request_chunks
 from annotator.learning.runs import examples
 from annotator.projects.models import Project
-from ml.encoders.inference import Inference
+from ml.readers.inference import Inference
 from ml.runs import trials
 from tests.factories import add_labels, add_posts, make_project
 from tests.learning import reading
@@ -116,9 +116,9 @@ def test_a_run_that_lacked_encoded_posts_is_followed_by_another(project):
         add_labels(project, "ann", post, {"stance": ("for", "against")[number % 2]})
     encoding.request_run(project)
     finish_jobs(project.jobs.all())
-    assert "entail" not in live_run(project).report.kinds["stance"].choice.entrants
+    assert "entail" not in live_run(project).report.groups["stance"].choice.entrants
     settle(project)
-    assert "entail" in live_run(project).report.kinds["stance"].choice.entrants
+    assert "entail" in live_run(project).report.groups["stance"].choice.entrants
     assert project.runs.count() == 2
 
 
@@ -220,7 +220,7 @@ def test_a_score_names_the_model_that_gave_it_until_the_slow_one_has_caught_up(
         add_labels(project, "ann", post, {"stance": ("for", "against")[number % 2]})
     encoding.request_run(project, forced="entail")
     finish_jobs(project.jobs.all())
-    stance = live_run(project).report.kinds["stance"]
+    stance = live_run(project).report.groups["stance"]
     assert (stance.model, stance.unread_posts) == ("entail-fast", 2)
     assert stance.classifiers[0].score.reason == "It had not read any of these posts yet."
     client = client_of(owner)
@@ -230,5 +230,5 @@ def test_a_score_names_the_model_that_gave_it_until_the_slow_one_has_caught_up(
     )
     Project.objects.update(retrain_every=retrain_every)
     settle(project)
-    stance = live_run(project).report.kinds["stance"]
+    stance = live_run(project).report.groups["stance"]
     assert (stance.model, stance.unread_posts, project.runs.count()) == ("entail", 0, 2)

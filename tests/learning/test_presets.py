@@ -6,8 +6,8 @@ from annotator.learning.predictions.staleness import live_run
 from annotator.learning.reading.pace import note_pace
 from annotator.projects.models import Role
 from annotator.setup.configuration import change_settings
-from ml.encoders import ENTAILMENT_MODEL, REVISIONS, SENTENCE_MODEL
-from ml.encoders.presets import PRESETS
+from ml.readers import ENTAILMENT_MODEL, REVISIONS, SENTENCE_MODEL
+from ml.readers.presets import PRESETS
 from ml.refusal import Refusal
 from ml.scheme_file import check_scheme
 from tests.factories import add_posts, debate_texts, make_member, make_project

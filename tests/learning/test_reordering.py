@@ -18,9 +18,9 @@ def test_the_next_posts_are_reordered_before_the_run_is_scored(db, monkeypatch):
         return list(waiting.values_list("priority", flat=True))
 
     old, at_scoring, fits = ranks(), [], []
-    score, fit = pipeline.kind_report, TopicClassifier.fit
+    score, fit = pipeline.group_report, TopicClassifier.fit
     monkeypatch.setattr(
-        pipeline, "kind_report", lambda *args: at_scoring.append(ranks()) or score(*args)
+        pipeline, "group_report", lambda *args: at_scoring.append(ranks()) or score(*args)
     )
     monkeypatch.setattr(
         TopicClassifier, "fit", lambda self, it: fits.append(len(it)) or fit(self, it)

@@ -52,7 +52,7 @@ def posts(project):
 def test_a_run_predicts_every_question_of_every_post(project, posts):
     run = retrain(project)
     assert (run.is_live, run.training_posts, run.answers) == (True, 8, 24)
-    assert run.report.kinds["stance"].model == run.scores["stance"]["model"] == "crdd-both"
+    assert run.report.groups["stance"].model == run.scores["stance"]["model"] == "crdd-both"
     assert run.held_out.filter(is_test=False, question__kind="stance").count() == 8
     answers = predicted(project)
     assert [answers[post.key, "stance"][0] for post in posts] == ["for", "against"] * 6
@@ -74,7 +74,7 @@ def test_the_score_comes_from_the_test_posts_not_the_chosen_ones(project, posts)
     for post in posts[8:]:
         add_labels(project, "ann", post, {"stance": "for"}, reason=Reason.UNCERTAIN)
     label(project, add_posts(project, debate_texts(42)[12:], is_test=True))
-    stance = retrain(project).report.kinds["stance"]
+    stance = retrain(project).report.groups["stance"]
     assert (stance.basis, stance.score.n) == ("test posts", 30)
 
 
@@ -239,7 +239,7 @@ def test_an_earlier_run_can_be_put_back_until_it_is_pruned(project, posts, monke
     retrain(project)
     with pytest.raises(Refusal, match="can be put back"):
         restore_run(second)
-    assert project.runs.get(pk=second.pk).report.kinds
+    assert project.runs.get(pk=second.pk).report.groups
     assert not second.held_out.exists()
     assert live_run(project).held_out.exists()
 

@@ -75,7 +75,7 @@ def test_an_unknown_model_is_refused(project, admin_of):
 def test_the_dashboard_has_the_papers_tables(trained, admin_of):
     page, report = read(admin_of(trained), trained, "score_details"), live_run(trained).report
     assert [row.name for row in report.ablation] == ["unigram", "crdd", "crdd-ext1", "crdd-both"]
-    for row in [report.kinds["stance"].majority, *report.ablation]:
+    for row in [report.groups["stance"].majority, *report.ablation]:
         assert f"{100 * row.score.value:.1f} {100 * row.score.low:.1f} to" in page
     assert "by cross-validation over 30 training posts" in page
     assert "The model “Sentences on the topic” (crdd-topic) scores" in page
@@ -98,11 +98,11 @@ def test_it_says_which_encoder_is_missing(trained, admin_of):
 
 
 def test_a_model_without_labels_has_no_score_and_says_why(trained, admin_of):
-    stance, unknown = live_run(trained).report.kinds["stance"], Figure(None, 0, reason="No post.")
+    stance, unknown = live_run(trained).report.groups["stance"], Figure(None, 0, reason="No post.")
     choice = replace(stance.choice, training_posts=0, candidates=[], forced=False)
     blank = dict.fromkeys(["score", "accuracy", "single_answers"], unknown)
     bare = replace(stance, **blank, choice=choice, training_posts=0, calibration=[], curve=[])
-    amend_report(trained, kinds={"stance": bare}, ablation=[], ilp=None)
+    amend_report(trained, groups={"stance": bare}, ablation=[], ilp=None)
     live_run(trained).held_out.all().delete()
     client = admin_of(trained)
     assert "has no score yet. No post." in read(client, trained, "scores")
@@ -128,10 +128,10 @@ def test_another_projects_run_is_not_found(trained, project, admin_of):
 
 def test_each_model_has_its_share_of_the_corpus(trained, admin_of):
     report = live_run(trained).report
-    stance = report.kinds["stance"]
+    stance = report.groups["stance"]
     fast = replace(stance.classifiers[0], name="quick", score=Figure(0.612, 30, 0.5, 0.7))
-    kinds = report.kinds | {"stance": replace(stance, classifiers=[*stance.classifiers, fast])}
-    amend_report(trained, kinds=kinds)
+    groups = report.groups | {"stance": replace(stance, classifiers=[*stance.classifiers, fast])}
+    amend_report(trained, groups=groups)
     rows = PredictedAnswer.objects.filter(question=question_for(trained, "stance"))
     rows.filter(post__key__in=["p0", "p1"]).update(model="quick+ilp")
     Schedule.objects.update(needs_packing=True)

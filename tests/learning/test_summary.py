@@ -46,7 +46,7 @@ def test_a_grade_is_measured_from_guessing(score, words):
 def test_another_models_higher_score_is_called_noise_or_not(trained, lead, verdict):
     report = live_run(trained).report
     assert all(it.lead.n == 30 for it in report.ablation)
-    own = replace(report.kinds["stance"], basis=TEST, score=Figure(0.629, 60))
+    own = replace(report.groups["stance"], basis=TEST, score=Figure(0.629, 60))
     unigram = replace(report.ablation[0], score=Figure(0.686, 60), lead=lead)
     sentence = rival_sentence(best_rival(replace(report, ablation=[unigram]), own), True)
     assert "“Words” (unigram) scored higher on the test posts: 68.6 against 62.9" in sentence

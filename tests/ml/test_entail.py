@@ -8,13 +8,13 @@ from scipy.special import softmax
 
 from benchmarks.store import FileStore
 from ml.data import AskedTopic, Example, ParsedPost
-from ml.encoders import Encoders
 from ml.models.base import CannotTrain, Context
-from ml.models.decision_weights import decision_weights
-from ml.models.entail import calibration, ridge
 from ml.models.entail.hypotheses import pairs_of, wordings
 from ml.models.entail.model import Entail
 from ml.models.entail.votes import Votes
+from ml.models.linear import calibration, ridge
+from ml.models.linear.decision_weights import decision_weights
+from ml.readers import Encoders
 from ml.runs.model_selection import Chooser
 from ml.runs.pipeline import run
 from ml.runs.system import System
@@ -56,7 +56,7 @@ def values(prediction):
     return {key: answer.value for key, answer in prediction.items()}
 
 
-def test_every_kind_is_answered_from_no_labels(context, examples):
+def test_every_group_is_answered_from_no_labels(context, examples):
     posts = [it.post for it in examples]
     system = run(Experiment(context, [], [], lambda: posts), Chooser()).system
     predictions = system.predict(posts)
@@ -69,7 +69,7 @@ def test_the_fast_model_answers_what_is_not_encoded_and_both_survive_saving(cont
         context, examples[:4], examples[10:], lambda: [it.post for it in examples[4:]]
     )
     outcome = run(study, Chooser("entail"))
-    scores = outcome.report.kinds["stance"].classifiers
+    scores = outcome.report.groups["stance"].classifiers
     assert [it.name for it in scores] == ["entail", "entail-fast"]
     # Only the teacher's answers on unlabelled posts tell the fast model what these words mean.
     texts = ["So lovely.", "So dreadful."]
@@ -125,14 +125,14 @@ def test_with_no_model_the_paper_s_systems_answer_and_the_report_says_why(
     encoders = Encoders(FileStore(tmp_path / "new"), entailment=str(tmp_path))
     missing = replace(context, codebook=make_codebook(SIDES), encoders=encoders)
     report = run(Experiment(missing, examples), Chooser()).report
-    assert report.kinds["stance"].choice.entrants == ["unigram", "crdd", "crdd-ext1"]
+    assert report.groups["stance"].choice.entrants == ["unigram", "crdd", "crdd-ext1"]
     assert f"entail (stance). The model {tmp_path} could not be loaded" in report.notes[0]
 
 
 def test_an_edited_side_changes_only_its_own_pairs(examples):
     edited = make_codebook(SIDES | {"for": "The author likes buses."}, ("buses",), has_topics=True)
-    kinds, post = ["stance", "topic", "target"], examples[0].post
-    new = set(pairs_of(post, edited, kinds)) - set(pairs_of(post, CODEBOOK, kinds))
+    groups, post = ["stance", "topic", "target"], examples[0].post
+    new = set(pairs_of(post, edited, groups)) - set(pairs_of(post, CODEBOOK, groups))
     assert [pair.hypothesis for pair in new] == ["The author likes buses."]
 
 

@@ -4,9 +4,9 @@ import torch
 import transformers
 from django.conf import settings
 
-from ml.encoders import inference as module
-from ml.encoders.inference import Inference, inference
-from ml.encoders.outputs import EncoderUnavailable, TextPair
+from ml.readers import inference as module
+from ml.readers.inference import Inference, inference
+from ml.readers.outputs import EncoderUnavailable, TextPair
 
 TEXT = "The buses are clean and quick, and I would gladly pay more tax for them."
 FOR, AGAINST = "The author supports buses.", "The author opposes buses."

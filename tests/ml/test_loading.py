@@ -7,9 +7,9 @@ from django.conf import settings
 from huggingface_hub import constants
 
 from benchmarks.store import FileStore
-from ml.encoders import REVISIONS, Encoders, loading
-from ml.encoders.outputs import EncoderUnavailable
-from ml.encoders.sentence_encoder import MAX_TOKENS, SentenceEncoder
+from ml.readers import REVISIONS, Encoders, loading
+from ml.readers.outputs import EncoderUnavailable
+from ml.readers.sentence_encoder import MAX_TOKENS, SentenceEncoder
 
 OLD, NEW = "a" * 40, "b" * 40
 

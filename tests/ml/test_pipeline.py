@@ -5,8 +5,8 @@ import pytest
 
 from benchmarks.store import FileStore
 from ml.data import AskedTopic, Example, ParsedPost
-from ml.encoders import Encoders
 from ml.models.base import CannotTrain, Context
+from ml.readers import Encoders
 from ml.runs.model_selection import Chooser
 from ml.runs.pipeline import run
 from ml.runs.report import CROSS_VALIDATION, TEST
@@ -57,7 +57,7 @@ def test_crdd_both_scores_the_four_systems_and_learns_the_rules(context):
     report = train(context, examples(12), examples(30, 100)).report
     assert [it.name for it in report.ablation] == ["unigram", "crdd", "crdd-ext1", "crdd-both"]
     assert [it.gain and it.gain.value for it in report.ablation] == [None, 0, 0, 0]
-    stance = report.kinds["stance"]
+    stance = report.groups["stance"]
     assert (stance.model, stance.basis, stance.score.value) == ("crdd-both", TEST, 1)
     assert stance.majority.score.value == pytest.approx(1 / 3)
     assert [(it.opinion, it.side, it.posts) for it in report.rules] == [
@@ -68,7 +68,7 @@ def test_crdd_both_scores_the_four_systems_and_learns_the_rules(context):
 
 
 def test_under_thirty_test_posts_the_score_is_cross_validated(context):
-    stance = train(context, examples(12), examples(29, 100)).report.kinds["stance"]
+    stance = train(context, examples(12), examples(29, 100)).report.groups["stance"]
     assert (stance.basis, stance.score.n, stance.test_posts) == (CROSS_VALIDATION, 12, 29)
 
 
@@ -78,7 +78,7 @@ def test_the_labels_of_test_posts_change_no_prediction(context):
     first, second = (train(context, examples(12), posts, forced="") for posts in (test, swapped))
     assert flat(first.test) == flat(second.test)
     assert first.report.rules == second.report.rules
-    assert [it.report.kinds["stance"].score.value for it in (first, second)] == [1, 0]
+    assert [it.report.groups["stance"].score.value for it in (first, second)] == [1, 0]
 
 
 def test_rules_are_relearned_in_each_fold(context):
@@ -106,7 +106,7 @@ def test_the_ilp_is_live_unless_cross_validation_finds_it_worse(
     outcome = train(context, examples(10) + topical, forced="crdd-topic")
     assert outcome.report.rules
     assert outcome.report.ilp.live == bool(outcome.system.rules) == live
-    assert outcome.report.kinds["stance"].score.value == 1
+    assert outcome.report.groups["stance"].score.value == 1
 
 
 def test_out_of_fold_answers_have_not_seen_a_copy_of_the_post(stance_only):
@@ -139,7 +139,7 @@ def test_a_stored_system_predicts_the_same(context):
 def test_five_of_one_answer_and_one_of_another_train(context):
     training = [example(number, "for") for number in range(5)] + [example(5, "against")]
     outcome = train(context, training)
-    assert set(outcome.report.kinds) == {"stance", "topic"}
+    assert set(outcome.report.groups) == {"stance", "topic"}
     assert all(np.isclose(it["stance"].probabilities.sum(), 1) for it in outcome.out_of_fold)
 
 
@@ -148,16 +148,16 @@ def test_a_single_class_says_what_is_missing(stance_only):
         train(stance_only, [example(number, "for") for number in range(5)])
 
 
-def test_a_kind_without_labels_leaves_a_note_and_the_rest_trains(context):
+def test_a_group_without_labels_leaves_a_note_and_the_rest_trains(context):
     training = [Example(it.post, {"stance": it.consensus["stance"]}) for it in examples(6)]
     report = train(context, training).report
-    assert list(report.kinds) == ["stance"]
+    assert list(report.groups) == ["stance"]
     assert "no model for topic questions" in report.notes[0]
 
 
 def test_disputed_posts_train_and_are_left_out_of_the_score(stance_only):
     disputed = Example(example(9).post, {}, ({"stance": "for"}, {"stance": "against"}))
-    stance = train(stance_only, [*examples(8), disputed]).report.kinds["stance"]
+    stance = train(stance_only, [*examples(8), disputed]).report.groups["stance"]
     assert (stance.training_posts, stance.score.n, stance.left_out) == (9, 8, 1)
     assert stance.single_answers.n == 9
     assert stance.single_answers.value < stance.score.value
@@ -167,7 +167,7 @@ def test_the_choice_is_made_again_when_the_labels_double(stance_only):
     report, chosen_at = None, []
     for count in (6, 11, 12):
         report = train(stance_only, examples(count), forced="", previous=report).report
-        chosen_at.append(report.kinds["stance"].choice.training_posts)
+        chosen_at.append(report.groups["stance"].choice.training_posts)
     assert chosen_at == [6, 6, 12]
 
 
@@ -203,7 +203,7 @@ def test_an_encoder_that_cannot_load_leaves_a_note(context):
         for it in examples(6)
     ]
     report = run(Experiment(context, training), Chooser("mtl")).report
-    assert list(report.kinds) == ["stance"]
+    assert list(report.groups) == ["stance"]
     assert any(
         "mtl (target)" in note and context.encoders.sentence in note for note in report.notes
     )

@@ -8,11 +8,11 @@ import pytest
 
 from benchmarks.store import FileStore
 from ml.data import Example, ModelOutput, ParsedPost
-from ml.encoders import ENTAILMENT_MODEL, MULTILINGUAL_ENTAILMENT_MODEL, Encoders
-from ml.encoders.presets import pick_encoders
 from ml.models.base import Context
 from ml.models.characters.model import Characters
 from ml.models.threads.model import Threads
+from ml.readers import ENTAILMENT_MODEL, MULTILINGUAL_ENTAILMENT_MODEL, Encoders
+from ml.readers.presets import pick_encoders
 from ml.runs.evaluation import Scorer
 from ml.runs.folds import split_folds
 from ml.runs.model_selection import Chooser
@@ -81,7 +81,7 @@ def test_a_thread_is_in_one_fold_unless_it_is_all_there_is():
 def test_authors_are_used_where_they_help_and_no_test_label_leaks_through_one(context):
     training, test = by_authors(range(40)), by_authors(range(40, 72), authors=8)
     outcome = train(context, training, test)
-    assert outcome.report.kinds["stance"].model == "threads"
+    assert outcome.report.groups["stance"].model == "threads"
     flipped = [replace(it, consensus={"stance": TWO[1 - it.post.id % 2]}) for it in test]
     loaded = System.from_bytes(outcome.system.to_bytes(), context)
     for other in (train(context, training, flipped).test, loaded.predict([it.post for it in test])):
@@ -129,7 +129,7 @@ def test_a_reply_that_says_nothing_alone_is_read_against_its_parent(context):
 
 def test_plain_english_posts_have_the_candidates_that_they_always_had(context):
     report = train(context, [example(n, subject="Cars", author=f"a{n}") for n in range(10)]).report
-    assert report.kinds["stance"].choice.entrants == ["unigram", "crdd", "crdd-ext1"]
+    assert report.groups["stance"].choice.entrants == ["unigram", "crdd", "crdd-ext1"]
     assert not any("English" in note or "threads" in note for note in report.notes)
 
 
@@ -154,7 +154,7 @@ def test_characters_find_a_word_inside_another(context, texts, unseen):
 def test_another_language_gets_characters_and_a_note_on_what_is_english(context):
     german = replace(context, codebook=make_codebook(SIDES, language="de"))
     report = train(german, [example(n) for n in range(10)]).report
-    assert "characters" in report.kinds["stance"].choice.entrants
+    assert "characters" in report.groups["stance"].choice.entrants
     assert sum("sentiment lexicon, cue words" in note for note in report.notes) == 1
     assert pick_encoders("balanced", "de").entailment == MULTILINGUAL_ENTAILMENT_MODEL
     assert pick_encoders("balanced", "en").entailment == ENTAILMENT_MODEL

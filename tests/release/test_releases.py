@@ -3,6 +3,7 @@
 import json
 import lzma
 import os
+import re
 import sqlite3
 from contextlib import closing
 from urllib.parse import urlsplit
@@ -74,5 +75,7 @@ def test_the_database_migrates_with_everything_and_its_model_predicts(
         for value, then in shares.items():
             now = found["shares"][question][value]
             assert now["n"] >= then["n"] and then["low"] <= now["share"] <= then["high"]
+    report = json.dumps(expected["report"])
+    expected["report"] = json.loads(re.sub(r'"kind(s?)":', r'"group\1":', report))
     assert_holds(found, expected)
     assert_holds(found["predicted_again"], expected["predictions"])

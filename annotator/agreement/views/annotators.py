@@ -6,7 +6,7 @@ from annotator.agreement.effort import project_pace
 from annotator.agreement.exclusion import set_excluded
 from annotator.agreement.quality import annotator_quality
 from annotator.agreement.questions import lowest_first
-from annotator.agreement.views.options import kind_context, sorted_page
+from annotator.agreement.views.options import group_context, sorted_page
 from annotator.projects.access import done, requires
 from annotator.projects.models import IMPORTED, Annotator, Role
 
@@ -23,8 +23,8 @@ ORDERS = {
 @requires(Role.REVIEWER)
 @require_safe
 def annotators(request: HttpRequest, member: Annotator) -> HttpResponse:
-    context = kind_context(request, member.project)
-    rows = annotator_quality(member.project, context["kind"]) if context["kind"] else []
+    context = group_context(request, member.project)
+    rows = annotator_quality(member.project, context["group"]) if context["group"] else []
     context |= sorted_page(request, rows, ORDERS) | {"pace": project_pace(member.project)}
     return render(request, "agreement/annotators.html", context)
 

@@ -19,9 +19,9 @@ from annotator.agreement.questions import (
     measure_questions,
     shared_questions,
 )
-from annotator.agreement.summary import KindAgreement, kind_agreement
+from annotator.agreement.summary import GroupAgreement, group_agreement
 from annotator.agreement.views.disputes import dispute_rows
-from annotator.agreement.views.options import chosen_id, kind_context, sorted_page
+from annotator.agreement.views.options import chosen_id, group_context, sorted_page
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
 from ml.agreement.summary import Matrix, PairAgreement
@@ -50,8 +50,8 @@ def dashboard(request: HttpRequest, member: Annotator) -> HttpResponse:
     if found:
         names = annotator_names(member.project)
         pair_rows = _pair_rows(found, found.pairs[:PREVIEW], names)
-        ids = [] if context["is_single"] else shared_questions(member.project, found.kind)
-        top_questions = measure_questions(member.project, found.kind, ids[:PREVIEW]) if ids else []
+        ids = [] if context["is_single"] else shared_questions(member.project, found.group)
+        top_questions = measure_questions(member.project, found.group, ids[:PREVIEW]) if ids else []
         disputes = open_disputes(member.project)
         context |= {
             "chart": figures_chart(found),
@@ -73,15 +73,15 @@ def dashboard(request: HttpRequest, member: Annotator) -> HttpResponse:
 def questions(request: HttpRequest, member: Annotator) -> HttpResponse:
     context, found = _agreement_context(request, member)
     if found:
-        project, kind = member.project, found.kind
-        ranks = cache(lambda: lowest_ranks(project, kind, found.measure))
+        project, group = member.project, found.group
+        ranks = cache(lambda: lowest_ranks(project, group, found.measure))
         orders = {
             "most answered": None,
             "lowest agreement": lambda pk: ranks().get(pk, UNRANKED),
             "name": load_answers(project).names.get,
         }
-        context |= sorted_page(request, shared_questions(project, kind), orders)
-        shown = measure_questions(project, kind, list(context["page"]))
+        context |= sorted_page(request, shared_questions(project, group), orders)
+        shown = measure_questions(project, group, list(context["page"]))
         context["questions"] = _question_rows(found, shown)
     return render(request, "agreement/questions.html", context)
 
@@ -101,20 +101,20 @@ def pairs(request: HttpRequest, member: Annotator) -> HttpResponse:
 
 def _agreement_context(
     request: HttpRequest, member: Annotator
-) -> tuple[dict[str, Any], KindAgreement | None]:
-    context = kind_context(request, member.project)
-    found = kind_agreement(member.project, context["kind"]) if context["kind"] else None
+) -> tuple[dict[str, Any], GroupAgreement | None]:
+    context = group_context(request, member.project)
+    found = group_agreement(member.project, context["group"]) if context["group"] else None
     return context | {"found": found, "measure": found and found.measures[found.measure]}, found
 
 
 def _question_rows(
-    found: KindAgreement, shown: Iterable[QuestionAgreement]
+    found: GroupAgreement, shown: Iterable[QuestionAgreement]
 ) -> list[tuple[QuestionAgreement, Confusion]]:
     return [(each, Confusion(found.values, each.figures.confusion)) for each in shown]
 
 
 def _pair_rows(
-    found: KindAgreement, shown: Iterable[PairAgreement], names: dict[int, str]
+    found: GroupAgreement, shown: Iterable[PairAgreement], names: dict[int, str]
 ) -> list[tuple[PairAgreement, Confusion]]:
     return [
         (pair, Confusion(found.values, pair.confusion, names[pair.first], names[pair.second]))

@@ -14,13 +14,13 @@ from ml.questions import name_of
 T = TypeVar("T")
 
 
-def kind_context(request: HttpRequest, project: Project) -> dict[str, Any]:
+def group_context(request: HttpRequest, project: Project) -> dict[str, Any]:
     """The group in `?kind=`, or else the first with answers. None if the scheme asks nothing."""
     answers = load_answers(project).answers
     usual = max(answers, key=lambda group: len(answers[group].standing) > 0, default=None)
     group = request.GET["kind"] if request.GET.get("kind") in answers else usual
     tabs = {it: (name_of(it) or it) + "s" * (not own.is_single) for it, own in answers.items()}
-    context: dict[str, Any] = {"kinds": tabs, "kind": group}
+    context: dict[str, Any] = {"groups": tabs, "group": group}
     if group:
         own = answers[group]
         context |= {"noun": group_noun(group), "values": own.values, "is_single": own.is_single}

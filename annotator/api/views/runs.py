@@ -73,7 +73,7 @@ class RunSerializer(serializers.ModelSerializer):
 class RunReportSerializer(RunSerializer):
     outdated = serializers.SerializerMethodField(help_text="Why it is out of date, if it is.")
     scores = serializers.DictField(
-        child=KindScoreSerializer(), source="report.kinds", help_text="By kind, or `choice:NAME`."
+        child=KindScoreSerializer(), source="report.groups", help_text="By kind, or `choice:NAME`."
     )
     ablation = SystemScoreSerializer(many=True, source="report.ablation")
     rules = RuleSerializer(many=True, source="report.rules")

@@ -1,4 +1,4 @@
-"""Store a run's codebook as a list of questions, in place of a key for each kind."""
+"""Store a run's codebook as a list of questions, and call the groups of its report groups."""
 
 from typing import Any
 
@@ -25,6 +25,20 @@ def as_list(old: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def by_group(report: dict[str, Any]) -> dict[str, Any]:
+    report["groups"] = report.pop("kinds")
+    for part in filter(None, [*report["groups"].values(), report.get("key_topic_tags")]):
+        part["group"] = part.pop("kind")
+    return report
+
+
+def rename_groups(apps: Any, schema_editor: Any) -> None:
+    runs = apps.get_model("training", "Run").objects
+    for pk in list(runs.values_list("pk", flat=True)):
+        run = runs.filter(pk=pk)
+        run.update(report_json=by_group(run.values_list("report_json", flat=True).get()))
+
+
 def list_questions(apps: Any, schema_editor: Any) -> None:
     for name in ("Run", "Schedule"):
         rows = apps.get_model("training", name).objects
@@ -36,4 +50,4 @@ def list_questions(apps: Any, schema_editor: Any) -> None:
 class Migration(migrations.Migration):
     dependencies = [("training", "0005_unstacked")]
 
-    operations = [migrations.RunPython(list_questions)]
+    operations = [migrations.RunPython(list_questions), migrations.RunPython(rename_groups)]

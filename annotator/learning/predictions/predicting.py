@@ -26,8 +26,8 @@ from annotator.learning.predictions.staleness import check_predictions
 from annotator.learning.runs.examples import AskedPost, ask_posts, model_posts
 from annotator.projects.models import Project
 from ml import data
-from ml.encoders.outputs import EncoderUnavailable
 from ml.models.base import CannotTrain
+from ml.readers.outputs import EncoderUnavailable
 from ml.refusal import Refusal
 from ml.runs.active_learning import priorities
 from ml.runs.system import System

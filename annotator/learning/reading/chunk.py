@@ -6,9 +6,9 @@ from annotator.learning.context import project_context
 from annotator.learning.reading.order import Backlog
 from annotator.learning.runs.examples import load_posts
 from ml.data import ParsedPost
-from ml.encoders.outputs import EncoderUnavailable
 from ml.models.base import Model
 from ml.models.registry import model_class, readings
+from ml.readers.outputs import EncoderUnavailable
 from ml.refusal import Refusal
 
 

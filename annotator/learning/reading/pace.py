@@ -5,7 +5,7 @@ from django.conf import settings
 from annotator.learning.context import model_settings
 from annotator.learning.models import Encoding
 from annotator.projects.models import Project
-from ml.encoders.measurements import MEASUREMENTS
+from ml.readers.measurements import MEASUREMENTS
 
 
 def seconds_a_post(project: Project) -> float | None:

@@ -8,8 +8,8 @@ from annotator.learning.context import model_settings
 from annotator.learning.reading.order import Backlog
 from annotator.learning.reading.pace import roughly, seconds_a_post
 from annotator.projects.models import Project
-from ml.encoders.measurements import MEASUREMENTS
-from ml.encoders.presets import PRESETS
+from ml.readers.measurements import MEASUREMENTS
+from ml.readers.presets import PRESETS
 
 
 @dataclass(frozen=True)

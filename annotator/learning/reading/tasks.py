@@ -203,7 +203,7 @@ def _mark_read(backlog: Backlog, post_ids: list[int], checked_at: datetime) -> N
 def _outdate_predictions(project: Project, post_ids: list[int]) -> None:
     """The slow model can now answer where the fast one did."""
     run = live_run(project)
-    if run and any(len(it.classifiers) > 1 for it in run.report.kinds.values()):
+    if run and any(len(it.classifiers) > 1 for it in run.report.groups.values()):
         outdate(post_ids)
 
 

@@ -15,10 +15,10 @@ from annotator.core.jobs.sending import enqueue
 from annotator.learning.models import StoredAnalysis
 from annotator.learning.predictions.staleness import live_run
 from annotator.projects.models import Project
-from ml.encoders.outputs import EncoderUnavailable
 from ml.models.base import CannotTrain
 from ml.models.multilabel.analyses import COMPARED, Comparison, learning_curves, resampled_splits
 from ml.questions import TAG, TARGET, TOPIC
+from ml.readers.outputs import EncoderUnavailable
 from ml.refusal import Refusal
 from ml.runs.report import ModelChoice
 
@@ -37,20 +37,20 @@ class Analysis:
     finished_at: datetime | None
 
 
-def request_analysis(project: Project, analysis: str, kind: str) -> Job:
+def request_analysis(project: Project, analysis: str, group: str) -> Job:
     """Asking again while it is under way gives the same job."""
-    if analysis not in ANALYSES or kind not in SUBJECTS:
+    if analysis not in ANALYSES or group not in SUBJECTS:
         raise Refusal(f"Choose {' or '.join(ANALYSES)}, for one of: {', '.join(SUBJECTS)}.")
-    _live_choice(project, kind)
-    job = _newest_job(project, analysis, kind)
+    _live_choice(project, group)
+    job = _newest_job(project, analysis, group)
     if job and not job.is_finished:
         return job
-    return enqueue(analyse, project, key=_key(analysis, kind), analysis=analysis, subject=kind)
+    return enqueue(analyse, project, key=_key(analysis, group), analysis=analysis, subject=group)
 
 
-def latest_analysis(project: Project, analysis: str, kind: str) -> Analysis:
-    job = _newest_job(project, analysis, kind)
-    if stored := project.analyses.filter(name=analysis, kind=kind).first():
+def latest_analysis(project: Project, analysis: str, group: str) -> Analysis:
+    job = _newest_job(project, analysis, group)
+    if stored := project.analyses.filter(name=analysis, kind=group).first():
         return Analysis(job, _COMPARISON.validate_python(stored.comparison), stored.finished_at)
     return Analysis(job, None, None)
 
@@ -84,15 +84,15 @@ def analyse(progress: Progress, analysis: str, subject: str) -> None:
         )
 
 
-def _live_choice(project: Project, kind: str) -> ModelChoice:
-    if (run := live_run(project)) and (report := run.report.multilabel(kind)):
+def _live_choice(project: Project, group: str) -> ModelChoice:
+    if (run := live_run(project)) and (report := run.report.multilabel(group)):
         return report.choice
-    raise Refusal(f"There is no model for {SUBJECTS[kind]} yet. Label some posts and retrain.")
+    raise Refusal(f"There is no model for {SUBJECTS[group]} yet. Label some posts and retrain.")
 
 
-def _newest_job(project: Project, analysis: str, kind: str) -> Job | None:
-    return project.jobs.filter(key=_key(analysis, kind)).order_by("id").last()
+def _newest_job(project: Project, analysis: str, group: str) -> Job | None:
+    return project.jobs.filter(key=_key(analysis, group)).order_by("id").last()
 
 
-def _key(analysis: str, kind: str) -> str:
-    return f"{analyse.name} {analysis} {kind}"
+def _key(analysis: str, group: str) -> str:
+    return f"{analyse.name} {analysis} {group}"

@@ -21,8 +21,8 @@ from annotator.learning.runs.outdated import excluded_ids
 from annotator.projects.models import Project
 from annotator.projects.questions import load_questions
 from ml.data import Example, ParsedPost, Prediction
-from ml.encoders.outputs import EncoderUnavailable
 from ml.models.base import CannotTrain
+from ml.readers.outputs import EncoderUnavailable
 from ml.refusal import Refusal
 from ml.runs import pipeline
 from ml.runs.model_selection import Chooser
@@ -101,10 +101,10 @@ def _comparable_run(project: Project) -> Run | None:
 
 def _scores(report: Report) -> dict[str, Mapping[str, object]]:
     return {
-        kind: {"model": it.model, "metric": it.metric, "basis": it.basis}
+        group: {"model": it.model, "metric": it.metric, "basis": it.basis}
         | {"unread_posts": it.unread_posts}
         | asdict(it.score)
-        for kind, it in report.kinds.items()
+        for group, it in report.groups.items()
     }
 
 

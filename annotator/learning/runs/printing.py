@@ -5,26 +5,26 @@ from collections.abc import Iterator, Sequence
 from ml.figure import Figure
 from ml.models.debate.rules import Rule
 from ml.questions import STANCE, TOPIC, name_of, traits_of
-from ml.runs.report import TEST, IlpReport, KindReport, Report, SystemScore
+from ml.runs.report import TEST, GroupReport, IlpReport, Report, SystemScore
 
 
 def report_lines(report: Report) -> Iterator[str]:
     if report.ablation:
-        stance = report.kinds[STANCE]
+        stance = report.groups[STANCE]
         yield f"Table 2 of Hasan and Ng on this project: stance, {_basis(stance)}"
         yield from _systems(stance.metric, [stance.majority, *report.ablation])
     if report.ilp:
         yield from _rules(report.rules)
         yield from _ilp(report.ilp)
-    for kind in report.kinds.values():
-        yield from _kind(kind.kind[0].upper() + kind.kind[1:], kind)
+    for group in report.groups.values():
+        yield from _group(group.group[0].upper() + group.group[1:], group)
     if report.key_topic_tags:
-        yield from _kind("Key topics as tags", report.key_topic_tags)
+        yield from _group("Key topics as tags", report.key_topic_tags)
     yield from report.notes
     yield "Scores are percentages, with 95% intervals from resampling posts."
 
 
-def _kind(title: str, report: KindReport) -> Iterator[str]:
+def _group(title: str, report: GroupReport) -> Iterator[str]:
     yield f"{title}: {report.model}, {_basis(report)}"
     systems = [SystemScore(f"{report.model} (live)", report.score, report.accuracy)]
     if [it.name for it in report.classifiers] != [report.model]:
@@ -48,7 +48,7 @@ def _kind(title: str, report: KindReport) -> Iterator[str]:
                 for it in choice.candidates
             ],
         )
-    if traits_of(report.kind).is_set:
+    if traits_of(report.group).is_set:
         yield from _table(
             ["Tag", "Positives", "Precision", "Recall"],
             [
@@ -58,7 +58,7 @@ def _kind(title: str, report: KindReport) -> Iterator[str]:
         )
 
 
-def _basis(report: KindReport) -> str:
+def _basis(report: GroupReport) -> str:
     learnt = f"{report.training_posts:,} training posts"
     if report.basis == TEST:
         return f"from {learnt}, on {report.test_posts:,} test posts"

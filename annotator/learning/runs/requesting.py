@@ -31,8 +31,8 @@ def run_jobs(project: Project) -> QuerySet[Job]:
 def usable_systems(project: Project) -> list[str]:
     """Those that a run may be forced to use."""
     codebook = load_codebook(project)
-    kinds = codebook.groups + [TAG] * codebook.asks(TOPIC)
-    return [name for name in systems() if any(serves(name, kind) for kind in kinds)]
+    groups = codebook.groups + [TAG] * codebook.asks(TOPIC)
+    return [name for name in systems() if any(serves(name, group) for group in groups)]
 
 
 @transaction.atomic

@@ -17,12 +17,12 @@ from annotator.core.jobs.sending import enqueue
 from annotator.learning.models import Run
 from annotator.learning.predictions.staleness import live_run
 from annotator.projects.models import Project
-from ml.encoders.outputs import EncoderUnavailable
-from ml.encoders.sentence_encoder import SentenceEncoder
 from ml.models.base import CannotTrain
 from ml.models.registry import MODELS, candidates, serves
 from ml.questions import TAG
-from ml.runs.report import KindReport
+from ml.readers.outputs import EncoderUnavailable
+from ml.readers.sentence_encoder import SentenceEncoder
+from ml.runs.report import GroupReport
 
 if TYPE_CHECKING:
     from ml.runs.trials import Experiment
@@ -74,7 +74,7 @@ def score_topic_tags(progress: Progress) -> None:
         _store(progress, tag_report(study, chooser), chooser.left_out())
 
 
-def _last_scores(run: Run) -> KindReport | None:
+def _last_scores(run: Run) -> GroupReport | None:
     """A run that began before the last scores were stored has not carried them over."""
     recent = Run.objects.whole().filter(project=run.project_id, pk__lte=run.pk).order_by("-id")[:2]
     reports = (it.report.key_topic_tags for it in recent if it.settings == run.settings)
@@ -97,7 +97,7 @@ def _encode_some(study: "Experiment", forced: str) -> bool:
 
 
 @transaction.atomic
-def _store(progress: Progress, scores: KindReport | None, notes: Sequence[str]) -> None:
+def _store(progress: Progress, scores: GroupReport | None, notes: Sequence[str]) -> None:
     """On whichever run is live by now."""
     progress.confirm()
     for run in progress.project.runs.filter(is_live=True).select_for_update():

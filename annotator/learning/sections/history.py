@@ -26,7 +26,7 @@ class RunScore:
 
 @dataclass(frozen=True)
 class RunTable:
-    titles: list[str]  # of the kinds of question
+    titles: list[str]  # of the groups
     rows: list[tuple[Run, list[RunScore | None]]]
 
 
@@ -38,9 +38,9 @@ def past_runs(project: Project) -> QuerySet[Run]:
 
 
 def history_table(runs: Sequence[Run]) -> RunTable:
-    kinds = _scored_kinds(runs)
-    rows = [(run, [_run_score(run, kind) for kind in kinds]) for run in runs]
-    return RunTable([title_of(kind) for kind in kinds], rows)
+    groups = _scored_groups(runs)
+    rows = [(run, [_run_score(run, group) for group in groups]) for run in runs]
+    return RunTable([title_of(group) for group in groups], rows)
 
 
 def history_chart(project: Project) -> SafeString | None:
@@ -49,24 +49,24 @@ def history_chart(project: Project) -> SafeString | None:
     if len(runs) < 2:
         return None
     series = {
-        title_of(kind): [
+        title_of(group): [
             in_points(found.score, place)
             for place, run in enumerate(runs)
-            if (found := _run_score(run, kind))
+            if (found := _run_score(run, group))
         ]
-        for kind in _scored_kinds(runs)
+        for group in _scored_groups(runs)
     }
     named = range(0, len(runs), -(-len(runs) // NAMED_RUNS))
     names = {float(place): str(runs[place].pk) for place in named}
     return score_lines("Scores over runs", series, "Run", names)
 
 
-def _run_score(run: Run, kind: str) -> RunScore | None:
-    if not (it := run.scores.get(kind)):
+def _run_score(run: Run, group: str) -> RunScore | None:
+    if not (it := run.scores.get(group)):
         return None
     score = Figure(it["value"], it["n"], it["low"], it["high"], it["reason"])
     return RunScore(it["model"], it["metric"], it["basis"] != TEST, score)
 
 
-def _scored_kinds(runs: Sequence[Run]) -> list[str]:
+def _scored_groups(runs: Sequence[Run]) -> list[str]:
     return in_shown_order(group for run in runs for group in run.scores)

@@ -12,7 +12,7 @@ from annotator.learning.sections.models import packs_of
 from annotator.learning.sections.scores import in_points, score_lines
 from annotator.learning.templatetags.scores import with_interval
 from ml.runs.coverage import Cutoff, accuracy_by_coverage, widest_coverage
-from ml.runs.report import TEST, CurvePoint, KindReport
+from ml.runs.report import TEST, CurvePoint, GroupReport
 
 SMALL_GAIN = 0.02
 
@@ -33,7 +33,7 @@ class Coverage:
     chart: SafeString | None
 
 
-def learning_section(report: KindReport) -> Learning:
+def learning_section(report: GroupReport) -> Learning:
     chart = None
     if len(report.curve) > 1 and report.curve[-1].score.value is not None:
         points = [in_points(point.score, point.training_posts) for point in report.curve]
@@ -62,15 +62,15 @@ def learning_sentence(curve: Sequence[CurvePoint]) -> str:
     return f"It is too early to tell whether more labels will help: {step}."
 
 
-def coverage_section(run: Run, report: KindReport, wanted: float) -> Coverage:
-    packs = packs_of(run.project, report.kind)
+def coverage_section(run: Run, report: GroupReport, wanted: float) -> Coverage:
+    packs = packs_of(run.project, report.group)
     questions = packs.values("question")
     # The test posts are encoded first, so their model may be better than most of the corpus's.
     fast = packs.filter(is_fast=True).exists()
     corpus = [_confidence(pack, fast) for pack in packs.iterator(20)]
     held_out = run.held_out.filter(question__in=questions, is_test=report.basis == TEST)
     columns = ("post", "consensus", "probability", "value", "fast_probabilities")
-    values, judged = run.codebook.values(report.kind), []
+    values, judged = run.codebook.values(report.group), []
     rows = held_out.exclude(consensus="").values_list(*columns)
     for post, consensus, confidence, value, vector in rows:
         if fast and vector is not None:

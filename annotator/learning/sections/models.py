@@ -14,7 +14,7 @@ from annotator.projects.models import Project
 from ml.figure import Figure
 from ml.models.debate import name_with_ilp
 from ml.questions import kind_of, name_of
-from ml.runs.report import TEST, CalibrationBin, KindReport, ModelChoice
+from ml.runs.report import TEST, CalibrationBin, GroupReport, ModelChoice
 
 SMALL_BIAS = 0.05
 
@@ -60,19 +60,19 @@ def packs_of(project: Project, group: str) -> QuerySet[PackedAnswers]:
     return PackedAnswers.objects.filter(question__in=questions)
 
 
-def model_reach(project: Project, report: KindReport) -> list[Reach]:
+def model_reach(project: Project, report: GroupReport) -> list[Reach]:
     scores = {classifier.name: classifier.score for classifier in report.classifiers}
     # The ILP renames the answers that it settles, but their classifier is the same.
     classifier_of = {name_with_ilp(name): name for name in scores}
     answers = Counter(dict.fromkeys(scores, 0))
-    for answered_by in packs_of(project, report.kind).values_list("answered_by", flat=True):
+    for answered_by in packs_of(project, report.group).values_list("answered_by", flat=True):
         for name, posts in answered_by.items():
             answers[classifier_of.get(name, name)] += posts
     total = answers.total()
     return [Reach(name, n, n / total, scores.get(name)) for name, n in answers.items() if total]
 
 
-def calibration_section(report: KindReport) -> Calibration | None:
+def calibration_section(report: GroupReport) -> Calibration | None:
     bins = [(it, it.accuracy.value) for it in report.calibration if it.accuracy.value is not None]
     if not (answers := sum(it.answers for it, _ in bins)):
         return None
@@ -97,7 +97,7 @@ def calibration_section(report: KindReport) -> Calibration | None:
     )
 
 
-def candidates_section(report: KindReport) -> Candidates:
+def candidates_section(report: GroupReport) -> Candidates:
     choice = report.choice
     has_test = choice.basis == TEST
     series = {"Cross-validation": [it.cross_validated for it in choice.candidates]}

@@ -19,7 +19,7 @@ from annotator.results.shares import asked_questions, ranked_topics
 from ml.models.multilabel.analyses import OVERLAP, Comparison, Spread
 from ml.models.multilabel.together import LabelPair, together
 from ml.questions import traits_of
-from ml.runs.report import KindReport
+from ml.runs.report import GroupReport
 
 CHARTED_TAGS = 12
 # The pairs are found among so many posts and topics.
@@ -55,13 +55,13 @@ class AnalysisSection:
     caveat: str = OVERLAP
 
 
-def multilabel_report(project: Project, kind: str) -> KindReport | None:
-    return run.report.multilabel(kind) if (run := live_run(project)) else None
+def multilabel_report(project: Project, group: str) -> GroupReport | None:
+    return run.report.multilabel(group) if (run := live_run(project)) else None
 
 
-def values_chart(report: KindReport) -> SafeString | None:
+def values_chart(report: GroupReport) -> SafeString | None:
     """Precision and recall of the commonest tags."""
-    if not traits_of(report.kind).is_set:
+    if not traits_of(report.group).is_set:
         return None
     tags = sorted(report.values, key=lambda tag: -tag.positives)[:CHARTED_TAGS]
     return score_bars(
@@ -72,10 +72,10 @@ def values_chart(report: KindReport) -> SafeString | None:
     )
 
 
-def pairs_section(project: Project, kind: str) -> Pairs:
-    """Which agreed labels of one kind fall on the same posts."""
-    version = labels_version(project), kind
-    posts, pairs = cached(f"pairs.{project.pk}", version, lambda: _find_pairs(project, kind))
+def pairs_section(project: Project, group: str) -> Pairs:
+    """Which agreed labels of one group fall on the same posts."""
+    version = labels_version(project), group
+    posts, pairs = cached(f"pairs.{project.pk}", version, lambda: _find_pairs(project, group))
     named = [NamedPair(f"{_label(*it.first)} + {_label(*it.second)}", it) for it in pairs]
     joined = [it for it in named if (it.pair.phi or 0) > 0][:SHOWN_PAIRS]
     apart = [it for it in named if (it.pair.phi or 0) < 0][-SHOWN_PAIRS:]
@@ -91,11 +91,11 @@ def pairs_section(project: Project, kind: str) -> Pairs:
     return Pairs(posts, joined, apart, chart)
 
 
-def _find_pairs(project: Project, kind: str) -> tuple[int, list[LabelPair]]:
-    asked = asked_questions(project).filter(kind=kind)
-    shown = ranked_topics(project)[:MOST_TOPICS] if traits_of(kind).is_per_post else asked
+def _find_pairs(project: Project, group: str) -> tuple[int, list[LabelPair]]:
+    asked = asked_questions(project).filter(kind=group)
+    shown = ranked_topics(project)[:MOST_TOPICS] if traits_of(group).is_per_post else asked
     keys = {it.pk: it.key for it in shown}
-    units, values = read_table(project, keys).units, project.values(kind)
+    units, values = read_table(project, keys).units, project.values(group)
     units = units[units["consensus"] != NO_VALUE]
     some = np.random.default_rng(project.seed).permutation(np.unique(units["post"]))[:MOST_POSTS]
     rows = units[np.isin(units["post"], some)][["post", "question", "consensus"]].tolist()
@@ -110,11 +110,11 @@ def _label(key: str, value: str) -> str:
     return question_name(key) if value == "yes" else f"{value} {question_name(key)}"
 
 
-def analysis_sections(project: Project, kind: str) -> list[AnalysisSection]:
+def analysis_sections(project: Project, group: str) -> list[AnalysisSection]:
     return [
         AnalysisSection(name, found, draw(found.comparison) if found.comparison else None)
         for name, draw in ((SPLITS, _splits_chart), (CURVES, _curves_chart))
-        for found in [latest_analysis(project, name, kind)]
+        for found in [latest_analysis(project, name, group)]
     ]
 
 

@@ -50,7 +50,7 @@ def rules_section(run: Run) -> RulesSection:
         by_opinion = {rule.opinion: rule for rule in own}
         topics.append(TopicRules(question, by_opinion.get("support"), by_opinion.get("oppose")))
     topics.sort(key=lambda topic: -sum(rule.posts for rule in topic.both if rule))
-    basis = basis_of(report.kinds[STANCE]) if report.ilp else ""
+    basis = basis_of(report.groups[STANCE]) if report.ilp else ""
     return RulesSection(topics, len(report.rules), report.ilp, basis, _changed_posts(run))
 
 

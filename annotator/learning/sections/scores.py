@@ -11,7 +11,7 @@ from annotator.learning.models import Run
 from annotator.learning.templatetags.scores import system_name, system_title
 from ml.figure import Figure
 from ml.questions import KINDS, STANCE, name_of, traits_of
-from ml.runs.report import TEST, KindReport, SystemScore
+from ml.runs.report import TEST, GroupReport, SystemScore
 
 TITLES = {kind: traits_of(kind).title for kind in KINDS}
 POINTS = (0, 100)
@@ -31,9 +31,9 @@ class Systems:
 
 
 @dataclass(frozen=True)
-class KindScores:
+class GroupScores:
     title: str
-    report: KindReport
+    report: GroupReport
     basis: str
     systems: Systems
 
@@ -44,7 +44,7 @@ class KindScores:
 
 @dataclass(frozen=True)
 class Scores:
-    kinds: list[KindScores]
+    groups: list[GroupScores]
     ablation: Systems | None
     verdict: str  # on the ablation's steps
 
@@ -61,23 +61,23 @@ def in_shown_order(groups: Iterable[str]) -> list[str]:
 
 def scores_section(run: Run) -> Scores:
     report = run.report
-    kinds = [kind_scores(report.kinds[kind]) for kind in in_shown_order(report.kinds)]
+    groups = [group_scores(report.groups[group]) for group in in_shown_order(report.groups)]
     if not report.ablation:
-        return Scores(kinds, None, "")
-    stance = report.kinds[STANCE]
+        return Scores(groups, None, "")
+    stance = report.groups[STANCE]
     ablation = _systems(stance.metric, [stance.majority, *report.ablation])
-    return Scores(kinds, ablation, _verdict(report.ablation))
+    return Scores(groups, ablation, _verdict(report.ablation))
 
 
-def kind_scores(report: KindReport) -> KindScores:
+def group_scores(report: GroupReport) -> GroupScores:
     rows = [report.majority, SystemScore(report.model, report.score, report.accuracy)]
     rows += [it for it in report.classifiers if it.name != report.model]
-    return KindScores(
-        title_of(report.kind), report, basis_of(report), _systems(report.metric, rows)
+    return GroupScores(
+        title_of(report.group), report, basis_of(report), _systems(report.metric, rows)
     )
 
 
-def basis_of(report: KindReport) -> str:
+def basis_of(report: GroupReport) -> str:
     if report.basis == TEST:
         return f"on {report.score.n:,} test posts"
     return f"by cross-validation over {report.score.n:,} training posts"

@@ -8,7 +8,7 @@ from annotator.learning.sections.scores import basis_of, in_shown_order, title_o
 from annotator.learning.templatetags.scores import system_name, with_interval
 from ml.figure import Figure
 from ml.questions import STANCE
-from ml.runs.report import TEST, KindReport, Report
+from ml.runs.report import TEST, GroupReport, Report
 
 # A rule of thumb, by how much of the way from guessing to a perfect score the model has come.
 GRADES = (
@@ -21,7 +21,7 @@ GRADES = (
 @dataclass(frozen=True)
 class Summary:
     title: str
-    report: KindReport
+    report: GroupReport
     basis: str
     grade: str
     more_labels: str
@@ -48,8 +48,8 @@ def summaries(run: Run) -> list[Summary]:
             learning_sentence(it.curve),
             rival_sentence(best_rival(run.report, it), it.choice.forced),
         )
-        for group in in_shown_order(run.report.kinds)
-        for it in [run.report.kinds[group]]
+        for group in in_shown_order(run.report.groups)
+        for it in [run.report.groups[group]]
     ]
 
 
@@ -62,10 +62,10 @@ def grade(score: Figure, baseline: Figure) -> str:
     return next((words for least, words in GRADES if progress >= least), GRADES[-1][1])
 
 
-def best_rival(report: Report, own: KindReport) -> Rival | None:
+def best_rival(report: Report, own: GroupReport) -> Rival | None:
     """The system that is furthest ahead of the one in use, if any is."""
     scored = []
-    if own.kind == STANCE and own.basis == TEST:
+    if own.group == STANCE and own.basis == TEST:
         scored += [(it.name, it.score, own.score, it.lead) for it in report.ablation]
     if own.choice.basis == TEST:
         candidates = own.choice.candidates

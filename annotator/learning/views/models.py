@@ -34,7 +34,7 @@ USUAL_ACCURACY = 80
 @requires(Role.ADMIN)
 @require_safe
 def models(request: HttpRequest, member: Annotator) -> HttpResponse:
-    context = _kind_context(request, member.project)
+    context = _group_context(request, member.project)
     if report := context["report"]:
         context |= {
             "candidates": candidates_section(report),
@@ -47,7 +47,7 @@ def models(request: HttpRequest, member: Annotator) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_safe
 def learning(request: HttpRequest, member: Annotator) -> HttpResponse:
-    context = _kind_context(request, member.project)
+    context = _group_context(request, member.project)
     wanted = next(
         (it for it in ACCURACIES if str(it) == request.GET.get("accuracy")), USUAL_ACCURACY
     )
@@ -65,19 +65,19 @@ def learning(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_safe
 def multilabel(request: HttpRequest, member: Annotator) -> HttpResponse:
     project, codebook = member.project, load_codebook(member.project)
-    context = _tabs(request, [kind for kind in (TAG, TARGET, TOPIC) if codebook.asks(kind)])
-    if kind := context["kind"]:
-        context["pairs"] = pairs_section(project, kind)
-        if kind == TOPIC:
+    context = _tabs(request, [group for group in (TAG, TARGET, TOPIC) if codebook.asks(group)])
+    if group := context["group"]:
+        context["pairs"] = pairs_section(project, group)
+        if group == TOPIC:
             context["job"] = topic_tag_jobs(project).filter(status__in=UNFINISHED).first()
-        if report := multilabel_report(project, kind):
+        if report := multilabel_report(project, group):
             context |= {
                 "run": live_run(project),
                 "report": report,
                 "basis": basis_of(report),
                 "candidates": candidates_section(report),
                 "values_chart": values_chart(report),
-                "analyses": analysis_sections(project, kind),
+                "analyses": analysis_sections(project, group),
             }
     return render(request, "learning/multilabel.html", context)
 
@@ -86,13 +86,13 @@ def multilabel(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_POST
 def analyse(request: HttpRequest, member: Annotator) -> HttpResponse:
     project = member.project
-    analysis, kind = request.POST.get("analysis", ""), request.POST.get("kind", "")
+    analysis, group = request.POST.get("analysis", ""), request.POST.get("kind", "")
     if "stop" not in request.POST:
-        request_analysis(project, analysis, kind)
-    elif job := latest_analysis(project, analysis, kind).job:
+        request_analysis(project, analysis, group)
+    elif job := latest_analysis(project, analysis, group).job:
         cancel(project.jobs.filter(pk=job.pk))
     address = reverse("learning:multilabel", args=[project.slug])
-    return redirect(f"{address}?kind={kind}#{analysis}")
+    return redirect(f"{address}?kind={group}#{analysis}")
 
 
 @requires(Role.ADMIN)
@@ -102,15 +102,15 @@ def suggestions(request: HttpRequest, member: Annotator) -> HttpResponse:
     return render(request, "learning/suggestions.html", context)
 
 
-def _kind_context(request: HttpRequest, project: Project) -> dict[str, Any]:
+def _group_context(request: HttpRequest, project: Project) -> dict[str, Any]:
     run = live_run(project)
-    reports = run.report.kinds if run else {}
+    reports = run.report.groups if run else {}
     context = _tabs(request, in_shown_order(reports))
-    report = reports.get(context["kind"])
+    report = reports.get(context["group"])
     return context | {"run": run, "report": report, "basis": report and basis_of(report)}
 
 
-def _tabs(request: HttpRequest, kinds: list[str]) -> dict[str, Any]:
-    """The kind of question that `?kind=` names, or else the first."""
-    kind = request.GET["kind"] if request.GET.get("kind") in kinds else next(iter(kinds), "")
-    return {"kind": kind, "kinds": {it: title_of(it) for it in kinds}}
+def _tabs(request: HttpRequest, groups: list[str]) -> dict[str, Any]:
+    """The group that `?kind=` names, or else the first."""
+    group = request.GET["kind"] if request.GET.get("kind") in groups else next(iter(groups), "")
+    return {"group": group, "groups": {it: title_of(it) for it in groups}}

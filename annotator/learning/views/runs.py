@@ -45,7 +45,9 @@ def details(request: HttpRequest, member: Annotator) -> HttpResponse:
     context: dict[str, Any] = {}
     if run := live_run(project):
         context |= _run_context(run) | {"history": history_chart(project)}
-        context["reach"] = {kind: model_reach(project, it) for kind, it in run.report.kinds.items()}
+        context["reach"] = {
+            group: model_reach(project, it) for group, it in run.report.groups.items()
+        }
     return render(request, "learning/details.html", context)
 
 

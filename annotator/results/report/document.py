@@ -116,5 +116,5 @@ def _models(run: Run) -> dict[str, Any]:
         "run": run,
         "scores": scores if run.can_have_rules else replace(scores, ablation=None),
         "rules": rules_section(run),
-        "reach": {kind: model_reach(run.project, it) for kind, it in run.report.kinds.items()},
+        "reach": {group: model_reach(run.project, it) for group, it in run.report.groups.items()},
     }

@@ -7,7 +7,7 @@ from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
 from annotator import __version__
-from annotator.agreement.summary import KindAgreement
+from annotator.agreement.summary import GroupAgreement
 from annotator.corpus.languages import tagger_note
 from annotator.crowd.methods import crowd_sentences
 from annotator.files.imports.storing.summary import imported_parts
@@ -77,7 +77,7 @@ class Methods:
 def write_methods(
     project: Project,
     facts: Facts,
-    agreement: Iterable[KindAgreement],
+    agreement: Iterable[GroupAgreement],
     run: Run | None,
     shares: Sequence[ShareRow],
     sample: SampleFacts | None = None,
@@ -178,10 +178,10 @@ def _labelling(project: Project, facts: Facts) -> Iterator[str]:
         )
 
 
-def _agreement(kinds: Iterable[KindAgreement]) -> Iterator[str]:
+def _agreement(groups: Iterable[GroupAgreement]) -> Iterator[str]:
     names = {"cohen": f"Cohen’s κ ({COHEN})", "alpha": f"Krippendorff’s α ({KRIPPENDORFF})"}
     found: dict[str, list[str]] = {}
-    for it in kinds:
+    for it in groups:
         figure = getattr(it.overall, it.measure)
         if figure.value is not None:
             bounds = (
@@ -207,7 +207,7 @@ def _models(facts: Facts, run: Run) -> Iterator[str]:
         )
     if run.excluded_ids:
         yield f"The work of {_some(len(run.excluded_ids), 'annotator')} was left out of training."
-    for group, it in run.report.kinds.items():
+    for group, it in run.report.groups.items():
         # The chosen model may have left some posts to a faster one.
         name = (
             it.model

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ml.data import Example
-from ml.models.entail.heads import HeadModel
-from ml.models.multilabel.words import HASHES, REMEMBERED_TEXTS, Counted, TfIdf, counted
+from ml.models.linear.heads import HeadModel
+from ml.models.linear.words import HASHES, REMEMBERED_TEXTS, Counted, TfIdf, counted
 from ml.text.languages import ENGLISH, UNSPACED
 
 LONGEST_TEXT = 5_000  # characters

@@ -13,7 +13,7 @@ from ml.text.features import Features, post_features, topic_features
 
 
 class _Classifiers(Model):
-    """One classifier for a kind of question, or one for each target."""
+    """One classifier for a group of questions, or one for each target."""
 
     classifiers: dict[str, MaxEnt]
 
@@ -82,6 +82,6 @@ class TopicClassifier(_Classifiers):
     name = "crdd-topic"
 
     def features(self, post: ParsedPost, question: str) -> Features:
-        name, whole = name_of(question), self.kind == TARGET
+        name, whole = name_of(question), self.group == TARGET
         phrases = next((topic.phrases for topic in post.topics if topic.name == name), (name,))
         return topic_features(post.parse, self.context.lexicon, name, phrases, whole)

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from ml.codebook import Codebook
 from ml.data import ParsedPost
-from ml.encoders.outputs import TextPair
 from ml.models.entail import KINDS
 from ml.questions import CHOICE, STANCE, Description, kind_of, name_of
+from ml.readers.outputs import TextPair
 
 # For each value, in the order of `Codebook.values`, its wordings. One that has none, or is left off
 # the end, is what remains when no other is entailed.
@@ -37,16 +37,16 @@ def wordings(codebook: Codebook, question: str) -> Wordings:
     return (f"The author supports {name}.",), (f"The author opposes {name}.",)
 
 
-def entailed_kinds(codebook: Codebook) -> list[str]:
+def entailed_groups(codebook: Codebook) -> list[str]:
     return [group for group in codebook.groups if kind_of(group) in KINDS]
 
 
-def pairs_of(post: ParsedPost, codebook: Codebook, kinds: Iterable[str]) -> list[TextPair]:
+def pairs_of(post: ParsedPost, codebook: Codebook, groups: Iterable[str]) -> list[TextPair]:
     topics = [topic.name for topic in post.topics]
     return [
         TextPair(post.text, hypothesis)
-        for kind in kinds
-        for question in codebook.questions(kind, topics)
+        for group in groups
+        for question in codebook.questions(group, topics)
         for value in wordings(codebook, question)
         for hypothesis in value
     ]

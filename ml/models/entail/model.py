@@ -8,11 +8,11 @@ import numpy as np
 from ml.data import Example, ParsedPost
 from ml.models.base import CannotTrain, Model, ModelState
 from ml.models.entail import ENTAIL
-from ml.models.entail.heads import Case, HeadModel
-from ml.models.entail.hypotheses import entailed_kinds, pairs_of, wordings
+from ml.models.entail.hypotheses import entailed_groups, pairs_of, wordings
 from ml.models.entail.reader import Reader
-from ml.models.entail.ridge import Blocks
 from ml.models.entail.votes import Votes
+from ml.models.linear.heads import Case, HeadModel
+from ml.models.linear.ridge import Blocks
 from ml.questions import CHOICE, STANCE, kind_of
 
 # The inference model is far surer than it is right, and its log-odds are scaled down by this.
@@ -34,13 +34,13 @@ class Entail(HeadModel):
     votes: Votes
 
     def encode(self, posts: Sequence[ParsedPost]) -> None:
-        """For every kind of question, since the post itself is most of the work."""
+        """For every group, since the post itself is most of the work."""
         codebook = self.context.codebook
-        pairs = [it for post in posts for it in pairs_of(post, codebook, entailed_kinds(codebook))]
+        pairs = [it for post in posts for it in pairs_of(post, codebook, entailed_groups(codebook))]
         Reader(self.context.encoders).encode(pairs)
 
     def load_encoder(self) -> None:
-        from ml.encoders.inference import inference  # torch is not needed to read stored outputs
+        from ml.readers.inference import inference  # torch is not needed to read stored outputs
 
         inference(self.context.encoders.entailment)
 
@@ -55,7 +55,7 @@ class Entail(HeadModel):
         ready = self.ready([example.post for example in examples])
         examples = [example for example, yes in zip(examples, ready, strict=True) if yes]
         self.floors = self._floors([*(example.post for example in examples), *self.unlabelled])
-        self.votes = Votes.learn(examples if self.kind == STANCE else [], self.values)
+        self.votes = Votes.learn(examples if self.group == STANCE else [], self.values)
         self.learn([self.labels(example) for example in examples])
         self.votes = replace(self.votes, left_out={})
 
@@ -83,7 +83,7 @@ class Entail(HeadModel):
 
     def student(self, examples: Sequence[Example], unlabelled: Sequence[ParsedPost]) -> Model:
         taught = list(zip(unlabelled, self.predict(unlabelled), strict=True))
-        fast = EntailFast(self.kind, self.context)
+        fast = EntailFast(self.group, self.context)
         fast.learn([*map(self.labels, examples), *taught])
         if not fast.heads:
             raise CannotTrain("No post with such a question is encoded yet.")
@@ -120,11 +120,11 @@ class Entail(HeadModel):
     def _outputs(self, posts: Sequence[ParsedPost]) -> list[dict[str, np.ndarray] | None]:
         """Each post's, by question. They stay with the post, for the other folds of a run."""
         encoders, codebook = self.context.encoders, self.context.codebook
-        worded = (wordings(codebook, key) for key in codebook.questions(self.kind))
-        asked = (encoders.entailment, self.kind, *worded)
+        worded = (wordings(codebook, key) for key in codebook.questions(self.group))
+        asked = (encoders.entailment, self.group, *worded)
         keys = [(asked, post.text, post.topics) for post in posts]
         new = [
-            (post, key, pairs_of(post, codebook, [self.kind]))
+            (post, key, pairs_of(post, codebook, [self.group]))
             for post, key in zip(posts, keys, strict=True)
             if key not in post.parse.memo
         ]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ml.encoders import Encoders
-from ml.encoders.outputs import TextPair, output_key
+from ml.readers import Encoders
+from ml.readers.outputs import TextPair, output_key
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Reader:
             missing.setdefault(pair.text, []).append(pair)
         if not missing:
             return
-        from ml.encoders.inference import inference  # torch is not needed to read stored outputs
+        from ml.readers.inference import inference  # torch is not needed to read stored outputs
 
         model, texts = inference(self.encoders.entailment), sorted(missing, key=len)
         for start in range(0, len(texts), model.texts_at_once):

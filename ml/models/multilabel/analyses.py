@@ -67,26 +67,26 @@ class Comparison:
 
 def resampled_splits(
     study: "Experiment",
-    kind: str,
+    group: str,
     models: Mapping[str, Settings],
     progress: Progress = lambda done, total: None,
     splits: int = SPLITS,
 ) -> Comparison:
     """Score each model, under its tuned settings, on random 80/20 splits, and test each pair."""
-    found = _compare(study, kind, models, [1.0], splits, progress)
+    found = _compare(study, group, models, [1.0], splits, progress)
     scored = [it for it in found.models if it.scores]
     return replace(found, tests=[welch(*pair) for pair in combinations(scored, 2)])
 
 
 def learning_curves(
     study: "Experiment",
-    kind: str,
+    group: str,
     models: Mapping[str, Settings],
     progress: Progress = lambda done, total: None,
     splits: int = CURVE_SPLITS,
 ) -> Comparison:
     """One `Spread` for each model and each growing share of a split's training part."""
-    return _compare(study, kind, models, FRACTIONS, splits, progress)
+    return _compare(study, group, models, FRACTIONS, splits, progress)
 
 
 def welch(first: Spread, second: Spread) -> Welch:
@@ -109,16 +109,16 @@ def random_split(examples: Sequence[Example], seed: int) -> Split:
 
 def _compare(
     study: "Experiment",
-    kind: str,
+    group: str,
     models: Mapping[str, Settings],
     fractions: Sequence[float],
     splits: int,
     progress: Progress,
 ) -> Comparison:
-    examples = _first_posts(study.labelled(kind), MAX_POSTS)  # they come in random order
+    examples = _first_posts(study.labelled(group), MAX_POSTS)  # they come in random order
     if len({example.post.group for example in examples}) < MIN_POSTS:
         raise CannotTrain(f"This needs at least {MIN_POSTS} different labelled training posts.")
-    _encode(study, kind, models, [example.post for example in examples])
+    _encode(study, group, models, [example.post for example in examples])
     parts = [random_split(examples, study.context.seed + number) for number in range(splits)]
     spreads: list[Spread] = []
     for name, fraction in product(models, fractions):
@@ -127,12 +127,12 @@ def _compare(
             progress(len(spreads) * splits + number, len(models) * len(fractions) * splits)
             shortened = _first_posts(training, max(1, round(fraction * count_posts(training))))
             sizes.append(count_posts(shortened))
-            model = study.fitter(kind, name, models[name])(shortened)
+            model = study.fitter(group, name, models[name])(shortened)
             if (score := held_out_score(model, held_out)) is not None:
                 scores.append(score)
         mean, deviation = fmean(scores) if scores else None, stdev(scores) if scores[1:] else None
         spreads.append(Spread(name, round(fmean(sizes)), scores, mean, deviation))
-    metric = main_metric(study.context.codebook, kind)
+    metric = main_metric(study.context.codebook, group)
     return Comparison(metric.name, count_posts(examples), spreads, [])
 
 
@@ -143,10 +143,10 @@ def _first_posts(examples: Sequence[Example], count: int) -> list[Example]:
 
 
 def _encode(
-    study: "Experiment", kind: str, names: Iterable[str], posts: Sequence[ParsedPost]
+    study: "Experiment", group: str, names: Iterable[str], posts: Sequence[ParsedPost]
 ) -> None:
     for name in names:
-        model = model_class(name)(kind, study.context)
+        model = model_class(name)(group, study.context)
         missing = [post for post, ready in zip(posts, model.ready(posts), strict=True) if not ready]
         for start in range(0, len(missing), ENCODED_AT_ONCE):
             study.stage(f"Encoding {len(missing) - start:,} more posts")

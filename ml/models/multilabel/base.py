@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from ml.data import Example, ParsedPost, Probabilities
-from ml.encoders.outputs import EncoderUnavailable
-from ml.encoders.sentence_encoder import SentenceEncoder
 from ml.models.base import CannotTrain, Model, Settings
 from ml.models.multilabel.labels import Labels, marginals
+from ml.readers.outputs import EncoderUnavailable
+from ml.readers.sentence_encoder import SentenceEncoder
 from ml.runs.folds import split_folds
 from ml.runs.scores import main_metric
 
@@ -23,7 +23,7 @@ class MultilabelModel(Model):
 
     @cached_property
     def keys(self) -> list[str]:
-        return self.context.codebook.questions(self.kind)
+        return self.context.codebook.questions(self.group)
 
     def grid(self) -> list[Settings]:
         """The settings to choose from. Ties go to the first, which is also the default."""
@@ -44,7 +44,7 @@ class MultilabelModel(Model):
         def score(settings: Settings) -> float:
             total = 0.0
             for training, held_out in folds:
-                model = type(self)(self.kind, self.context, settings)
+                model = type(self)(self.group, self.context, settings)
                 model.keys = keys
                 model.fit(training)
                 total += held_out_score(model, held_out) or 0.0
@@ -121,7 +121,7 @@ class EncoderModel(MultilabelModel):
         self.vectors(posts)
 
     def load_encoder(self) -> None:
-        from ml.encoders.loading import load  # torch is not needed to read stored outputs
+        from ml.readers.loading import load  # torch is not needed to read stored outputs
 
         load(self.context.encoders.sentence)
 
@@ -133,7 +133,7 @@ def held_out_score(model: Model, held_out: Sequence[Example]) -> float | None:
     """A fitted model's main metric on these posts, without the cost of an interval."""
     posts = [example.post for example in held_out]
     answers = model.decide(posts, model.predict(posts))
-    metric = main_metric(model.context.codebook, model.kind)
+    metric = main_metric(model.context.codebook, model.group)
     truths = [
         {key: value for key, value in example.consensus.items() if key in given}
         for example, given in zip(held_out, answers, strict=True)

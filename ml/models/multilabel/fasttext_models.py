@@ -11,9 +11,9 @@ import numpy as np
 
 from ml.data import ParsedPost
 from ml.models.base import ModelState, Settings
+from ml.models.linear.words import words
 from ml.models.multilabel.base import CombinationModel, MultilabelModel
 from ml.models.multilabel.labels import Labels
-from ml.models.multilabel.words import words
 
 # `words` splits at punctuation, so no word of a post can be taken for a label.
 LABEL = "<label>"

@@ -56,7 +56,7 @@ class Mtl(NetworkModel):
         from ml.models.multilabel.network import tag_loss, target_loss
 
         alpha, left, right = (self.chosen.get(name, 0.0) for name in ("alpha", "left", "right"))
-        if self.kind == TAG:
+        if self.group == TAG:
             outputs, loss = len(self.keys), partial(tag_loss, alpha=alpha)
         else:
             outputs = len(self.keys) * len(self.values)
@@ -67,7 +67,7 @@ class Mtl(NetworkModel):
 
     def distributions(self, posts: Sequence[ParsedPost]) -> np.ndarray:
         logits = self.logits(posts)
-        if self.kind == TAG:
+        if self.group == TAG:
             rows = np.stack([expit(logits), expit(-logits)], axis=-1)
         else:
             rows = softmax(logits.reshape(len(posts), len(self.keys), -1), axis=-1)
@@ -80,7 +80,7 @@ class MtlXld(Mtl):
 
     def grid(self) -> list[Settings]:
         """The weights of the loss. All zero is `mtl`, which is a candidate of its own."""
-        if self.kind == TAG:
+        if self.group == TAG:
             return [{"alpha": alpha} for alpha in (0.5, 0.1, 1.0)]
         pairs = ((0.1, 0.1), (0.5, 0.0), (0.0, 0.5))
         return [{"left": left, "right": right} for left, right in pairs]

@@ -10,12 +10,12 @@ import numpy as np
 
 from ml.data import ParsedPost
 from ml.models.base import ModelState
+from ml.models.linear.words import Terms, TfIdf
 from ml.models.multilabel.base import CombinationModel, EncoderModel
 from ml.models.multilabel.blend import Blend, traits
 from ml.models.multilabel.decisions import best_f1, best_jaccard, f1_stakes
 from ml.models.multilabel.labels import Labels, marginals
 from ml.models.multilabel.ridge import LeaveOneOutRidge, Rows, outputs
-from ml.models.multilabel.words import Terms, TfIdf
 from ml.questions import TAG
 
 SPREAD_FLOOR = 0.05  # keeps the scores of a very rare trait from being blown up
@@ -40,7 +40,7 @@ class PowersetTfIdf(CombinationModel):
         blend = Blend.fit(scores, truth, has, label_count)
         arrays |= {f"view{number}": ridge.weights for number, ridge in enumerate(ridges)}
         arrays |= {"weights": blend.weights, "intercepts": blend.intercepts}
-        if self.kind != TAG:
+        if self.group != TAG:
             arrays["stakes"] = f1_stakes(self._marginals(blend.probabilities(scores, has)))
 
     def learn_views(self, posts: Sequence[ParsedPost]) -> list[Rows]:
@@ -57,7 +57,7 @@ class PowersetTfIdf(CombinationModel):
         return Blend(arrays["weights"], arrays["intercepts"]).probabilities(np.array(scores), has)
 
     def pick(self, joint: np.ndarray) -> np.ndarray:
-        if self.kind == TAG:
+        if self.group == TAG:
             present = self.combinations == self.values.index("yes")
             return self.combinations[best_jaccard(joint, present)]
         return best_f1(self._marginals(joint), self.arrays["stakes"])

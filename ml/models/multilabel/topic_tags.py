@@ -10,8 +10,8 @@ from ml.models.base import CannotTrain
 from ml.models.multilabel.labels import count_posts
 from ml.questions import TAG, TOPIC, describe_preset, name_of, question_key, traits_of
 from ml.runs.model_selection import Chooser
-from ml.runs.pipeline import kind_report
-from ml.runs.report import KindReport
+from ml.runs.pipeline import group_report
+from ml.runs.report import GroupReport
 from ml.runs.trials import MIN_TEST_POSTS, Experiment
 
 MIN_POSITIVES = 5
@@ -48,18 +48,18 @@ def tag_study(study: Experiment) -> Experiment:
     )
 
 
-def tag_report(study: Experiment, chooser: Chooser) -> KindReport | None:
+def tag_report(study: Experiment, chooser: Chooser) -> GroupReport | None:
     """Choose among the models on a `tag_study`. None if the forced one cannot train."""
     if not (chosen := chooser.choose(study, TAG, None)):
         return None
     basis = study.basis(TAG)
-    report = kind_report(chosen, {basis: chosen.predictions(basis)})
+    report = group_report(chosen, {basis: chosen.predictions(basis)})
     return replace(
         report, training_posts=count_posts(study.training), test_posts=count_posts(study.test)
     )
 
 
-def scores_stand(study: Experiment, forced: str, before: KindReport) -> bool:
+def scores_stand(study: Experiment, forced: str, before: GroupReport) -> bool:
     """As a choice of model does, except that a new tag is no reason to start again."""
     choice = replace(before.choice, questions=study.context.codebook.questions(TAG))
     return Chooser(forced, wait_for_encoders=False).stands(study, TAG, choice)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ml.models.decision_weights import decision_weights
+from ml.models.linear.decision_weights import decision_weights
 from ml.models.outside.stacking import Inputs, Stack, cross_predict
 
 

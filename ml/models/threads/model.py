@@ -7,9 +7,9 @@ from scipy import sparse
 
 from ml.data import Example, ParsedPost
 from ml.models.base import Model, ModelState, Settings
-from ml.models.entail.heads import Case, HeadModel
 from ml.models.entail.model import Entail
-from ml.models.entail.ridge import Blocks
+from ml.models.linear.heads import Case, HeadModel
+from ml.models.linear.ridge import Blocks
 from ml.models.threads.authors import AuthorGraph
 from ml.questions import STANCE
 from ml.runs.folds import fold_groups, fold_numbers, split_folds
@@ -42,12 +42,12 @@ class Threads(HeadModel):
         folds = split_folds(examples, 3, self.context.seed)
 
         def likelihood(settings: Settings) -> float:
-            model, total = Threads(self.kind, self.context, settings), 0.0
+            model, total = Threads(self.group, self.context, settings), 0.0
             for training, held_out in folds:
                 model.fit(training)
                 posts, labels = zip(*map(self.labels, held_out), strict=True)
                 for label, found in zip(labels, model.predict(posts), strict=True):
-                    total += label[self.kind] @ np.log(found[self.kind])
+                    total += label[self.group] @ np.log(found[self.group])
             return total
 
         return max(({"agreement": it} for it in AGREEMENTS), key=likelihood)
@@ -55,9 +55,9 @@ class Threads(HeadModel):
     def fit(self, examples: Sequence[Example]) -> None:
         self.require_two_answers(examples)
         posts = [example.post for example in examples]
-        labels = np.array([self.labels(example)[1][self.kind] for example in examples])
+        labels = np.array([self.labels(example)[1][self.group] for example in examples])
         names = np.array([post.author for post in posts], object)
-        replies = self.context.count_replies() if self.kind == STANCE and self.agreement else {}
+        replies = self.context.count_replies() if self.group == STANCE and self.agreement else {}
         graph = AuthorGraph(names.tolist(), replies, self.agreement)
         self.authors, self.author_scores = graph.rows, graph.scores(names.tolist(), labels)
         folds = fold_numbers(fold_groups(posts), seed=self.context.seed)
@@ -103,6 +103,6 @@ class EntailThreads(Threads, Entail):
     name = "entail-threads"
 
     def student(self, examples: Sequence[Example], unlabelled: Sequence[ParsedPost]) -> Model:
-        fast = Threads(self.kind, self.context, self.settings)
+        fast = Threads(self.group, self.context, self.settings)
         fast.fit(examples)
         return fast

@@ -42,7 +42,7 @@ def test_a_whole_study_in_one_file(project, download):
     assert "<strong>twice</strong>" in report and report.count("<svg") >= 6
     assert not re.search(r'<script|<link|<img|src=|url\(|href="/', report)
     assert "Conversion rules" in report and "I love the bus" not in report
-    methods, score = methods_of(report), live_run(project).report.kinds["stance"].score
+    methods, score = methods_of(report), live_run(project).report.groups["stance"].score
     assert "2 annotators made 22 annotations of 12 posts" in methods
     assert "Cohen’s κ (Cohen, 1960) was 0.80 on stance questions" in methods
     assert (
@@ -53,7 +53,7 @@ def test_a_whole_study_in_one_file(project, download):
     assert "Hasan, K. S." in report and "Ferreira" not in report
     assert "have no interval" in methods and "prediction-powered" not in methods
     run = live_run(project)
-    run.report_json["kinds"]["stance"]["choice"]["forced"] = False
+    run.report_json["groups"]["stance"]["choice"]["forced"] = False
     run.save()
     assert "optimistic because cross-validation also chose the model" in methods_of(download())
 
@@ -121,4 +121,4 @@ def test_a_project_without_topics_hears_nothing_of_the_ilp(db, client_of):
     report = b"".join(whole_report(project).response()).decode()
     post = read(client_of(make_member(project, "owner", Role.ADMIN)), project, "post", posts[0].pk)
     assert "macro-F1" in report and "Table 2" not in report and "ILP" not in report + post
-    assert system_name(live_run(project).report.kinds["stance"].model) in post
+    assert system_name(live_run(project).report.groups["stance"].model) in post

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotator.agreement.document import agreement_document
-from annotator.agreement.summary import KindAgreement, project_agreement
+from annotator.agreement.summary import GroupAgreement, project_agreement
 from annotator.projects.commands import StanceloopCommand, find_project
 from ml.figure import Figure
 
@@ -27,7 +27,7 @@ class Command(StanceloopCommand):
         )
 
 
-def _lines(found: KindAgreement) -> Iterator[str]:
+def _lines(found: GroupAgreement) -> Iterator[str]:
     yield found.sentence
     for subset in found.subsets:
         if subset.figures.n:

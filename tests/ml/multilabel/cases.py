@@ -4,8 +4,8 @@ from itertools import cycle, islice
 
 from benchmarks.store import FileStore
 from ml.data import Example, ParsedPost
-from ml.encoders import Encoders
 from ml.models.base import Context
+from ml.readers import Encoders
 from ml.text.lexicon import load_lexicon
 from ml.text.parses import Parse
 from tests.codebooks import make_codebook
@@ -27,20 +27,20 @@ def post(number, text):
     return ParsedPost(number, text, str(number), Parse(()))
 
 
-def truth(kind, text):
-    if kind == "target":
+def truth(group, text):
+    if group == "target":
         return dict(zip(("target:tax", "target:bus"), OPINIONS[text], strict=True))
     return {f"tag:{tag}": "yes" if tag in text.split() else "no" for tag in TAGS}
 
 
-def texts(kind):
-    return TAG_TEXTS if kind == "tag" else tuple(OPINIONS)
+def texts(group):
+    return TAG_TEXTS if group == "tag" else tuple(OPINIONS)
 
 
-def examples(kind, count):
+def examples(group, count):
     return [
-        Example(post(number, f"{text} {number % 7}"), truth(kind, text))
-        for number, text in enumerate(islice(cycle(texts(kind)), count))
+        Example(post(number, f"{text} {number % 7}"), truth(group, text))
+        for number, text in enumerate(islice(cycle(texts(group)), count))
     ]
 
 

@@ -14,8 +14,8 @@ from ml.models.multilabel.together import together
 from ml.models.multilabel.topic_tags import tag_study
 from ml.runs.active_learning import priorities
 from ml.runs.trials import Experiment
-from tests.multilabel import cases
-from tests.multilabel.cases import examples, post
+from tests.ml.multilabel import cases
+from tests.ml.multilabel.cases import examples, post
 
 
 @pytest.fixture

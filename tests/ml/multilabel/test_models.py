@@ -4,20 +4,20 @@ import numpy as np
 import pytest
 
 from ml.data import Example
-from ml.encoders.sentence_encoder import SentenceEncoder
 from ml.models.base import CannotTrain
 from ml.models.registry import model_class
+from ml.readers.sentence_encoder import SentenceEncoder
 from ml.runs.model_selection import Chooser
 from ml.runs.pipeline import run
 from ml.runs.system import System
 from ml.runs.trials import Experiment
 from tests.codebooks import make_codebook
-from tests.multilabel import cases
-from tests.multilabel.cases import SIX, examples, post, texts, truth
+from tests.ml.multilabel import cases
+from tests.ml.multilabel.cases import SIX, examples, post, texts, truth
 
 every_model = pytest.mark.parametrize("name", sorted({*SIX, "powerset-tfidf"}))
 ONE_TAG = make_codebook(tags={"sure": "The author is sure."})
-both_kinds = pytest.mark.parametrize("kind", ["tag", "target"])
+both_groups = pytest.mark.parametrize("group", ["tag", "target"])
 
 
 @pytest.fixture
@@ -25,33 +25,33 @@ def context(tmp_path, small_encoder):
     return cases.context(tmp_path, small_encoder)
 
 
-def fit(context, kind, name, training):
-    return System({kind: [Experiment(context, []).fitter(kind, name)(training)]})
+def fit(context, group, name, training):
+    return System({group: [Experiment(context, []).fitter(group, name)(training)]})
 
 
 def values(prediction):
     return {key: answer.value for key, answer in prediction.items()}
 
 
-def assert_whole(prediction, context, kind):
-    assert list(prediction) == context.codebook.questions(kind)
+def assert_whole(prediction, context, group):
+    assert list(prediction) == context.codebook.questions(group)
     for answer in prediction.values():
-        assert answer.value in context.codebook.values(kind)
+        assert answer.value in context.codebook.values(group)
         assert answer.probabilities.min() >= 0
         assert answer.probabilities.sum() == pytest.approx(1)
 
 
 @every_model
-@both_kinds
-def test_each_probability_belongs_to_its_class_and_survives_saving(context, kind, name):
+@both_groups
+def test_each_probability_belongs_to_its_class_and_survives_saving(context, group, name):
     """Among the tags are one with no positive and a post with none."""
-    system = fit(context, kind, name, examples(kind, 60))
-    posts = [post(100, f"{text} 1") for text in texts(kind)]
+    system = fit(context, group, name, examples(group, 60))
+    posts = [post(100, f"{text} 1") for text in texts(group)]
     loaded = System.from_bytes(system.to_bytes(), context).predict(posts)
-    for text, before, after in zip(texts(kind), system.predict(posts), loaded, strict=True):
-        assert values(before) == values(after) == truth(kind, text)
+    for text, before, after in zip(texts(group), system.predict(posts), loaded, strict=True):
+        assert values(before) == values(after) == truth(group, text)
         for key, answer in before.items():
-            assert context.codebook.values(kind)[answer.probabilities.argmax()] == answer.value
+            assert context.codebook.values(group)[answer.probabilities.argmax()] == answer.value
             assert after[key].probabilities == pytest.approx(answer.probabilities)
 
 
@@ -75,14 +75,14 @@ def test_a_model_with_an_output_for_each_tag_ignores_a_missing_answer(context, n
 
 
 @every_model
-@both_kinds
-def test_one_half_answered_and_disputed_post_is_enough(context, kind, name):
-    first, second = context.codebook.questions(kind)[:2]
-    answers = tuple({first: value} for value in context.codebook.values(kind)[:2])
-    system = fit(context, kind, name, [Example(post(0, "sure"), {}, answers)])
+@both_groups
+def test_one_half_answered_and_disputed_post_is_enough(context, group, name):
+    first, second = context.codebook.questions(group)[:2]
+    answers = tuple({first: value} for value in context.codebook.values(group)[:2])
+    system = fit(context, group, name, [Example(post(0, "sure"), {}, answers)])
     [prediction] = system.predict([post(1, "sure")])
-    assert_whole(prediction, context, kind)
-    assert prediction[second].value == context.codebook.values(kind)[-1]
+    assert_whole(prediction, context, group)
+    assert prediction[second].value == context.codebook.values(group)[-1]
 
 
 @every_model
@@ -126,7 +126,7 @@ def test_without_an_encoder_the_others_train_and_a_note_says_why(tmp_path):
         replace(it, consensus={"tag:sure": it.consensus["tag:sure"]}) for it in examples("tag", 9)
     ]
     report = run(Experiment(context, training), Chooser()).report
-    trained = [it.name for it in report.kinds["tag"].choice.candidates]
+    trained = [it.name for it in report.groups["tag"].choice.candidates]
     assert trained == ["ft-br", "ft-lp", "powerset-tfidf"]
     [note] = report.notes
     assert "mtl-xld" in note

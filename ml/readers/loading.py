@@ -12,8 +12,8 @@ import torch
 import transformers
 from huggingface_hub import model_info
 
-from ml.encoders import REVISIONS
-from ml.encoders.outputs import EncoderUnavailable
+from ml.readers import REVISIONS
+from ml.readers.outputs import EncoderUnavailable
 
 HUB_TIMEOUT = 10  # seconds
 # Tokens in one batch, padding included. A processor is fastest while a batch fits its cache.

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ml.encoders import Encoders
-from ml.encoders.outputs import output_key, stored_outputs
+from ml.readers import Encoders
+from ml.readers.outputs import output_key, stored_outputs
 
 DEPTHS = (1 / 3, 2 / 3, 1)
 MAX_TOKENS = 256
@@ -40,7 +40,7 @@ class SentenceEncoder:
         return np.array(outputs, np.float32).reshape(len(texts), len(DEPTHS), -1)
 
     def _encode(self, texts: Sequence[str]) -> np.ndarray:
-        from ml.encoders.loading import load  # torch is not needed to read stored outputs
+        from ml.readers.loading import load  # torch is not needed to read stored outputs
 
         transformer = load(self.encoders.sentence)
         rows: dict[int, np.ndarray] = {}

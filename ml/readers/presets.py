@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ml.encoders import (
+from ml.readers import (
     BEST_ENTAILMENT_MODEL,
     ENTAILMENT_MODEL,
     MULTILINGUAL_ENTAILMENT_MODEL,

@@ -12,9 +12,9 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from ml.encoders.deberta import Deberta
-from ml.encoders.loading import BATCH_TOKENS, load
-from ml.encoders.outputs import EncoderUnavailable, TextPair
+from ml.readers.deberta import Deberta
+from ml.readers.loading import BATCH_TOKENS, load
+from ml.readers.outputs import EncoderUnavailable, TextPair
 
 WINDOW = 300  # tokens
 MOST_WINDOWS = 4  # a longer text loses what lies between its first three and its last

@@ -10,10 +10,10 @@ from scipy import sparse
 
 from ml.data import Example, ParsedPost, Probabilities
 from ml.models.base import ONE_ANSWER, CannotTrain, Model, ModelState
-from ml.models.decision_weights import decision_weights
-from ml.models.entail import calibration
-from ml.models.entail.ridge import BlockRidge, Blocks, fit_ridge
-from ml.models.multilabel.words import Terms, TfIdf
+from ml.models.linear import calibration
+from ml.models.linear.decision_weights import decision_weights
+from ml.models.linear.ridge import BlockRidge, Blocks, fit_ridge
+from ml.models.linear.words import Terms, TfIdf
 from ml.questions import TARGET, TOPIC, name_of
 from ml.runs.folds import fold_groups
 from ml.text.topics import find_phrase
@@ -86,7 +86,7 @@ class HeadModel(Model):
             ridge, held_out = fit_ridge(terms, gram, blocks, targets[rows], groups)
             evidence = np.array([held_out, zero_shot])
             fitted = calibration.calibrate(evidence, targets[rows])
-            scored = 2 if self.kind == TARGET else len(self.values)  # its F1 leaves `neutral` out
+            scored = 2 if self.group == TARGET else len(self.values)  # its F1 leaves `neutral` out
             out_of_fold = calibration.probabilities(fitted, evidence)
             weights = decision_weights(out_of_fold, scored)
             self.heads[name] = LinearHead(ridge, fitted, weights)
@@ -119,7 +119,7 @@ class HeadModel(Model):
         return super().decide(posts, rows)
 
     def head_name(self, question: str) -> str:
-        return question if self.kind == TARGET else self.kind
+        return question if self.group == TARGET else self.group
 
     def save(self) -> ModelState:
         arrays: dict[str, np.ndarray] = {}
@@ -167,12 +167,12 @@ class HeadModel(Model):
         """The columns of the post's subject, the topic, and the topic's absence from the text."""
         subject = " ".join(case.post.subject.casefold().split())
         marks = [f"subject:{subject}"] if subject else []
-        if self.kind == TOPIC:
+        if self.group == TOPIC:
             marks += [case.question] if _naming_sentences(case) else [case.question, "absent"]
         return [zlib.crc32(mark.encode()) % MARKS for mark in marks]
 
     def _passage(self, case: Case) -> str:
-        return (self.kind == TOPIC and _naming_sentences(case)) or case.post.text
+        return (self.group == TOPIC and _naming_sentences(case)) or case.post.text
 
 
 def _naming_sentences(case: Case) -> str:

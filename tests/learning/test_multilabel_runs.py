@@ -12,7 +12,7 @@ from annotator.learning.runs.topic_tags import topic_tag_jobs
 from ml.refusal import Refusal
 from tests.codebooks import tag_sentences
 from tests.factories import add_labels, add_posts, make_project
-from tests.multilabel.cases import CODEBOOK, SIX, examples
+from tests.ml.multilabel.cases import CODEBOOK, SIX, examples
 
 pytestmark = pytest.mark.django_db
 VERBS = {"love": "support", "hate": "oppose"}
@@ -40,9 +40,9 @@ def train(project, forced=""):
     return live_run(project).report
 
 
-def analyse(project, analysis, kind):
-    finish_jobs(project.jobs.filter(pk=request_analysis(project, analysis, kind).pk))
-    return latest_analysis(project, analysis, kind)
+def analyse(project, analysis, group):
+    finish_jobs(project.jobs.filter(pk=request_analysis(project, analysis, group).pk))
+    return latest_analysis(project, analysis, group)
 
 
 def test_a_key_topic_project_trains_them_too_and_again_when_labels_double(monkeypatch):

@@ -1,0 +1,1 @@
+"""What the families of models share: TF-IDF, ridge regression and calibrated linear heads."""
