@@ -9,8 +9,8 @@ DATABASE = {"django_db_setup", "db", "transactional_db", "live_server", "running
 # Fixtures and functions that start a browser or a process, load an encoder, train a run or commit.
 SLOW = {
     *("browser", "live_server", "running_stack", "subprocess", "schemathesis"),
-    *("Encoders", "small_encoder", "torch", "transformers", "encode_posts", "keep_encoding"),
-    *("request_run", "run_jobs", "finish_predictions", "transactional_db"),
+    *("Encoders", "small_encoder", "torch", "transformers", "encode_posts", "request_chunks"),
+    *("request_run", "look", "run_jobs", "finish_predictions", "transactional_db"),
 }
 
 

@@ -86,16 +86,35 @@ class StoredSystem(models.Model):
 
 
 class Schedule(models.Model):
-    """How a project stood when work was last requested, to tell whether more is due."""
+    """All that the loop remembers of a project. `schedule.rules` tells from it what is due."""
 
     project = models.OneToOneField(
         Project, models.CASCADE, primary_key=True, related_name="schedule"
     )
+    # How the project stood at the last look. Only after a change is the corpus searched.
+    revision = models.PositiveIntegerField(default=0)
+    parsed_posts = models.PositiveIntegerField(default=0)
+    labels_version = models.PositiveBigIntegerField(default=0)  # the queue's
+    reading_stamp = models.CharField(max_length=32, blank=True)  # as on an `EncodedPost`
+    has_doubts = models.BooleanField(default=False)  # a fast model has predicted the whole corpus
+    needs_reading = models.BooleanField(default=False)  # until a search finds no unread post
+    # How it stood when a run was last asked for.
     finished_posts = models.PositiveIntegerField(default=0)
     scheme_json = models.JSONField(null=True, blank=True)
-    predicted = models.CharField(max_length=100, blank=True)
+    # The last runs that the reading asked for: at which of its steps, and to renew whose scores.
+    milestone = models.PositiveIntegerField(null=True, blank=True)
+    renewed_annotation = models.PositiveBigIntegerField(null=True, blank=True)
+    # What the jobs have found.
     wants_encoding = models.BooleanField(default=False)  # a model sat the last run out for it
     needs_packing = models.BooleanField(default=False)  # `PackedAnswers` lags behind
+    has_fast_answers = models.BooleanField(default=False)  # a fast model answers some posts
+    seconds_a_post = models.FloatField(null=True, blank=True)  # to read it, for one worker
+
+    @classmethod
+    def note(cls, project: Project, **fields: object) -> None:
+        """Write these fields and no others, which other processes may be writing."""
+        if not cls.objects.filter(project=project).update(**fields):
+            cls.objects.update_or_create(project=project, defaults=fields)
 
 
 class Prediction(models.Model):
@@ -227,18 +246,6 @@ class EncoderOutput(models.Model):
 
     key = models.CharField(max_length=32, unique=True)
     vector = models.BinaryField()  # float16
-
-
-class Encoding(models.Model):
-    """How a project's encoding in the background stands."""
-
-    project = models.OneToOneField(
-        Project, models.CASCADE, primary_key=True, related_name="encoding"
-    )
-    seconds_a_post = models.FloatField(null=True, blank=True)  # for one worker
-    finished_at_stamp = models.CharField(max_length=100, blank=True)  # when nothing was left
-    milestone = models.CharField(max_length=100, blank=True)  # at which it last asked for a run
-    renewed = models.CharField(max_length=100, blank=True)  # at which it last renewed the scores
 
 
 class EncodedPost(models.Model):

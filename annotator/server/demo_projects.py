@@ -51,7 +51,7 @@ def load_demo() -> None:
         with redirect_stderr(StringIO()):
             finish_jobs(run_jobs(project))
         # A run that chooses among all the models then follows, once the posts are encoded.
-        Schedule.objects.filter(project=project).update(wants_encoding=True)
+        Schedule.note(project, wants_encoding=True)
 
 
 def _import_files(project: Project) -> None:

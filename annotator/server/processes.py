@@ -85,6 +85,7 @@ def run_worker(queue: str) -> None:
 
 
 def run_beat() -> None:
+    os.nice(WORKER_NICENESS)  # it searches the corpus for posts to read
     declare_queues()
     Service(app, scheduler_cls=app.conf.beat_scheduler).start()
 

@@ -18,6 +18,7 @@ from django.db.models import F, Max, Model
 
 from annotator.core.jobs.inline import finish_jobs
 from annotator.corpus.models import Import, Post, PostTopics
+from annotator.corpus.topics import parsed_count
 from annotator.files.imports.importing import import_file
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.models import Annotation, Answer, Assignment, QueueRow
@@ -27,7 +28,7 @@ from annotator.labelling.submitting import submit
 from annotator.labelling.tasks import preparing_jobs
 from annotator.learning.models import HeldOutAnswer, PredictedAnswer, Prediction, Schedule
 from annotator.learning.predictions.packing import finish_packing
-from annotator.learning.predictions.refreshing import finish_predictions, stamp
+from annotator.learning.predictions.refreshing import finish_predictions
 from annotator.learning.runs.requesting import request_run, run_jobs
 from annotator.projects.access import join
 from annotator.projects.creating import create_project
@@ -62,7 +63,8 @@ def build(slug: str, size: int) -> None:
         for post, own in zip(posts, post_questions(project, posts), strict=True)
     ]
     _multiply(project, size // BASE)
-    Schedule.objects.filter(project=project).update(needs_packing=True, predicted=stamp(project))
+    seen = {"revision": project.revision, "parsed_posts": parsed_count(project)}
+    Schedule.note(project, needs_packing=True, **seen)
     finish_packing(project)
     json.dump(tasks, sys.stdout)
 

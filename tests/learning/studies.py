@@ -4,6 +4,8 @@ from annotator.core.jobs.inline import finish_jobs
 from annotator.learning.models import PredictedAnswer
 from annotator.learning.predictions.refreshing import finish_predictions
 from annotator.learning.runs.requesting import request_run, run_jobs
+from annotator.learning.schedule.tick import request_due_jobs
+from annotator.projects.models import Project
 from tests.factories import add_labels
 
 ANSWERS = [
@@ -22,6 +24,11 @@ def retrain(project):
     request_run(project, forced="crdd-both")
     finish_jobs(run_jobs(project))
     return finish_predictions(project)
+
+
+def look(project):
+    """What a tick does when it looks at a project."""
+    return request_due_jobs(Project.objects.get(pk=project.pk)).jobs
 
 
 def predicted(project):

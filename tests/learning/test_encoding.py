@@ -10,19 +10,21 @@ from annotator.core.jobs.models import BULK, UNFINISHED, Status, Worker
 from annotator.core.jobs.running import run_job
 from annotator.core.jobs.sending import enqueue
 from annotator.labelling.tasks import plan_parsing
-from annotator.learning.models import EncodedPost, EncoderOutput, Encoding, PredictedAnswer
+from annotator.learning.models import EncodedPost, EncoderOutput, PredictedAnswer, Schedule
 from annotator.learning.predictions.refreshing import finish_predictions, live_run
+from annotator.learning.reading import encoding
 from annotator.learning.reading import order as encoding_order
-from annotator.learning.reading import tasks as encoding
+from annotator.learning.reading.encoding import encoding_jobs, request_chunks
 from annotator.learning.reading.order import Backlog
 from annotator.learning.reading.status import encoding_status
-from annotator.learning.reading.tasks import encoding_jobs, keep_encoding, request_chunks
 from annotator.learning.runs import examples
+from annotator.learning.runs.requesting import request_run
 from annotator.projects.models import Project
 from ml.readers.inference import Inference
 from ml.runs import trials
 from tests.factories import add_labels, add_posts, make_project
 from tests.learning import reading
+from tests.learning.studies import look
 
 SIDES = {"for": "The author likes buses.", "against": "The author dislikes buses."}
 
@@ -46,10 +48,11 @@ def read(monkeypatch):
 
 def settle(project):
     """Do what beat and the workers would, until nothing is left."""
-    keep_encoding()
+    look(project)
     while project.jobs.filter(status__in=UNFINISHED).exists():
+        finish_jobs(encoding_jobs(project))  # as if its worker were the quicker one
         finish_jobs(project.jobs.all())
-        keep_encoding()
+        look(project)
 
 
 def answered_by(project):
@@ -85,10 +88,10 @@ def test_each_worker_gets_posts_of_its_own(project):
 def test_encoding_waits_until_a_new_project_is_open(project):
     add_posts(project, texts(2))
     opening = enqueue(plan_parsing, make_project("other", topics=None))
-    keep_encoding()
+    look(project)
     assert not encoding_jobs(project).exists()
     finish_jobs(opening.project.jobs.all())
-    keep_encoding()
+    look(project)
     assert encoding_jobs(project).exists()
 
 
@@ -114,7 +117,7 @@ def test_new_posts_pass_from_the_fast_model_to_the_slow_one(project):
 def test_a_run_that_lacked_encoded_posts_is_followed_by_another(project):
     for number, post in enumerate(add_posts(project, texts(6), is_test=False)):
         add_labels(project, "ann", post, {"stance": ("for", "against")[number % 2]})
-    encoding.request_run(project)
+    request_run(project)
     finish_jobs(project.jobs.all())
     assert "entail" not in live_run(project).report.groups["stance"].choice.entrants
     settle(project)
@@ -163,8 +166,8 @@ def test_a_chunk_ends_when_its_time_is_up_and_the_next_goes_on(project, monkeypa
 
 def test_the_panel_shows_progress_and_an_admin_pauses_and_resumes(project, owner, alice, client_of):
     add_posts(project, texts(3))
-    keep_encoding()
-    Encoding.objects.update(seconds_a_post=100)
+    look(project)
+    Schedule.objects.update(seconds_a_post=100)
     client, scores = client_of(owner), reverse("learning:scores", args=[project.slug])
     page = client.get(scores).text
     assert "0 of 3 posts read, about 5 minutes left" in page
@@ -184,9 +187,9 @@ def test_the_page_says_what_is_missing_and_the_worker_leaves_it_a_while(
 ):
     settings.ENTAILMENT_MODEL = str(tmp_path)
     add_posts(project, texts(2))
-    keep_encoding()
+    look(project)
     run_job(encoding_jobs(project).get().pk)
-    keep_encoding()
+    look(project)
     assert encoding_jobs(project).get().status == Status.FAILED
     page = client_of(owner).get(reverse("learning:scores", args=[project.slug])).text
     assert f"The model {tmp_path} could not be loaded" in page
@@ -218,7 +221,7 @@ def test_a_score_names_the_model_that_gave_it_until_the_slow_one_has_caught_up(
     settle(project)
     for number, post in enumerate([*training, *add_posts(project, texts(2, 4), is_test=True)]):
         add_labels(project, "ann", post, {"stance": ("for", "against")[number % 2]})
-    encoding.request_run(project, forced="entail")
+    request_run(project, forced="entail")
     finish_jobs(project.jobs.all())
     stance = live_run(project).report.groups["stance"]
     assert (stance.model, stance.unread_posts) == ("entail-fast", 2)

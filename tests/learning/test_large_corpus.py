@@ -3,13 +3,13 @@
 import pytest
 
 from annotator.core.jobs.inline import finish_jobs
-from annotator.learning.models import EncodedPost, Encoding, PackedAnswers, PredictedAnswer
+from annotator.learning.models import EncodedPost, PackedAnswers, PredictedAnswer, Schedule
 from annotator.learning.predictions.packing import finish_packing
 from annotator.learning.predictions.refreshing import finish_predictions
 from annotator.learning.reading import order
+from annotator.learning.reading.encoding import request_chunks
 from annotator.learning.reading.order import Backlog
 from annotator.learning.reading.status import encoding_status
-from annotator.learning.reading.tasks import request_chunks
 from annotator.learning.runs.requesting import request_run
 from ml.models.entail.model import Entail
 from ml.runs import trials
@@ -63,9 +63,9 @@ def test_a_random_sample_is_read_and_then_only_the_most_doubted(sampled):
 
 def test_the_rest_is_read_too_if_that_is_quick(sampled, monkeypatch):
     monkeypatch.setattr(order, "READ_ALL_SECONDS", 100)
-    Encoding.objects.update(seconds_a_post=10)
+    Schedule.objects.update(seconds_a_post=10)
     assert not request_chunks(sampled)
-    Encoding.objects.update(seconds_a_post=9)
+    Schedule.objects.update(seconds_a_post=9)
     assert len(Backlog(sampled).next_posts(20)) == 14
 
 

@@ -13,20 +13,19 @@ from annotator.learning.models import HeldOutAnswer, Schedule
 from annotator.learning.predictions.packing import (
     finish_packing,
     load_packs,
-    pack_when_due,
     packing_jobs,
 )
 from annotator.learning.predictions.predicting import refresh_batch
 from annotator.learning.predictions.refreshing import (
     finish_predictions,
-    prediction_jobs,
     request_predictions,
 )
 from annotator.learning.predictions.staleness import live_run
 from annotator.learning.runs.outdated import outdated_reasons
 from annotator.learning.runs.requesting import request_run, run_jobs
+from annotator.learning.schedule.rules import Due
 from tests.factories import SIDES, add_labels, add_posts, question_for
-from tests.learning.studies import retrain
+from tests.learning.studies import look, retrain
 
 
 def packed(project):
@@ -85,13 +84,11 @@ def test_a_pack_follows_its_questions_values(trained):
 
 def test_packing_waits_for_the_predictions_but_not_for_ever(trained):
     request_predictions(trained)
-    schedule, before = Schedule.objects.get(project=trained), packing_jobs(trained).count()
-    schedule.needs_packing = True
-    pack_when_due(trained, schedule, prediction_jobs(trained))
-    assert packing_jobs(trained).count() == before
+    Schedule.note(trained, needs_packing=True)
+    assert Due.PACK not in look(trained)
     packing_jobs(trained).update(created_at=F("created_at") - timedelta(hours=1))
-    pack_when_due(trained, schedule, prediction_jobs(trained))
-    assert packing_jobs(trained).count() == before + 1
+    look(trained)
+    assert packing_jobs(trained).filter(status="waiting").count() == 1
 
 
 @pytest.mark.parametrize("table", ["predictions", "wide"])

@@ -3,13 +3,10 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from annotator.celery import app
-from annotator.core.jobs.beat import Scheduler
 from annotator.core.jobs.inline import finish_jobs
 from annotator.core.jobs.models import QUICK, Status
 from annotator.core.jobs.running import claim, run_job
 from annotator.labelling.models import Lane, Reason
-from annotator.labelling.progress import finished_count
 from annotator.labelling.selection import queue_head
 from annotator.learning.models import PredictedAnswer
 from annotator.learning.predictions import predicting
@@ -20,7 +17,6 @@ from annotator.learning.predictions.texts import request_texts
 from annotator.learning.runs import requesting as runs
 from annotator.learning.runs.examples import load_examples
 from annotator.learning.runs.requesting import cancel_run, request_run, restore_run, run_jobs
-from annotator.learning.tasks import keep_learning
 from annotator.projects.models import Selection
 from ml.refusal import Refusal
 from tests.factories import (
@@ -32,7 +28,7 @@ from tests.factories import (
     make_project,
     question_for,
 )
-from tests.learning.studies import label, predicted, retrain
+from tests.learning.studies import label, look, predicted, retrain
 
 
 @pytest.fixture
@@ -136,8 +132,9 @@ def test_random_selection_keeps_the_random_order(project, posts):
     retrain(project)
     project.selection = Selection.RANDOM
     project.save(update_fields=["selection"])
-    keep_learning()
-    finish_jobs(project.jobs.all())
+    project.mark_changed()
+    look(project)
+    finish_jobs(predictions.prediction_jobs(project))
     assert queue_head(project, 4) == [post.pk for post in sorted(posts[8:], key=lambda p: p.draw)]
 
 
@@ -172,8 +169,8 @@ def test_predictions_follow_renamed_merged_and_hidden_topics(project, posts):
 def test_new_posts_are_predicted_without_a_new_run(project, posts):
     retrain(project)
     add_posts(project, ["I hate the bus and the tax is terrible."])
-    keep_learning()
-    finish_jobs(project.jobs.all())
+    look(project)
+    finish_jobs(predictions.prediction_jobs(project))
     assert predicted(project)["p12", "stance"][0] == "against"
     assert project.runs.count() == 1
 
@@ -183,24 +180,11 @@ def test_a_run_starts_by_itself_after_enough_finished_posts(project, posts):
         project.retrain_every = every
         project.save(update_fields=["retrain_every"])
         label_next(project.annotators.get(name="ann"))
-        keep_learning()
+        look(project)
         assert run_jobs(project).count() == jobs
     cancel_run(project)
-    keep_learning()
+    look(project)
     assert run_jobs(project).count() == 1
-
-
-def test_beat_itself_requests_a_run_at_the_label_that_makes_it_due(project, posts, monkeypatch):
-    monkeypatch.setattr("annotator.learning.tasks._earliest", {})
-    project.retrain_every = finished_count(project) + 2
-    project.save(update_fields=["retrain_every"])
-    scheduler = Scheduler(app)
-    entry = scheduler.schedule["annotator.learning.tasks.notice_labels on beat"]
-    scheduler.apply_entry(entry)
-    for jobs in (0, 1):
-        label_next(project.annotators.get(name="ann"))
-        scheduler.apply_entry(entry)
-        assert run_jobs(project).count() == jobs
 
 
 def test_requests_merge(project, posts):

@@ -139,6 +139,6 @@ def erase_import(progress: Progress, retrain: bool) -> None:
     with transaction.atomic():
         prepare_posts(project)
         refresh_queue(project)
-        Schedule.objects.filter(project=project).update(needs_packing=True)
+        Schedule.note(project, needs_packing=True)
         if retrain and Annotation.objects.visible(project).exists():
             request_run(project)

@@ -5,18 +5,16 @@ A large corpus has a million of them. As rows, they would take a page seconds to
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import timedelta
 from functools import cache
 from typing import Any
 
 import numpy as np
 from django.db import connection
 from django.db.models import Count, Exists, Max, Min, OuterRef, QuerySet
-from django.utils import timezone
 
 from annotator.core.jobs.inline import finish_jobs
 from annotator.core.jobs.kinds import job_kind
-from annotator.core.jobs.models import BULK, UNFINISHED, Job
+from annotator.core.jobs.models import BULK, Job
 from annotator.core.jobs.running import Progress
 from annotator.core.jobs.sending import enqueue
 from annotator.core.rows import query
@@ -38,8 +36,6 @@ from ml.text.batching import sized_batches
 # Stored in one transaction. Most topics have few answers, and the stance has one for every post.
 QUESTIONS_AT_ONCE = 100
 ANSWERS_AT_ONCE = 100_000
-# While posts are still being predicted, the arrays are this old at most.
-INTERVAL = timedelta(minutes=5)
 
 # By a question's id and a text's hash: the fast model's probabilities, and the chosen one's.
 OutOfFold = dict[tuple[int, str | None], Sequence[Any]]
@@ -60,24 +56,20 @@ def packing_jobs(project: Project) -> QuerySet[Job]:
     return project.jobs.filter(kind=pack_predictions.name)
 
 
-def pack_when_due(project: Project, schedule: Schedule, predicting: QuerySet[Job]) -> None:
-    if not schedule.needs_packing:
-        return
-    is_old = not packing_jobs(project).filter(created_at__gt=timezone.now() - INTERVAL).exists()
-    if is_old or not predicting.filter(status__in=UNFINISHED).exists():
-        enqueue(pack_predictions, project, key=pack_predictions.name)
+def request_packing(project: Project) -> None:
+    enqueue(pack_predictions, project, key=pack_predictions.name)
 
 
 def finish_packing(project: Project) -> None:
     if Schedule.objects.filter(project=project, needs_packing=True).exists():
-        enqueue(pack_predictions, project, key=pack_predictions.name)
+        request_packing(project)
     finish_jobs(packing_jobs(project))
 
 
 @job_kind("pack_predictions", BULK)
 def pack_predictions(progress: Progress) -> None:
     project = progress.project
-    Schedule.objects.filter(project=project).update(needs_packing=False)
+    Schedule.note(project, needs_packing=False)
     predicted = project.questions.filter(
         Exists(PredictedAnswer.objects.filter(question=OuterRef("pk")))
     )
@@ -85,11 +77,13 @@ def pack_predictions(progress: Progress) -> None:
     is_whole, copies, load_run = _is_whole(project), _training_copies(project), cache(_load_run)
     own = PackedAnswers.objects.filter(question__project=project)
     own.exclude(question__in=predicted).delete()
-    done = 0
+    done, has_fast = 0, False
     for batch in sized_batches(sizes, QUESTIONS_AT_ONCE, ANSWERS_AT_ONCE, sizes.__getitem__):
         progress.report("Summing up the predictions", done, len(sizes))
-        _store([_pack(project, it, load_run, copies, is_whole) for it in batch], project)
-        done += len(batch)
+        packs = [_pack(project, it, load_run, copies, is_whole) for it in batch]
+        _store(packs, project)
+        done, has_fast = done + len(batch), has_fast or any(it.is_fast for it in packs)
+    Schedule.note(project, has_fast_answers=has_fast)
 
 
 def _is_whole(project: Project) -> bool:

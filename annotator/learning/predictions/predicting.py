@@ -138,6 +138,6 @@ def _write(
             unique_fields=["post"],
             update_fields=["run", "signature", "revision", "checked_at"],
         )
-        Schedule.objects.filter(project=project).update(needs_packing=True)
+        Schedule.note(project, needs_packing=True)
         set_suggestions(project, suggestions)
         rank_by_model(project, ranks)

@@ -11,9 +11,9 @@ from annotator.core.jobs.running import Progress
 from annotator.core.jobs.sending import enqueue, enqueue_many
 from annotator.labelling.selection import follow_selection, queue_head
 from annotator.labelling.tasks import preparing_jobs
-from annotator.learning.models import Run, Schedule
+from annotator.learning.models import Run
 from annotator.learning.predictions.packing import finish_packing
-from annotator.learning.predictions.staleness import live_run, stale_rows, stamp
+from annotator.learning.predictions.staleness import live_run, stale_rows
 from annotator.projects.models import Project
 
 HEAD = 300  # posts at the head of the queue, which are predicted first and on the quick queue
@@ -27,7 +27,6 @@ def prediction_jobs(project: Project) -> QuerySet[Job]:
 
 def request_predictions(project: Project, *, encode: bool = False) -> None:
     """Have the workers refresh what is stale. With `encode`, the slow encoder reads every post."""
-    Schedule.objects.update_or_create(project=project, defaults={"predicted": stamp(project)})
     key = "encode_all" if encode else "plan_predictions"
     enqueue(plan_predictions, project, key=key, encode=encode)
 

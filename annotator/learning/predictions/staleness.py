@@ -9,7 +9,6 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotator.core.errors import Conflict
 from annotator.corpus.models import Post
-from annotator.corpus.topics import parsed_count
 from annotator.labelling.models import Annotation, QueueRow
 from annotator.learning.models import Prediction, Run
 from annotator.projects.models import Project
@@ -66,14 +65,6 @@ def check_predictions(
 def outdate(post_ids: Collection[int]) -> None:
     """A better model of the same run can now answer these posts."""
     Prediction.objects.filter(post__in=post_ids).update(signature="")
-
-
-def stamp(project: Project) -> str:
-    """Changes whenever predictions may have gone stale under one and the same run.
-
-    It spares the periodic task a search of the corpus.
-    """
-    return f"{project.revision}.{parsed_count(project)}.{project.selection}"
 
 
 def current_run(project: Project) -> Run:

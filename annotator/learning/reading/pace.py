@@ -3,14 +3,14 @@
 from django.conf import settings
 
 from annotator.learning.context import model_settings
-from annotator.learning.models import Encoding
+from annotator.learning.models import Schedule
 from annotator.projects.models import Project
 from ml.readers.measurements import MEASUREMENTS
 
 
 def seconds_a_post(project: Project) -> float | None:
     """For one worker and the project's `model_preset`. None until some posts have been read."""
-    stored = Encoding.objects.filter(project=project).values_list("seconds_a_post", flat=True)
+    stored = Schedule.objects.filter(project=project).values_list("seconds_a_post", flat=True)
     return pace * _cost(project) if (pace := stored.first()) else None
 
 
@@ -20,8 +20,7 @@ def note_pace(project: Project, seconds: float) -> float:
     It is stored as the default model's, so that it still holds after a change of models.
     """
     pace = 0.8 * (seconds_a_post(project) or seconds) + 0.2 * seconds
-    stored = {"seconds_a_post": pace / _cost(project)}
-    Encoding.objects.update_or_create(project=project, defaults=stored)
+    Schedule.note(project, seconds_a_post=pace / _cost(project))
     return pace
 
 

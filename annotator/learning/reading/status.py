@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from annotator.core.jobs.models import BULK, Status, live_workers
+from annotator.learning.reading.encoding import encoding_jobs, failed_job
 from annotator.learning.reading.order import Backlog
 from annotator.learning.reading.pace import roughly, seconds_a_post
-from annotator.learning.reading.tasks import encoding_jobs, failed_job
 from annotator.projects.models import Project
 
 

@@ -10,7 +10,7 @@ from annotator.corpus.parsing import lazy_parses
 from annotator.corpus.replies import parent_texts
 from annotator.labelling.consensus import Unit, read_units
 from annotator.labelling.questions import PostQuestion, post_questions
-from annotator.learning.models import PackedAnswers
+from annotator.learning.models import Schedule
 from annotator.projects.models import Project, Question
 from ml import data
 from ml.models.registry import MOST_TAUGHT, TAUGHT_ON, TEST_SAMPLE
@@ -133,7 +133,7 @@ def unlabelled_ids(project: Project, training: Collection[int]) -> list[int]:
     """The posts that a slow model teaches a fast one on. Test posts only fill up a short list."""
     posts = sorted(_in_random_order(project), key=lambda post: post[1])
     # More teach it better and make each run longer, which pays only while it answers some posts.
-    is_used = PackedAnswers.objects.filter(question__project=project, is_fast=True).exists()
+    is_used = Schedule.objects.filter(project=project, has_fast_answers=True).exists()
     count = MOST_TAUGHT + TEST_SAMPLE if is_used else MOST_UNLABELLED_POSTS
     return list(islice((pk for pk, _ in posts if pk not in training), count))
 

@@ -53,8 +53,7 @@ def fit_run(progress: Progress, chooser: Chooser, requested_by: str) -> Run:
     except (CannotTrain, EncoderUnavailable) as missing:
         raise Refusal(str(missing)) from None
     finally:
-        wants = {"wants_encoding": chooser.wants_encoding}
-        Schedule.objects.update_or_create(project=project, defaults=wants)
+        Schedule.note(project, wants_encoding=chooser.wants_encoding)
     if examples.omitted:
         outcome.report.notes.append(
             f"A run takes a sample of so many labels: {examples.omitted:,} posts were left out."

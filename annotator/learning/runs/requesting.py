@@ -48,7 +48,6 @@ def request_run(
 
     `requested_by` is a person's name, or empty when the app itself asks.
     """
-    codebook = load_codebook(project)
     if forced and forced not in (usable := usable_systems(project)):
         fault = "serves no question of this project" if forced in systems() else "is not a model"
         raise Refusal(f"“{forced}” {fault}. Choose from: {', '.join(usable)}.")
@@ -61,16 +60,22 @@ def request_run(
     job = enqueue(train, project, key=train.name, **arguments)
     if forced or wait_for_encoders:
         run_jobs(project).filter(pk=job.pk, status=Status.WAITING).update(arguments=arguments)
-    seen = {"finished_posts": finished_count(project), "scheme_json": codebook.to_json()}
-    Schedule.objects.update_or_create(project=project, defaults=seen)
+    _count_from_now(project)
     return job
 
 
+@transaction.atomic
 def cancel_run(project: Project, actor: Annotator | None = None) -> None:
     """Stop the run in hand and the one that waits. The live run stays live."""
     if not cancel(run_jobs(project)):
         raise Refusal("No run is waiting or running.")
+    _count_from_now(project)  # or a run that fell due meanwhile would start at once
     log_action(project, actor, "cancel_run", "Cancelled a run")
+
+
+def _count_from_now(project: Project) -> None:
+    asked = load_codebook(project).to_json()
+    Schedule.note(project, finished_posts=finished_count(project), scheme_json=asked)
 
 
 def restore_run(run: Run, actor: Annotator | None = None) -> None:

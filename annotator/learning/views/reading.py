@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from annotator.learning.reading.tasks import pause_encoding, resume_encoding
+from annotator.learning.reading.encoding import pause_encoding, resume_encoding
 from annotator.learning.templatetags.encoding import panel_context
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role

@@ -8,22 +8,17 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.core.batches import batches
-from annotator.core.jobs.kinds import job_kind, periodic
+from annotator.core.jobs.kinds import job_kind
 from annotator.core.jobs.models import BULK, UNFINISHED, Job, Status, live_workers
 from annotator.core.jobs.running import Progress
 from annotator.core.jobs.sending import cancel, enqueue
-from annotator.corpus.topics import parsed_count
-from annotator.learning.context import model_settings
-from annotator.learning.models import EncodedPost, Encoding, Run, Schedule
+from annotator.learning.models import EncodedPost, Schedule
 from annotator.learning.predictions.refreshing import prediction_jobs, request_predictions
 from annotator.learning.predictions.staleness import live_run, outdate, stale_rows
 from annotator.learning.reading.order import Backlog
 from annotator.learning.reading.pace import note_pace
-from annotator.learning.runs.outdated import outdated_reasons
-from annotator.learning.runs.requesting import request_run, run_jobs
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
-from ml.models.registry import FEWEST_TAUGHT
 
 CHUNK_SECONDS = 8
 SMALLEST_CHUNK = 8  # posts
@@ -64,40 +59,33 @@ def _set_paused(project: Project, paused: bool) -> None:
     project.save(update_fields=["encoding_paused"])
 
 
-@periodic(3)
-def keep_encoding() -> None:
-    for project in Project.objects.filter(queue__is_open=True).select_related("queue"):
-        state, _ = Encoding.objects.get_or_create(project=project)
-        own = Encoding.objects.filter(pk=state.pk)
-        backlog = Backlog(project)
-        # Searching a large corpus for an unread post takes a while, so it is done after a change.
-        seen = f"{backlog.stamp}.{parsed_count(project)}.{project.revision}.{project.queue.version}"
-        seen += f".{backlog.shared_questions.exists()}"
-        if state.finished_at_stamp != seen and not request_chunks(project):
-            own.update(finished_at_stamp=seen)
-        is_training = run_jobs(project).filter(status__in=UNFINISHED).exists()
-        if not is_training and not _request_a_better_run(backlog):
-            _renew_scores(backlog)
+def can_read(project: Project, ending: int = 0) -> bool:
+    """Whether a worker lacks a chunk, not counting the job that is `ending`, and may have one."""
+    failed = failed_job(project)
+    if failed and failed.finished_at and failed.finished_at > timezone.now() - RETRY_AFTER:
+        return False
+    is_free = _unfinished(project, ending).count() < max(live_workers(BULK), 1)
+    return is_free and not project.encoding_paused and not _a_project_is_opening()
 
 
 def request_chunks(project: Project, size: int = SMALLEST_CHUNK, ending: int = 0) -> bool:
     """Give each worker a chunk, not counting the job that is `ending`. False if all is read."""
-    failed = failed_job(project)
-    if failed and failed.finished_at and failed.finished_at > timezone.now() - RETRY_AFTER:
+    if not can_read(project, ending):
         return True
-    unfinished = encoding_jobs(project).filter(status__in=UNFINISHED).exclude(pk=ending)
-    workers = max(live_workers(BULK), 1)
-    if project.encoding_paused or unfinished.count() >= workers or _a_project_is_opening():
-        return True
+    unfinished, workers = _unfinished(project, ending), max(live_workers(BULK), 1)
     needed = Backlog(project).next_posts(size * workers, _taken(unfinished))
     with transaction.atomic():
         # Workers that end together must not hand out the same posts.
-        Encoding.objects.select_for_update().get_or_create(project=project)
+        Schedule.objects.select_for_update().get_or_create(project=project)
         taken = _taken(unfinished)
         chunks = list(batches([pk for pk in needed if pk not in taken], size))
         for chunk in chunks[: max(workers - unfinished.count(), 0)]:
             enqueue(encode_posts, project, post_ids=chunk)
     return bool(needed or taken)
+
+
+def _unfinished(project: Project, ending: int) -> QuerySet[Job]:
+    return encoding_jobs(project).filter(status__in=UNFINISHED).exclude(pk=ending)
 
 
 def _a_project_is_opening() -> bool:
@@ -108,50 +96,6 @@ def _a_project_is_opening() -> bool:
 
 def _taken(jobs: QuerySet[Job]) -> set[int]:
     return {pk for it in jobs.values_list("arguments", flat=True) for pk in it["post_ids"]}
-
-
-def _request_a_better_run(backlog: Backlog) -> bool:
-    """If the last run lacked encoded posts, or had other encoders: when the labelled ones are read,
-    when the test sample is, and whenever the fast model has twice as many to learn from.
-    """
-    project, runs = backlog.project, run_jobs(backlog.project)
-    wanting = Schedule.objects.filter(project=project, wants_encoding=True)
-    live = project.runs.filter(is_live=True).values_list("settings", flat=True).first()
-    is_due = live != model_settings(project) if live else not runs.exists()
-    if not project.retrain_every or not (is_due or wanting.exists()):
-        return False
-    if backlog.unread(backlog.labelled).exists():
-        return False
-    labelled, (taught, teaching) = backlog.labelled.count(), backlog.count(backlog.teaching)
-    if not labelled and (not taught or taught < min(FEWEST_TAUGHT, teaching)):
-        return False
-    steps = [
-        labelled // project.retrain_every,
-        backlog.unread(backlog.test_sample).exists(),
-        taught == teaching or (taught // FEWEST_TAUGHT).bit_length(),
-        backlog.unread(backlog.labelled_test).exists(),
-        backlog.unread(backlog.random_sample).exists(),
-    ]
-    milestone = f"{backlog.stamp}{steps}"
-    state = Encoding.objects.filter(project=project).exclude(milestone=milestone)
-    return bool(state.update(milestone=milestone) and request_run(project))
-
-
-def _renew_scores(backlog: Backlog) -> None:
-    """Do the live run again once the slow model has read the posts that it was scored without.
-
-    With retraining off, only if that would learn nothing else. A run that was put back stays.
-    """
-    project = backlog.project
-    run = Run.objects.whole().filter(project=project).defer("report_json").last()
-    if not (run and run.is_live and any(it.get("unread_posts") for it in run.scores.values())):
-        return
-    if any(backlog.unread(posts).exists() for posts in (backlog.labelled, backlog.labelled_test)):
-        return
-    renewed = f"{backlog.stamp}.{run.last_annotation}"
-    state = Encoding.objects.filter(project=project).exclude(renewed=renewed)
-    if (project.retrain_every or not outdated_reasons(run)) and state.update(renewed=renewed):
-        request_run(project, forced=run.forced)
 
 
 @job_kind("encode_posts", BULK)

@@ -1,0 +1,1 @@
+"""What runs next: `rules` decides, from the `facts` of a project, whenever `tick` asks."""
