@@ -3,17 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from annotator.core.rows import query
-from annotator.corpus.models import Import, Post
+from django.db.models import OuterRef, Subquery
+
+from annotator.corpus.models import Post
 from annotator.projects.models import Project
 
 MOST_REPLIES = 50_000  # every fold of a run solves a graph of them
-_AUTHORS_OF_REPLIES = (
-    "SELECT reply.author, parent.author FROM corpus_post reply JOIN corpus_post parent "
-    "ON parent.project_id = reply.project_id AND parent.key = reply.parent_key "
-    "WHERE reply.project_id = ? AND reply.parent_key > '' AND reply.author > '' "
-    "AND reply.source_id IN (?) AND parent.source_id IN (?) ORDER BY reply.draw, reply.id LIMIT ?"
-)
 
 
 def parent_texts(project: Project, posts: Iterable[Post]) -> dict[str, str]:
@@ -24,5 +19,8 @@ def parent_texts(project: Project, posts: Iterable[Post]) -> dict[str, str]:
 
 def count_replies(project: Project) -> Counter[tuple[str, str]]:
     """How often each author replies to each other, in a random sample of the replies."""
-    ready = list(project.imports.filter(status=Import.Status.READY).values_list("id", flat=True))
-    return Counter(query(_AUTHORS_OF_REPLIES, project.pk, ready, ready, MOST_REPLIES))
+    posts = Post.objects.visible(project)
+    parent = Subquery(posts.filter(key=OuterRef("parent_key")).values("author"))
+    replies = posts.filter(parent_key__gt="", author__gt="").annotate(replied_to=parent)
+    sample = replies.filter(replied_to__isnull=False).order_by("draw", "id")[:MOST_REPLIES]
+    return Counter(sample.values_list("author", "replied_to"))

@@ -1,6 +1,5 @@
 """The tables that leave a project: posts, labels and consensus. Each is read in batches."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from annotator.core.batches import batches
-from annotator.core.rows import query
 from annotator.corpus.models import Import, Post
 from annotator.files import layout
 from annotator.files.exports.pseudonyms import annotator_names
@@ -39,10 +37,10 @@ class ExportTable:
 
 
 def post_batches(posts: QuerySet[Post], *fields: str) -> Iterator[dict[int, tuple[Any, ...]]]:
-    """These fields by post id, as stored, in the order of import. No query stays open."""
-    select = f"SELECT id, {', '.join(fields)} FROM corpus_post WHERE id IN (?) ORDER BY id"
+    """These fields by post id, in the order of import. No query stays open."""
     for ids in batches(sorted(posts.values_list("id", flat=True)), AT_ONCE):
-        yield {row[0]: row[1:] for row in query(select, ids)}
+        rows = Post.objects.filter(pk__in=ids).order_by("id").values_list("id", *fields)
+        yield {row[0]: row[1:] for row in rows}
 
 
 def other_columns(project: Project) -> list[str]:
@@ -75,8 +73,7 @@ class PostColumns:
         return names
 
     def row(self, post: Sequence[Any], between: Iterable[Cell]) -> list[Cell]:
-        key, text, stored, *own = post
-        others = json.loads(stored) if self.others else {}
+        key, text, others, *own = post
         return [key, text, *own, *between, *[others.get(name, "") for name in self.others]]
 
 

@@ -12,7 +12,6 @@ from django.db.models import Q
 
 from annotator.core.batches import batches
 from annotator.core.jobs.running import Progress
-from annotator.core.rows import query
 from annotator.corpus import split
 from annotator.corpus.models import Import, Post
 from annotator.files.bulk import delete, insert
@@ -24,7 +23,6 @@ from annotator.projects.questions import ensure_topics, load_questions, topic_ph
 from ml.questions import TOPIC, name_of, question_key
 
 AT_ONCE = 2_000
-POSTS_BY_KEY = "SELECT key, id, source_id FROM corpus_post WHERE project_id = ? AND key IN (?)"
 POST_FIELDS = (
     *("key", "text", "split", "subject", "author", "parent_key", "columns"),
     *("group", "draw", "is_test"),
@@ -64,7 +62,8 @@ class Storer:
     def store_annotations(self, stage: Stage) -> None:
         for batch in batches(stage.annotations(), AT_ONCE):
             self.progress.report("Storing labels")
-            found = query(POSTS_BY_KEY, self.project.pk, {each.key for each in batch})
+            posts = self.project.posts.filter(key__in={each.key for each in batch})
+            found = posts.values_list("key", "id", "source")
             post_ids = {key: pk for key, pk, _ in found}
             older = {pk for _, pk, source in found if source != self.source.pk}
             self._add_topics(batch)
