@@ -6,11 +6,12 @@ from annotator.core.jobs.inline import finish_jobs
 from annotator.corpus import split
 from annotator.corpus.models import Import, Post
 from annotator.labelling.answers import add_annotation
-from annotator.labelling.assignment import next_posts
+from annotator.labelling.assignment import find_state, next_posts
+from annotator.labelling.bodies import AnnotatorAnswers
 from annotator.labelling.gates import shut_by
 from annotator.labelling.models import Origin
-from annotator.labelling.queue import refresh_posts
-from annotator.labelling.submitting import submit
+from annotator.labelling.queue import locked_queue, refresh_posts
+from annotator.labelling.submitting import save_answers
 from annotator.labelling.tasks import prepare_posts, preparing_jobs
 from annotator.projects.access import join
 from annotator.projects.creating import create_project
@@ -106,6 +107,13 @@ def answer_all(state, index=0):
         each.key: state.project.describe(each.question).values[index] for each in state.questions
     }
     return {key: value for key, value in answers.items() if not shut_by(key, state.gates, answers)}
+
+
+def submit(annotator, post_id, answers, **details):
+    """Save answers by question key, whether or not the post was handed out."""
+    body = AnnotatorAnswers.model_construct(post=post_id, answers=answers, **details)
+    with locked_queue(annotator.project) as queue:
+        return save_answers(queue, find_state(annotator.project, post_id), annotator, body)
 
 
 def label_next(annotator, index=0):

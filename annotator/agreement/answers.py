@@ -23,9 +23,9 @@ class GroupAnswers:
     independent: np.ndarray  # the value from before any suggestion or note, or NO_VALUE
     adjudicated: np.ndarray  # the value that was decided, or NO_VALUE
     drawn: np.ndarray
-    is_single: bool = False  # the group is one question, like the stance or a choice
+    is_single: bool  # the group is one question, like the stance or a choice
     # Only disputed posts get such an answer, so it would pull agreement down.
-    is_tie_break: np.ndarray | bool = False
+    is_tie_break: np.ndarray
 
     @property
     def are_sets(self) -> bool:
@@ -34,7 +34,7 @@ class GroupAnswers:
 
     def independent_ratings(self, among: np.ndarray | bool = True) -> Ratings:
         ratings = replace(self.standing, value=self.independent)
-        return ratings.take(among & (self.independent != NO_VALUE) & ~np.array(self.is_tie_break))
+        return ratings.take(among & (self.independent != NO_VALUE) & ~self.is_tie_break)
 
 
 @dataclass(frozen=True)

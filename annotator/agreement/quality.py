@@ -25,7 +25,7 @@ class Quality:
     mix: list[float]
     with_others: Figure
     with_adjudicated: Figure
-    reliability: Figure = UNWEIGHED
+    reliability: Figure
 
 
 def annotator_quality(project: Project, group: str) -> list[Quality]:

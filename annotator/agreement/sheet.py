@@ -1,7 +1,7 @@
 """What a reviewer sees of one post: its text, and who gave which answer."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from annotator.agreement.document import annotator_names
 from annotator.corpus.models import Post
@@ -29,7 +29,7 @@ class QuestionVotes:
     choices: list[ValueVotes]
     conflicts: list[tuple[str, list[tuple[str, str]]]]
     # Each question that it is behind, with the answers that let it pass.
-    gates: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)
+    gates: list[tuple[str, tuple[str, ...]]]
 
     @property
     def gates_json(self) -> str:

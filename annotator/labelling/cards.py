@@ -1,7 +1,7 @@
 """A post as one annotator sees it: its text and questions, and nobody else's answers."""
 
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from annotator.corpus.context import PostContext, post_context
 from annotator.labelling.gates import conditions
@@ -30,10 +30,10 @@ class CardQuestion:
     place: int  # among the post's questions of its kind, asked now or not: it fixes a tag's key
     answer: str | None  # the annotator's own, if they gave one
     suggestion: str | None
-    sentences: tuple[str, ...] = ()  # of the values; some may be empty
-    is_ordered: bool = False
+    sentences: tuple[str, ...]  # of the values; some may be empty
+    is_ordered: bool
     # The card's other questions that this one waits for, each with the answers that open it.
-    only_if: Gate = field(default_factory=dict)
+    only_if: Gate
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ class Card:
     pieces: list[Piece]
     questions: list[CardQuestion]
     is_labelled: bool  # by this annotator, before now
-    last_annotation: int = 0  # their own, which the answers to this card are based on
-    context: PostContext | None = None
+    last_annotation: int  # their own, which the answers to this card are based on
+    context: PostContext | None
 
 
 def codebook_version(project: Project) -> str:

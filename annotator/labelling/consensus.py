@@ -1,6 +1,5 @@
 """The answers that stand on each question of each post, and their consensus, as objects."""
 
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -51,12 +50,6 @@ class Unit:
     def is_disputed(self) -> bool:
         """Whether people differ, adjudicated or not."""
         return bool(self.conflicts) or len(set(self.answers.values())) > 1
-
-    @property
-    def dissent(self) -> float:
-        """The share of the people who did not give the commonest answer."""
-        people = len(self.answers) + len(self.conflicts)
-        return 1 - max(Counter(self.answers.values()).values(), default=0) / people if people else 0
 
 
 def read_units(

@@ -24,31 +24,18 @@ from ml.refusal import Refusal
 from ml.scheme_file import NAME_LENGTH
 
 
-def submit(
-    annotator: Annotator,
-    post_id: int,
-    answers: Mapping[str, str],
-    *,
-    seconds: float | None = None,
-    added_topics: Collection[str] = (),
-) -> Annotation | None:
-    """Save values by question key as a new revision. The same answers again save nothing."""
-    body = AnnotatorAnswers.model_construct(
-        post=post_id, answers=answers, seconds=seconds, added_topics=added_topics
-    )
-    with locked_queue(annotator.project) as queue:
-        return _save(queue, find_state(annotator.project, post_id), annotator, body)
-
-
 def accept_answers(queue: Queue, annotator: Annotator, body: AnnotatorAnswers) -> Annotation | None:
-    """`submit` for a request, which may only answer a post that the queue chose for its sender."""
+    """Save answers as a new revision, of a post that the queue chose for their sender.
+
+    The same answers again save nothing.
+    """
     state = find_state(annotator.project, body.post)
     if not (state.assignment(annotator.pk).asked or state.own_values(annotator.pk)):
         raise Conflict(f"Post {body.post} was not handed to you. Ask for the next post first.")
-    return _save(queue, state, annotator, body)
+    return save_answers(queue, state, annotator, body)
 
 
-def _save(
+def save_answers(
     queue: Queue, state: PostState, annotator: Annotator, body: AnnotatorAnswers
 ) -> Annotation | None:
     freeze_topics(state)

@@ -29,14 +29,14 @@ def edit_choice(
     admin: Annotator,
     choice: Question,
     description: Description,
-    renamed: Mapping[str, str] | None = None,
+    renamed: Mapping[str, str],
 ) -> None:
     """`renamed` gives the new spelling of old values. A value that has answers cannot go."""
     project, name = admin.project, description.name
     with locked_queue(project):
         choice.refresh_from_db()
         before, old_key, old_name = project.describe(choice), choice.key, choice.name
-        spelling = {value: (renamed or {}).get(value, value) for value in before.values}
+        spelling = {value: renamed.get(value, value) for value in before.values}
         if description == before and description.values == before.values:
             return
         for value, new in spelling.items():

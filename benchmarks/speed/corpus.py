@@ -21,10 +21,12 @@ from annotator.corpus.models import Import, Post, PostTopics
 from annotator.corpus.topics import parsed_count
 from annotator.files.imports.importing import import_file
 from annotator.labelling.assignment import next_posts
+from annotator.labelling.bodies import AnnotatorAnswers
 from annotator.labelling.models import Annotation, Answer, Assignment, QueueRow
 from annotator.labelling.questions import post_questions
+from annotator.labelling.queue import locked_queue
 from annotator.labelling.selection import count_fresh
-from annotator.labelling.submitting import submit
+from annotator.labelling.submitting import accept_answers
 from annotator.labelling.tasks import preparing_jobs
 from annotator.learning.models import HeldOutAnswer, PredictedAnswer, Prediction, Schedule
 from annotator.learning.predictions.packing import finish_packing
@@ -86,7 +88,11 @@ def _label(project: Project, annotations: int) -> None:
         for each in state.open_to(person.pk):
             values = project.values(each.question.kind)
             answers[each.key] = values[side] if chance.random() < 0.8 else chance.choice(values)
-        submit(person, state.row.post_id, answers, seconds=chance.uniform(5, 60))
+        body = AnnotatorAnswers.model_construct(
+            post=state.row.post_id, answers=answers, seconds=chance.uniform(5, 60)
+        )
+        with locked_queue(project) as queue:
+            accept_answers(queue, person, body)
 
 
 @transaction.atomic

@@ -26,7 +26,3 @@ class ModelSpec:
     # Instead of a path: the model that it takes for each kind. Such a system can only be forced.
     parts: Mapping[str, str] = field(default_factory=dict)
     english_parts: str = ""  # what it has to do without in another language
-
-    @property
-    def encoder(self) -> bool:
-        return self.reads is not None

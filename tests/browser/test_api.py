@@ -2,17 +2,15 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pandas as pd
+import pytest
 import requests
 
 from benchmarks.stack import wait_for
-
-DOCS = Path(__file__).parents[2] / "docs"
+from tests.release.interface import versions_of
 
 
 def run_script(server, script, folder):
@@ -23,8 +21,9 @@ def run_script(server, script, folder):
     )
 
 
-def test_the_example_script_of_the_docs_runs_a_study(server, tmp_path):
-    [script] = re.findall(r"```python\n(.*?)```", (DOCS / "api.md").read_text("utf-8"), re.DOTALL)
+@pytest.mark.parametrize("blocks", versions_of("api.md"))
+def test_the_example_script_of_the_docs_runs_a_study(server, tmp_path, blocks):
+    [script] = blocks
     printed = run_script(server, script, tmp_path)
     assert "Imported 30 posts." in printed and "New text: against" in printed
     assert len((tmp_path / "labels.csv").read_text().splitlines()) == 31
@@ -36,9 +35,8 @@ def test_a_whole_server_is_healthy(server):
     assert all(checks[name] for name in ("database", "broker", "quick_worker", "bulk_worker"))
 
 
-def test_the_notebook_of_the_docs_goes_from_a_data_frame_to_shares(server, tmp_path):
-    page = (DOCS / "how-to/use-a-notebook.md").read_text("utf-8")
-    cells = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+@pytest.mark.parametrize("cells", versions_of("how-to/use-a-notebook.md"))
+def test_the_notebook_of_the_docs_goes_from_a_data_frame_to_shares(server, tmp_path, cells):
     # Three in four on the left are for the bridge, and one in four on the right.
     rows = [
         (party, "for" if (n % 4 > 0) == (party == "left") else "against")

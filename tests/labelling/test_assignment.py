@@ -11,7 +11,7 @@ from annotator.labelling.assignment import leave_post, next_posts, revisit_skipp
 from annotator.labelling.models import Annotation, Assignment, Reason
 from annotator.labelling.progress import project_progress
 from annotator.labelling.selection import reset_priorities, set_priorities
-from annotator.labelling.submitting import ask_one_more, submit
+from annotator.labelling.submitting import ask_one_more
 from tests.factories import (
     add_labels,
     add_posts,
@@ -20,6 +20,7 @@ from tests.factories import (
     label_next,
     make_member,
     make_project,
+    submit,
 )
 
 

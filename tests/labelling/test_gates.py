@@ -9,11 +9,10 @@ from annotator.labelling.consensus import read_units
 from annotator.labelling.gates import GateState
 from annotator.labelling.progress import project_progress
 from annotator.labelling.queue import refresh_posts
-from annotator.labelling.submitting import submit
 from annotator.labelling.table import read_table
 from annotator.projects.models import IMPORTED
 from ml.refusal import Refusal
-from tests.factories import CODEBOOK, add_labels, add_posts, make_project
+from tests.factories import CODEBOOK, add_labels, add_posts, make_project, submit
 
 RELEVANT, FRAME, STRENGTH = "choice:relevant", "choice:frame", "choice:strength"
 ON_TOPIC = {RELEVANT: "yes", "stance": "for", FRAME: "other", STRENGTH: "5"}

@@ -6,11 +6,11 @@ from annotator.labelling.consensus import read_units
 from annotator.labelling.models import Annotation, Assignment
 from annotator.labelling.progress import own_count, project_progress
 from annotator.labelling.queue import refresh_posts, set_suggestions
-from annotator.labelling.submitting import adjudicate, submit
+from annotator.labelling.submitting import adjudicate
 from annotator.projects.models import Question
 from annotator.setup.codebook import add_question, delete_question
 from ml.refusal import Refusal
-from tests.factories import add_labels, add_posts, debate_texts, label_next, question_for
+from tests.factories import add_labels, add_posts, debate_texts, label_next, question_for, submit
 
 ANSWERS = {"topic:bus": "support", "stance": "for"}
 

@@ -1,7 +1,7 @@
 """Models describe themselves, and a new one takes a module and a line."""
 
 import re
-from pathlib import Path
+import sys
 
 import pytest
 from django.urls import reverse
@@ -13,11 +13,14 @@ from annotator.learning.runs.requesting import request_run, run_jobs
 from ml.models import registry
 from ml.models.registry import MODELS, cited_works, describe_system, model_class
 from tests.factories import add_labels, add_posts, make_project
+from tests.release.interface import versions_of
 
 
-def test_the_model_in_the_docs_wins_a_run_and_is_shown(db, admin_of, tmp_path, monkeypatch):
-    section = Path("docs/architecture.md").read_text().partition("## Adding a model")[2]
-    (tmp_path / "length.py").write_text(re.search(r"```python\n(.*?)```", section, re.S)[1])
+@pytest.mark.parametrize("blocks", versions_of("architecture.md"))
+def test_the_model_in_the_docs_wins_a_run_and_is_shown(db, admin_of, tmp_path, monkeypatch, blocks):
+    [example] = [block for block in blocks if "SPECS" in block]
+    (tmp_path / "length.py").write_text(example)
+    sys.modules.pop("length", None)  # the other version's
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setitem(
         MODELS, "length", registry.load_specs([*registry.MODULES, "length"])["length"]

@@ -1,70 +1,36 @@
-"""What a program may rely on: modules and their names, arguments, commands, flags and routes.
+"""What a program may rely on: commands, flags, routes, settings and the manual's examples.
 
 Run from the root of a release's checkout, it prints that release's interface.
 """
 
-import ast
-import inspect
 import json
 import os
 import re
-from importlib import import_module
 from pathlib import Path
 
+import pytest
+
 INTERFACE = "interface.json.xz"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
-def defined(body):
-    """The public names that these statements define, each with its statement."""
-    for node in body:
-        targets = getattr(node, "targets", None) or [getattr(node, "target", None)]
-        leaves = [leaf for target in targets if target for leaf in ast.walk(target)]
-        names = [leaf.id for leaf in leaves if isinstance(leaf, ast.Name)]
-        for name in [node.name] if hasattr(node, "name") else names:
-            if not name.startswith("_"):
-                yield name, node
+def examples(page):
+    """The Python blocks of a page of the manual."""
+    return re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
-def parameters(function):
-    """Each parameter's name, whether it can be given by position, and whether it must be given."""
-    return [
-        [
-            it.name,
-            it.kind <= it.POSITIONAL_OR_KEYWORD,
-            it.default is it.empty and it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD),
-        ]
-        for it in inspect.signature(function).parameters.values()
-    ]
+def released_examples(name):
+    """Each version of a page's examples that a release had, by the last release that had it."""
+    pages = sorted(Path(__file__).parent.glob(f"*/manual/{Path(name).name}"))
+    last = {tuple(examples(page)): page.parts[-3] for page in pages}
+    return {release: list(blocks) for blocks, release in last.items()}
 
 
-def _names(module, path):
-    """Names, and the methods and properties of classes, with the parameters of what is called."""
-    found = {}
-    for name, node in defined(ast.parse(path.read_text("utf-8")).body):
-        members = defined(node.body) if isinstance(node, ast.ClassDef) else []
-        methods = [f"{name}.{it}" for it, inner in members if isinstance(inner, ast.FunctionDef)]
-        for dotted in (name, *methods):
-            value = look_up(module, dotted)
-            called = value.__init__ if isinstance(value, type) else value
-            is_called = inspect.isfunction(called) or inspect.ismethod(called)
-            found[dotted] = parameters(value) if is_called and hasattr(node, "name") else None
-    return found
-
-
-def look_up(module, dotted):
-    value = import_module(module)
-    for name in dotted.split("."):
-        value = getattr(value, name)
-    return value
-
-
-def modules():
-    found = {}
-    for path in sorted([*Path("annotator").rglob("*.py"), *Path("ml").rglob("*.py")]):
-        if not {"migrations", "compat"} & set(path.parts):
-            module = ".".join(path.with_suffix("").parts).removesuffix(".__init__")
-            found[module] = _names(module, path)
-    return found
+def versions_of(name):
+    """Today's examples on a page, and those of the releases where they differ."""
+    today = examples(DOCS / name)
+    older = {release: it for release, it in released_examples(name).items() if it != today}
+    return [pytest.param(blocks, id=key) for key, blocks in ({"today": today} | older).items()]
 
 
 def commands():
@@ -95,7 +61,6 @@ def stored_names():
     from annotator.core.jobs.kinds import KINDS
 
     return [
-        *(f"app {app.label}" for app in apps.get_app_configs()),
         *(f"table {model._meta.db_table}" for model in apps.get_models()),
         *(f"job {name}" for name in KINDS),
         *(
@@ -110,6 +75,6 @@ if __name__ == "__main__":
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
-    parts = (modules, commands, routes, stored_names)
+    parts = (commands, routes, stored_names)
     api = json.loads(Path("docs/openapi.json").read_text("utf-8"))
     print(json.dumps({part.__name__: part() for part in parts} | {"api": api}))

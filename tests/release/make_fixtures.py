@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from annotator import __version__
-from tests.release.interface import INTERFACE
+from tests.release.interface import DOCS, INTERFACE, examples
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -39,4 +39,8 @@ if __name__ == "__main__":
         run_apart(data, "make", str(folder))
     command = [sys.executable, "-m", "tests.release.interface"]
     (folder / INTERFACE).write_bytes(lzma.compress(subprocess.check_output(command, cwd=ROOT)))
+    (folder / "manual").mkdir(exist_ok=True)
+    for page in DOCS.rglob("*.md"):
+        if blocks := [f"```python\n{block}```\n" for block in examples(page)]:
+            (folder / "manual" / page.name).write_text("\n".join(blocks), "utf-8")
     print(f"Wrote {folder}.")

@@ -1,5 +1,6 @@
 """A program written against a release keeps working."""
 
+import ast
 import json
 import lzma
 from pathlib import Path
@@ -36,3 +37,14 @@ def test_tables_jobs_and_variables_keep_their_names(released):
 def test_the_api_has_every_route_and_field(released, client):
     served = client.get("/api/v1/openapi.json").json()
     assert set(facts(released["api"])) - set(facts(served)) == set()
+
+
+@pytest.mark.parametrize(
+    "page", sorted(HERE.glob("*/manual/*.md")), ids=lambda it: f"{it.parts[-3]} {it.name}"
+)
+def test_the_imports_of_the_manuals_examples_resolve(page):
+    """`tests/browser/test_api.py` and `tests/learning/test_registry.py` run them whole."""
+    tree = ast.parse("\n".join(interface.examples(page)))
+    imports = [it for it in ast.walk(tree) if isinstance(it, ast.Import | ast.ImportFrom)]
+    assert imports
+    exec(compile(ast.Module(imports, []), page, "exec"), {})

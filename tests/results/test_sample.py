@@ -11,7 +11,6 @@ from annotator.files.imports.importing import restore_file
 from annotator.labelling.assignment import leave_post, next_posts
 from annotator.labelling.models import DRAWN, Assignment, Reason
 from annotator.labelling.selection import set_priorities
-from annotator.labelling.submitting import submit
 from annotator.results.report.document import study_methods
 from annotator.results.shares import shares_document
 from annotator.setup.configuration import change_settings
@@ -23,6 +22,7 @@ from tests.factories import (
     label_next,
     make_member,
     make_project,
+    submit,
 )
 from tests.learning.corpora import label_from_file, store_posts
 from tests.learning.reading import read, words

@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from annotator.api.tokens import create_token
 from annotator.labelling.assignment import next_posts
-from annotator.labelling.submitting import submit
 from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook
 from tests.browser.steps import add_choice
@@ -16,6 +15,7 @@ from tests.factories import (
     debate_texts,
     label_next,
     make_project,
+    submit,
 )
 from tests.setup.pages import address, consensus, settle
 

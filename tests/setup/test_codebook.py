@@ -1,10 +1,9 @@
 import pytest
 
 from annotator.labelling.assignment import next_posts
-from annotator.labelling.submitting import submit
 from annotator.projects.questions import load_codebook
 from tests.codebooks import tag_sentences
-from tests.factories import add_posts, answer_all, debate_texts, label_next, make_project
+from tests.factories import add_posts, answer_all, debate_texts, label_next, make_project, submit
 from tests.setup.pages import address, consensus, settle
 
 

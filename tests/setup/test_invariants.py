@@ -11,10 +11,9 @@ from annotator.agreement.exclusion import set_excluded
 from annotator.labelling.adjudication import decide
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.models import Answer
-from annotator.labelling.submitting import submit
 from annotator.setup import codebook, curation, team
 from ml.refusal import Refusal
-from tests.factories import add_posts, make_member, make_project
+from tests.factories import add_posts, make_member, make_project, submit
 from tests.setup.pages import consensus, settle
 
 NOUNS = ["bus", "coach", "tram", "tax", "road"]

@@ -2,8 +2,7 @@ import pytest
 
 from annotator.labelling.consensus import read_units
 from annotator.labelling.flags import raise_flag
-from annotator.labelling.submitting import submit
-from tests.factories import add_posts, debate_texts, label_next
+from tests.factories import add_posts, debate_texts, label_next, submit
 from tests.setup.pages import address
 
 

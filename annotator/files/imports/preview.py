@@ -35,7 +35,7 @@ class Column:
     use: str
     is_guess: bool
     cells: list[str]
-    is_spare: bool = False  # a known source's or a nested field, which is seldom wanted
+    is_spare: bool  # a known source's or a nested field, which is seldom wanted
 
 
 @dataclass(frozen=True)

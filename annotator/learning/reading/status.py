@@ -28,7 +28,7 @@ class EncodingStatus:
     stage: str  # of a chunk that is running
     time_left: str  # empty until the pace is known
     fault: str
-    skipped: int = 0  # the posts of a large corpus that are left to the fast model
+    skipped: int  # the posts of a large corpus that are left to the fast model
 
 
 def encoding_status(project: Project) -> EncodingStatus:

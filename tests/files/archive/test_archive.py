@@ -15,7 +15,7 @@ from annotator.files.archive.writing import archive
 from annotator.files.imports.importing import restore_file
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.flags import raise_flag
-from annotator.labelling.submitting import adjudicate, ask_one_more, submit
+from annotator.labelling.submitting import adjudicate, ask_one_more
 from annotator.labelling.tasks import preparing_jobs
 from annotator.projects.models import Project
 from annotator.setup import curation
@@ -23,7 +23,7 @@ from annotator.setup.codebook import add_question, set_retired
 from annotator.setup.configuration import change_settings, set_guidelines
 from annotator.setup.notes import reply_to
 from ml.refusal import Refusal
-from tests.factories import add_labels, add_posts, debate_texts, label_next
+from tests.factories import add_labels, add_posts, debate_texts, label_next, submit
 from tests.files.archive.contents import results, rows
 
 # What an archive leaves out on purpose: whole apps, models, or single fields.
