@@ -72,6 +72,7 @@ class ModelOutput:
     # Where a slow model and a fast one share the corpus, the fast one's, whichever answered.
     # Estimating a share needs the probabilities of one model for every post.
     fast: np.ndarray | None = None
+    is_fast: bool = False  # the fast one answered, since the slow one has not read the post
     before_ilp: str = ""  # the classifier's value, if the ILP changed it
     unstacked: np.ndarray | None = None  # our model's own, if outside answers were stacked in
 

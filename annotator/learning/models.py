@@ -117,7 +117,7 @@ class Schedule(models.Model):
             cls.objects.update_or_create(project=project, defaults=fields)
 
 
-class Prediction(models.Model):
+class PredictedPost(models.Model):
     """Says which run a post's `PredictedAnswer`s come from, and whether they still fit it.
 
     `predictions.staleness` has the rule.
@@ -147,6 +147,7 @@ class ModelAnswer(models.Model):
     probabilities = VectorField()  # in the order of `Run.values`
     # Where a slow model shares the corpus with a fast one: the fast one's, for every post.
     fast_probabilities = VectorField(null=True)
+    is_fast = models.BooleanField(default=False)  # the fast one gave this answer
     unstacked = VectorField(null=True)  # our model's own, if outside answers were stacked in
 
     objects: ClassVar = ModelAnswerQuerySet.as_manager()

@@ -62,7 +62,7 @@ def runs(server: Server, slug: str) -> Iterator[str]:
             yield f"Half written: run {run['id']} is listed."
     for (pk,) in server.rows(
         "SELECT id FROM training_run WHERE finished_at IS NULL "
-        "AND (is_live OR id IN (SELECT run_id FROM training_prediction))"
+        "AND (is_live OR id IN (SELECT run_id FROM training_predictedpost))"
     ):
         yield f"Half written: run {pk} is in use."
 

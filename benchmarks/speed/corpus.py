@@ -28,7 +28,7 @@ from annotator.labelling.queue import locked_queue
 from annotator.labelling.selection import count_fresh
 from annotator.labelling.submitting import accept_answers
 from annotator.labelling.tasks import preparing_jobs
-from annotator.learning.models import HeldOutAnswer, PredictedAnswer, Prediction, Schedule
+from annotator.learning.models import HeldOutAnswer, PredictedAnswer, PredictedPost, Schedule
 from annotator.learning.predictions.packing import finish_packing
 from annotator.learning.predictions.refreshing import finish_predictions
 from annotator.learning.runs.requesting import request_run, run_jobs
@@ -43,7 +43,7 @@ from ml.scheme_file import check_scheme
 
 COPIED: list[type[Model]] = [
     *(Post, PostTopics, QueueRow, Assignment, Annotation, Answer),
-    *(Prediction, PredictedAnswer, HeldOutAnswer),
+    *(PredictedPost, PredictedAnswer, HeldOutAnswer),
 ]
 
 

@@ -89,7 +89,10 @@ def cover(chosen: Sequence[Prediction], fast: Sequence[Prediction] = ()) -> list
     if not fast:
         return list(chosen)
     return [
-        {key: replace(first.get(key, it), fast=it.probabilities) for key, it in second.items()}
+        {
+            key: replace(first.get(key, it), fast=it.probabilities, is_fast=key not in first)
+            for key, it in second.items()
+        }
         for first, second in zip(chosen, fast, strict=True)
     ]
 

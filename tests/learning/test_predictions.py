@@ -65,10 +65,11 @@ def test_packs_stay_out_of_fold_while_two_runs_share_the_corpus(trained):
 def test_a_pack_has_the_best_models_probabilities_and_one_models(trained):
     rows = question_for(trained, "stance").predicted
     rows.update(fast_probabilities=[0.25, 0.75], probabilities=[1, 0])
-    rows.filter(post__key="p39").update(probabilities=[0.25, 0.75])
+    rows.filter(post__key="p39").update(probabilities=[0.25, 0.75], is_fast=True)
+    rows.filter(post__key="p37").update(probabilities=[0.25, 0.75])  # the two happen to agree
     pack = packed(trained)
     assert pack.answers["probabilities"][38:40].tolist() == [[1, 0], [0.25, 0.75]]
-    assert pack.answers["is_fast"][38:40].tolist() == [False, True]
+    assert pack.answers["is_fast"][37:40].tolist() == [False, False, True]
     assert pack.one_model_probabilities[38:40].tolist() == [[0.25, 0.75]] * 2
 
 

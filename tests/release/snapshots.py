@@ -18,7 +18,7 @@ from annotator.labelling.adjudication import decide
 from annotator.labelling.consensus import read_units
 from annotator.labelling.flags import raise_flag
 from annotator.labelling.tasks import preparing_jobs
-from annotator.learning.models import Prediction
+from annotator.learning.models import PredictedPost
 from annotator.learning.predictions.refreshing import finish_predictions
 from annotator.learning.runs.requesting import run_jobs
 from annotator.projects.access import join
@@ -118,6 +118,6 @@ def upgrade():
     migrate()
     project = Project.objects.get(slug=SLUG)
     found = _everything(project)
-    Prediction.objects.update(signature="")
+    PredictedPost.objects.update(signature="")
     finish_predictions(project)
     print(json.dumps(found | {"predicted_again": exported(project, "predictions")}))

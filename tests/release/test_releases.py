@@ -78,5 +78,6 @@ def test_the_database_migrates_with_everything_and_its_model_predicts(
     report = json.dumps(expected["report"])
     expected["report"] = json.loads(re.sub(r'"kind(s?)":', r'"group\1":', report))
     assert not expected["tables"].pop("training.Encoding")  # the schedule has its fields now
+    expected["tables"]["training.PredictedPost"] = expected["tables"].pop("training.Prediction")
     assert_holds(found, expected)
     assert_holds(found["predicted_again"], expected["predictions"])

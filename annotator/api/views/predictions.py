@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from annotator.api.paging import LARGEST_ID, PageQuery
 from annotator.api.views.base import Body, Route, Text
 from annotator.api.views.jobs import JobStateSerializer, accepted
-from annotator.learning.models import PredictedAnswer, Prediction, Run
+from annotator.learning.models import PredictedAnswer, PredictedPost, Run
 from annotator.learning.predictions.texts import MOST_TEXTS, predict_texts, request_texts
 from annotator.projects.models import Role
 
@@ -73,7 +73,7 @@ class PredictionList(Route):
         """
         answers = PredictedAnswer.objects.asked(self.project).select_related("question")
         rows = (
-            Prediction.objects.filter(post__project=self.project, **self.filters("post"))
+            PredictedPost.objects.filter(post__project=self.project, **self.filters("post"))
             .select_related("post")
             .only("run", "post__key")
             .prefetch_related(Prefetch("post__predicted", answers.order_by("question"), "asked"))

@@ -11,7 +11,7 @@ from annotator.projects.questions import ensure_topics
 from ml.data import ModelOutput
 
 COLUMNS = (
-    *("value", "probability", "model", "before_ilp"),
+    *("value", "probability", "model", "before_ilp", "is_fast"),
     *("probabilities", "fast_probabilities", "unstacked"),
 )
 
@@ -19,7 +19,8 @@ COLUMNS = (
 def answer_cells(answer: ModelOutput, values: Sequence[str]) -> list[object]:
     """An answer in the order of `COLUMNS`."""
     vectors = map(to_bytes, (answer.probabilities, answer.fast, answer.unstacked))
-    return [answer.value, answer.probability(values), answer.model, answer.before_ilp, *vectors]
+    origin = answer.model, answer.before_ilp, answer.is_fast
+    return [answer.value, answer.probability(values), *origin, *vectors]
 
 
 def insert_answers(

@@ -6,7 +6,7 @@ A large corpus has a million of them. As rows, they would take a page seconds to
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import connection
@@ -24,7 +24,7 @@ from annotator.learning.models import (
     HeldOutAnswer,
     PackedAnswers,
     PredictedAnswer,
-    Prediction,
+    PredictedPost,
     Run,
     Schedule,
 )
@@ -37,7 +37,21 @@ from ml.text.batching import sized_batches
 QUESTIONS_AT_ONCE = 100
 ANSWERS_AT_ONCE = 100_000
 
-# By a question's id and a text's hash: the fast model's probabilities, and the chosen one's.
+
+class Row(NamedTuple):
+    """A `PredictedAnswer`, with its vectors left as bytes."""
+
+    run: int
+    post: int
+    value: str
+    probability: float
+    model: str
+    is_fast: bool
+    fast: bytes | None
+    own: bytes  # before any outside answers were stacked in
+
+
+# A row's last three fields as they were out of fold, by a question's id and a text's hash.
 OutOfFold = dict[tuple[int, str | None], Sequence[Any]]
 
 
@@ -88,7 +102,7 @@ def pack_predictions(progress: Progress) -> None:
 
 def _is_whole(project: Project) -> bool:
     """Whether one run has predicted every post."""
-    found = Prediction.objects.filter(run__project=project).aggregate(
+    found = PredictedPost.objects.filter(run__project=project).aggregate(
         posts=Count("pk"), oldest=Min("run"), newest=Max("run")
     )
     posts = Post.objects.visible(project).count()
@@ -104,7 +118,7 @@ def _training_copies(project: Project) -> dict[int, str]:
 
 def _load_run(pk: int) -> tuple[Run, OutOfFold]:
     run, out_of_fold = Run.objects.defer("report_json").get(pk=pk), OutOfFold()
-    columns = ("question", "post__group", "fast_probabilities", "probabilities")
+    columns = ("question", "post__group", "is_fast", "fast_probabilities", "probabilities")
     held_out = run.held_out.filter(is_test=False).values_list(*columns)
     with connection.cursor() as cursor:  # which leaves each vector as its bytes
         cursor.execute(*held_out.query.sql_with_params())
@@ -119,23 +133,24 @@ def _pack(
     copies: Mapping[int, str],
     is_whole: bool,
 ) -> PackedAnswers:
-    rows = query(
-        "SELECT run_id, post_id, value, probability, model, fast_probabilities, "
+    found = query(
+        "SELECT run_id, post_id, value, probability, model, is_fast, fast_probabilities, "
         "COALESCE(unstacked, probabilities) FROM training_predictedanswer "
-        "JOIN training_prediction USING (post_id) WHERE question_id = ?",
+        "JOIN training_predictedpost USING (post_id) WHERE question_id = ?",
         question.pk,
     )
+    rows = list(map(Row._make, found))
     pack = PackedAnswers(
         question=question,
         values=list(project.describe(question).values),
         posts=len(rows),
-        answered_by=Counter(row[4].removesuffix(SUFFIX) for row in rows),
+        answered_by=Counter(row.model.removesuffix(SUFFIX) for row in rows),
         is_whole=is_whole,
-        is_fast=any(row[5] == row[6] for row in rows),
+        is_fast=any(row.is_fast for row in rows),
     )
     parts = [
-        _records(pack, *load_run(pk), [row for row in rows if row[0] == pk], copies)
-        for pk in {row[0] for row in rows}
+        _records(pack, *load_run(pk), [row for row in rows if row.run == pk], copies)
+        for pk in {row.run for row in rows}
     ]
     records = np.concatenate([np.empty(0, pack.record), *parts])
     pack.content = records[np.argsort(records["post"])].tobytes()
@@ -146,12 +161,13 @@ def _records(
     pack: PackedAnswers,
     run: Run,
     out_of_fold: OutOfFold,
-    rows: Sequence[tuple[Any, ...]],
+    rows: Sequence[Row],
     copies: Mapping[int, str],
 ) -> np.ndarray:
     """One run's answers, with the out-of-fold probabilities on the texts that it learnt from."""
     _, posts, values, chances, *_ = zip(*rows, strict=True)
-    vectors = [out_of_fold.get((pack.pk, copies.get(row[1])), row[5:]) for row in rows]
+    sources = (out_of_fold.get((pack.pk, copies.get(row.post)), row[-3:]) for row in rows)
+    is_fast, fast, best = zip(*sources, strict=True)
 
     def table(cells: Iterable[bytes]) -> np.ndarray:
         found = np.frombuffer(b"".join(cells), FLOAT).reshape(len(rows), -1)
@@ -161,10 +177,10 @@ def _records(
     records = np.empty(len(rows), pack.record)
     records["post"], records["value"] = posts, [places.get(value, -1) for value in values]
     records["probability"] = np.where(records["value"] < 0, np.nan, chances)
-    records["is_fast"] = [fast == best for fast, best in vectors]
-    records["probabilities"] = table(best for _, best in vectors)
+    records["is_fast"] = is_fast
+    records["probabilities"] = table(best)
     if pack.is_fast:
-        records["fast_probabilities"] = table(fast or best for fast, best in vectors)
+        records["fast_probabilities"] = table(it or own for it, own in zip(fast, best, strict=True))
     return records
 
 

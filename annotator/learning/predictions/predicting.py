@@ -14,7 +14,7 @@ from annotator.learning.context import build_context
 from annotator.learning.models import (
     HeldOutAnswer,
     PredictedAnswer,
-    Prediction,
+    PredictedPost,
     Run,
     Schedule,
     StoredSystem,
@@ -25,7 +25,7 @@ from annotator.learning.predictions.answers import answer_cells, insert_answers,
 from annotator.learning.predictions.staleness import check_predictions
 from annotator.learning.runs.examples import AskedPost, ask_posts, model_posts
 from annotator.projects.models import Project
-from ml import data
+from ml.data import ParsedPost, Prediction
 from ml.models.base import CannotTrain
 from ml.readers.outputs import EncoderUnavailable
 from ml.refusal import Refusal
@@ -46,7 +46,7 @@ def _load_system(run: Run, _started: object) -> System:
     return System.from_bytes(bytes(content), build_context(run.codebook, run.seed, run.settings))
 
 
-def predict(run: Run, posts: Sequence[data.ParsedPost], *, encode: bool) -> list[data.Prediction]:
+def predict(run: Run, posts: Sequence[ParsedPost], *, encode: bool) -> list[Prediction]:
     """With `encode`, the slow encoder reads these posts first, so that no fast model answers."""
     system = load_system(run)
     try:
@@ -57,7 +57,7 @@ def predict(run: Run, posts: Sequence[data.ParsedPost], *, encode: bool) -> list
         raise Refusal(str(cause)) from None
 
 
-def behind_shut_gates(run: Run, prediction: data.Prediction) -> set[str]:
+def behind_shut_gates(run: Run, prediction: Prediction) -> set[str]:
     """The questions that a post would not be asked, if its gates are as predicted."""
     gates, values = run.codebook.gates, {key: answer.value for key, answer in prediction.items()}
     return {key for key in gates if shut_by(key, gates, values)}
@@ -103,8 +103,8 @@ def _out_of_fold(run: Run, post_ids: Sequence[int]) -> dict[tuple[int, int], str
 def _write(
     project: Project,
     run: Run,
-    predicted: Sequence[tuple[AskedPost, data.Prediction]],
-    rows: Sequence[Prediction],
+    predicted: Sequence[tuple[AskedPost, Prediction]],
+    rows: Sequence[PredictedPost],
 ) -> None:
     cells, suggestions, probabilities = [], {}, []
     out_of_fold = _out_of_fold(run, [each.post.pk for each, _ in predicted])
@@ -132,7 +132,7 @@ def _write(
             return
         PredictedAnswer.objects.filter(post__in=suggestions).delete()
         insert_answers(PredictedAnswer, ["post_id", "question_id"], cells)
-        Prediction.objects.bulk_create(
+        PredictedPost.objects.bulk_create(
             rows,
             update_conflicts=True,
             unique_fields=["post"],

@@ -10,7 +10,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from annotator.core.errors import Conflict
 from annotator.corpus.models import Post
 from annotator.labelling.models import Annotation, QueueRow
-from annotator.learning.models import Prediction, Run
+from annotator.learning.models import PredictedPost, Run
 from annotator.projects.models import Project
 from ml.refusal import Refusal
 
@@ -26,7 +26,7 @@ def is_stale(project: Project, run: Run, post: str, *, is_strict: bool = True) -
     added a topic to it. Both go on all the time and spoil no answer, so a download does not wait.
     `post` is the field that has the post's id.
     """
-    fresh = Prediction.objects.filter(post=OuterRef(post), run=run, revision=project.revision)
+    fresh = PredictedPost.objects.filter(post=OuterRef(post), run=run, revision=project.revision)
     if not is_strict:
         return Q(~Exists(fresh))
     stale = Q(~Exists(fresh.exclude(signature="")))
@@ -44,18 +44,18 @@ def stale_rows(project: Project, run: Run) -> QuerySet[QueueRow]:
 
 def check_predictions(
     project: Project, run: Run, inputs: Mapping[int, object], now: datetime
-) -> tuple[dict[int, Prediction], set[int]]:
+) -> tuple[dict[int, PredictedPost], set[int]]:
     """The marks for these posts' new predictions, and the posts whose old ones are fresh again.
 
     `inputs` has all but the run that each post's answers depend on, as it was read after `now`.
     """
     marks = {"revision": project.revision, "checked_at": now}
     rows = {
-        pk: Prediction(post_id=pk, run_id=run.pk, signature=_signature(own), **marks)
+        pk: PredictedPost(post_id=pk, run_id=run.pk, signature=_signature(own), **marks)
         for pk, own in inputs.items()
     }
     # The sum keeps SQLite from the run's index, by which it would read every post's prediction.
-    own = Prediction.objects.alias(by=F("run_id") + 0).filter(by=run.pk)
+    own = PredictedPost.objects.alias(by=F("run_id") + 0).filter(by=run.pk)
     known = own.filter(post__in=rows).values_list("post", "signature")
     same = {pk for pk, signature in known if signature == rows[pk].signature}
     own.filter(post__in=same).update(**marks)
@@ -64,7 +64,7 @@ def check_predictions(
 
 def outdate(post_ids: Collection[int]) -> None:
     """A better model of the same run can now answer these posts."""
-    Prediction.objects.filter(post__in=post_ids).update(signature="")
+    PredictedPost.objects.filter(post__in=post_ids).update(signature="")
 
 
 def current_run(project: Project) -> Run:

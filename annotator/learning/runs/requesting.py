@@ -11,7 +11,7 @@ from annotator.core.jobs.running import Progress
 from annotator.core.jobs.sending import cancel, enqueue
 from annotator.labelling.progress import finished_count
 from annotator.labelling.queue import locked_queue
-from annotator.learning.models import HeldOutAnswer, Prediction, Run, Schedule, StoredSystem
+from annotator.learning.models import HeldOutAnswer, PredictedPost, Run, Schedule, StoredSystem
 from annotator.learning.predictions.refreshing import request_predictions
 from annotator.learning.runs.topic_tags import request_topic_tags
 from annotator.projects.log import log_action
@@ -101,7 +101,7 @@ def prune_runs(project: Project) -> None:
         old = project.runs.filter(is_live=False, system__isnull=False)
         ids = list(old.exclude(pk__in=list(kept[:KEPT_RUNS])).values_list("id", flat=True))
         StoredSystem.objects.filter(run__in=ids).delete()
-    unused = kept.filter(~Exists(Prediction.objects.filter(run=OuterRef("pk"))), system=None)
+    unused = kept.filter(~Exists(PredictedPost.objects.filter(run=OuterRef("pk"))), system=None)
     pruned = list(unused.filter(held_out__isnull=False).distinct())
     delete_in_batches(HeldOutAnswer.objects.filter(run__in=pruned))
 

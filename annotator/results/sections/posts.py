@@ -8,7 +8,7 @@ from annotator.corpus.models import Post
 from annotator.labelling.cards import Piece, split_text
 from annotator.labelling.consensus import Unit, read_units
 from annotator.labelling.questions import post_questions
-from annotator.learning.models import PredictedAnswer, Prediction, Run
+from annotator.learning.models import PredictedAnswer, PredictedPost, Run
 from annotator.projects.models import Project, Question
 from ml.models.debate.rules import Rule
 from ml.questions import OPINIONS, STANCE, TAG
@@ -134,7 +134,7 @@ def post_sheet(project: Project, post: Post) -> PostSheet:
 def _explain(post: Post, entries: Sequence[QuestionEntry]) -> Explanation | None:
     predicted = {entry.question.pk: entry for entry in entries if entry.predicted}
     stance = next((it for it in predicted.values() if it.question.kind == STANCE), None)
-    prediction = Prediction.objects.filter(post=post).select_related("run").first()
+    prediction = PredictedPost.objects.filter(post=post).select_related("run").first()
     if not (stance and prediction):
         return None
     run = prediction.run

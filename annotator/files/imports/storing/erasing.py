@@ -14,7 +14,7 @@ from annotator.files.imports.storing.writing import clear_annotations
 from annotator.labelling.models import Annotation, Assignment, Flag, Lane, Origin, Reason
 from annotator.labelling.queue import locked_queue
 from annotator.labelling.selection import reset_priorities
-from annotator.learning.models import PackedAnswers, PredictedAnswer, Prediction
+from annotator.learning.models import PackedAnswers, PredictedAnswer, PredictedPost
 from annotator.projects.models import Project
 from annotator.setup.deletion import POST_CHUNK, erase_posts
 
@@ -103,7 +103,7 @@ def drop_orphaned_predictions(project: Project, progress: Progress) -> None:
     if project.runs.filter(is_live=True).exists():
         return
     delete(PredictedAnswer.objects.filter(question__project=project), progress)
-    delete(Prediction.objects.filter(run__project=project), progress)
+    delete(PredictedPost.objects.filter(run__project=project), progress)
     if project.runs.exists():
         project.queue_rows.update(suggestion=None)
         reset_priorities(project)
