@@ -1,4 +1,4 @@
-"""Encoding in the background: each bulk worker takes a few seconds of the most needed posts."""
+"""Reading in the background: each bulk worker takes a few seconds of the most needed posts."""
 
 import time
 from datetime import datetime, timedelta

@@ -1,1 +1,1 @@
-"""Training runs: when one is due, what it learns from and what it stores."""
+"""Training runs: asking for one, what it learns from and what it stores."""

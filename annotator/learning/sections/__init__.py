@@ -1,1 +1,1 @@
-"""What each fragment in `templates/scores/` shows. None of it needs a request."""
+"""What each fragment in `templates/learning/` shows. None of it needs a request."""

@@ -6,7 +6,7 @@ from annotator.server.processes import run_beat
 
 
 class Command(BaseCommand):
-    help = "Start Celery beat, which sends the periodic tasks. A server needs exactly one."
+    help = "Start Celery beat, which starts the work that is due. A server needs exactly one."
     requires_system_checks: list[str] = []
 
     def handle(self, **options: Any) -> None:
