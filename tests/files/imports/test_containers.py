@@ -89,7 +89,10 @@ def test_spss_and_stata_give_their_value_labels(read, tmp_path, monkeypatch, suf
     [
         ("cp1250", "Nový most konečně spojí obě části města"),
         ("cp1251", "Новый трамвай очень нужен"),
-        ("cp1252", "Perché no? La città è già piena"),
+        ("cp1250", "Nie chcę tego mostu"),
+        ("cp1250", "Zażółć"),
+        ("cp1252", "Je suis déçu"),
+        ("cp1252", "Secondo me la città sarà più vivibile senza le macchine in centro"),
         ("cp1252", "Não quero a ponte, é uma solução cara"),
         ("cp1253", "Η νέα γέφυρα είναι ακριβή"),
         ("cp1254", "Yeni köprü şehrin iki yakasını birleştirecek"),
@@ -102,12 +105,6 @@ def test_spss_and_stata_give_their_value_labels(read, tmp_path, monkeypatch, suf
 )
 def test_a_windows_code_page_is_told_by_its_words(read, encoding, text):
     assert read(f"id;text\n1;{text}\n".encode(encoding)).texts == [text]
-
-
-@pytest.mark.parametrize(("encoding", "text"), [("1250", "Zażółć"), ("1251", "Да")])
-def test_a_code_page_in_doubt_is_asked_about(read, encoding, text):
-    with pytest.raises(Refusal, match=f"in doubt.*as Windows-{encoding}, “{text}”"):
-        read(f"text\n{text}\n".encode(f"cp{encoding}"))
 
 
 @pytest.mark.parametrize("key", ["1.23e+18", "1,23E+18", "1.2345e18", "1655800000000000000.0"])

@@ -22,7 +22,7 @@ def test_any_usual_encoding_gives_the_same_posts(read, encoding):
     ("text", "encoding"),
     [
         ("café", "cp1252"),
-        ("naïve", "cp1252"),
+        ("It is naïve to think that people will take the bus", "cp1252"),
         ("It’s “fine” – only £5…", "cp1252"),
         ("Señor Müller won’t pay €20", "cp1252"),
         ("これは日本語の文です", "cp932"),
@@ -34,13 +34,22 @@ def test_a_few_letters_are_enough_to_tell_the_encoding(read, text, encoding):
     assert read(f"id;text\n1;{text}\n".encode(encoding)).texts == [text]
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Władze znowu kłamią", "cp1250"), ("C’est une très bonne idée", "cp1252")],
+)
+def test_an_export_full_of_english_and_addresses_keeps_its_letters(read, text, encoding):
+    rows = "".join(f"{n};https://example.org/status/{n};Web App;{text} {n}\n" for n in range(20))
+    assert read(f"id;url;source;text\n{rows}".encode(encoding)).texts[0] == f"{text} 0"
+
+
 def test_an_accent_far_down_a_file_is_read(read):
     rows = "".join(f"{number},plain words and many more of them\n" for number in range(5000))
     assert read(f"id,text\n{rows}last,café\n".encode("cp1252")).texts[-1] == "café"
 
 
 def test_a_guessed_code_page_is_reported(read):
-    assert "Read as Windows-1252" in read("text\ncafé\n".encode("cp1252")).notes[0]
+    assert "Read as Windows-1250" in read("text\nZażółć\n".encode("cp1250")).notes[0]
 
 
 def test_a_rare_encoding_can_be_named(read):
@@ -102,6 +111,10 @@ def test_plain_text_has_a_post_on_each_line(read):
 
 def test_one_column_keeps_its_commas(read):
     assert read('text\nYes, ban it\n"No, don\'t"\n').texts == ["Yes, ban it", "No, don't"]
+
+
+def test_a_header_with_two_marks_is_told_by_the_rows_even_with_a_nul(read):
+    assert read("Age, in years;text\n1;Ye\0s\n2;No\n").texts == ["Yes", "No"]
 
 
 def test_tabs_without_quoting_keep_their_quotes(read):

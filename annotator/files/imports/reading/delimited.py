@@ -50,24 +50,27 @@ def read_delimited(text: TextIO, options: Options, crowded: bool) -> FileTable:
 
 
 def _guess_separator(text: TextIO, options: Options) -> str:
-    """Posts are full of commas, so only the separators in the header line are candidates."""
+    import clevercsv
+
     start = max(options.header_row - 1, 0)
     first = list(islice(lines(text), start, start + HEADER_WITHIN))
-    scores = [header_score(header_names(line), options) for line in first]
-    if options.header_row and first:
-        candidates = [mark for mark in SEPARATORS if mark in first[0]]
-    elif any(scores) and not options.no_header:
-        marks = [[mark for mark in SEPARATORS if mark in line] for line in first]
-        place = max(range(len(first)), key=lambda at: (scores[at], bool(marks[at])))
-        first, candidates = first[place:], marks[place]
-    else:
-        candidates = list(SEPARATORS)
-    if len(candidates) < 2:
-        return candidates[0] if candidates else ONE_COLUMN
-    import clevercsv  # takes a second to load
+    marks = list(SEPARATORS)
+    if (place := _header_line(first, options)) is not None:
+        # Posts are full of commas, and a file of one column would be cut at them.
+        first = first[place:]
+        marks = [mark for mark in marks if mark in first[0]] or [ONE_COLUMN]
+    sample = "".join(first)[:SAMPLE_CHARACTERS].replace("\0", "")
+    dialect = clevercsv.Detector().detect(sample, marks)
+    return (dialect and dialect.delimiter) or marks[0]
 
-    dialect = clevercsv.Detector().detect("".join(first)[:SAMPLE_CHARACTERS], candidates)
-    return (dialect and dialect.delimiter) or candidates[0]
+
+def _header_line(first: list[str], options: Options) -> int | None:
+    """The line that was named, or else the one with the most familiar names."""
+    if options.header_row and first:
+        return 0
+    scores = [(header_score(it, options), len(it) > 1) for it in map(header_names, first)]
+    best = max(scores, default=(0, False))
+    return scores.index(best) if best[0] and not options.no_header else None
 
 
 def _is_well_quoted(text: TextIO, separator: str) -> bool:
