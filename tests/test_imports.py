@@ -1,7 +1,17 @@
 import subprocess
 import sys
 
-HEAVY = {"fasttext", "openai", "pulp", "scipy", "sklearn", "spacy", "torch", "transformers"}
+HEAVY = {
+    "dateparser",
+    "fasttext",
+    "openai",
+    "pulp",
+    "scipy",
+    "sklearn",
+    "spacy",
+    "torch",
+    "transformers",
+}
 
 
 def test_the_web_process_imports_no_model_library():

@@ -2,34 +2,40 @@
 
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
-
-from dateutil import parser
+from functools import cache
+from typing import Any
 
 from ml.refusal import Refusal
 
 DAY_FIRST, MONTH_FIRST = "day", "month"
 FEWEST_PERIODS, MOST_PERIODS = 3, 12  # unless the reader picks the period
 
+# With all of its 200 languages, dateparser takes five times as long to load, and 30 MB more.
+LANGUAGES = "en de fr es it pt nl pl cs ru uk sv da nb fi tr el zh ja ko"
+LONGEST = 40  # characters, without the time
+UNIX_SECONDS, UNIX_MILLISECONDS = (1e9, 2e9), (1e12, 2e12)
+# A spreadsheet's days since the end of 1899: those of the years 1954 to 2091.
+SERIAL_DAYS, SERIAL_START = (2e4, 7e4), date(1899, 12, 30)
+
 # A time of day with its zone. Without it, a corpus has only some thousand distinct dates to parse.
 _TIME = re.compile(
-    r"(?:T|\b(?:at )?)\d\d?:\d\d[\d:.,]*(?: ?[ap]m\b)?(?: ?(?:z|utc|gmt))?(?: ?[+-][\d:]{2,5})?",
+    r"(?:T|\b)(?:\d\d?:\d\d[\d:.,]*|(?<=\d{4} )\d\d?\.\d\d[\d.]*)"
+    r"(?: ?[ap]m\b)?(?: ?(?:z|utc|gmt))?(?: ?[+-][\d:]{2,5})?",
     re.IGNORECASE,
 )
-# Three numbers with the year last, perhaps after the day of the week.
-_NUMERIC = re.compile(r"(?:[A-Za-z]+\W+)?(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d\d(?:\d\d)?\b")
-_SHAPE = re.compile(r"\d+[-/.]\d+[-/.]\d+|\d{4}[-/]\d\d?\b|\d\d?/\d{4}|^\d{8}$|[a-z]{3}.*\d", re.I)
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
-_UNIX = re.compile(r"(1\d{9})(?:\d{3}|\.\d*)?")
-# A spreadsheet's days since the end of 1899: those of the years 1954 to 2091.
-_SERIAL, _SERIAL_START = re.compile(r"([2-6]\d{4})(?:[.,]\d*)?"), date(1899, 12, 30)
+# Three numbers with the year last, perhaps after the day of the week: their order is in question.
+_NUMERIC = re.compile(r"\D*(\d\d?)[\W_]+(\d\d?)[\W_]+\d\d(?:\d\d)?\b")
 # More likely a version than the first of February 2010, which people write as 01.02.10.
 _VERSION = re.compile(r"\d\.\d\d?\.\d\d?|\d\d?\.\d\.\d\d?|\d\d?\.\d\d?\.\d|(\d+\.){3,}\d+")
-# Each of those three can be something else, so it needs a column with a name like these.
+# That, or a plain number, is a date only in a column with a name like these.
 _TIME_NAME = re.compile(
     r"date|datum|fecha|time|created|posted|published|sent|when|utc|epoch|day\b|week|month", re.I
 )
-_NO_DATE, _OTHER_DAY = datetime(1, 1, 1), datetime(1, 1, 2)
+# A month has its whole year, and a name or a number: 10-49 and 2024-W05 are something else.
+_MONTH = re.compile(r"\D*\d{4}\D*|[^a-z]*\d{4}[^a-z]*", re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
 
 # Each period's first day, and how to write it.
 PERIODS: dict[str, tuple[Callable[[date], date], Callable[[date], str]]] = {
@@ -52,31 +58,32 @@ class UnclearDates(Refusal):
 
 def without_time(cell: str, column: str) -> str:
     """The day as it is written, whatever the zone. Seconds since 1970 are in UTC."""
-    if iso := _ISO.match(cell):  # the commonest form, and several times as fast
-        return iso[0]
-    if (seconds := _UNIX.fullmatch(cell)) and _TIME_NAME.search(column):
-        return datetime.fromtimestamp(int(seconds[1]), UTC).date().isoformat()
-    if (days := _SERIAL.fullmatch(cell)) and _TIME_NAME.search(column):
-        return (_SERIAL_START + timedelta(int(days[1]))).isoformat()
-    return _TIME.sub(" ", cell).strip(" ,")
+    if cell[4:5] == "-" and (day := _iso_day(cell)):  # the commonest form, and the fastest
+        return day.isoformat()
+    if _TIME_NAME.search(column) and (day := _counted_day(cell)):
+        return day.isoformat()
+    before, *after = _TIME.split(cell, maxsplit=1)
+    # What follows the time is its zone, unless the date is not whole yet: Mar 14 10:00 2025.
+    is_whole = len(_DIGITS.findall(before)) > 1
+    return (before if is_whole else " ".join([before, *after])).removesuffix(" at ").strip(" ,·")
 
 
 def is_date(cell: str, column: str = "") -> bool:
     if _VERSION.fullmatch(cell) and not _TIME_NAME.search(column):
         return False
-    return _parse(cell, day_first=False) is not None
+    return _parse(cell)[0] is not None
 
 
 def lacks_day(cell: str) -> bool:
     """Whether it names only a month, as `2024-1` does."""
-    return _parse(cell, False) != _parse(cell, False, _OTHER_DAY)
+    return _parse(cell)[1]
 
 
 def read_dates(cells: Collection[str], order: str = "") -> dict[str, date | None]:
     """The date in each of a column's distinct cells, which are `without_time`."""
     day_first = (order or _order(cells)) == DAY_FIRST
     # The parser would also read 2025-01-02 as the first of February.
-    return {cell: _parse(cell, day_first and bool(_NUMERIC.match(cell))) for cell in cells}
+    return {cell: _parse(cell, day_first and bool(_NUMERIC.match(cell)))[0] for cell in cells}
 
 
 def fitting_period(days: Collection[date], backed: int, shortest: str = "day") -> str:
@@ -102,14 +109,47 @@ def _order(cells: Collection[str]) -> str:
     return DAY_FIRST if day_first else MONTH_FIRST
 
 
-def _parse(cell: str, day_first: bool, default: datetime = _NO_DATE) -> date | None:
-    if len(cell) > 40 or not _SHAPE.search(cell):
-        return None
-    try:
-        if _ISO.fullmatch(cell):
-            day = date.fromisoformat(cell)
-        else:
-            day = parser.parse(cell, default=default, dayfirst=day_first, ignoretz=True).date()
-    except (ValueError, OverflowError):
-        return None
-    return day if 1700 < day.year < 2200 else None
+def _iso_day(cell: str) -> date | None:
+    with suppress(ValueError):
+        return None if "W" in cell else datetime.fromisoformat(cell).date()  # a week is no day
+    return None
+
+
+def _number(cell: str) -> float | None:
+    with suppress(ValueError):
+        return float(cell.replace(",", "."))
+    return None
+
+
+def _counted_day(cell: str) -> date | None:
+    number = _number(cell) or 0
+    for (low, high), per_second in ((UNIX_SECONDS, 1), (UNIX_MILLISECONDS, 1000)):
+        if low <= number < high:
+            return datetime.fromtimestamp(number // per_second, UTC).date()
+    low, high = SERIAL_DAYS
+    return SERIAL_START + timedelta(int(number)) if low <= number < high else None
+
+
+def _parse(cell: str, day_first: bool = False) -> tuple[date | None, bool]:
+    """The cell's day, and whether it names only a month."""
+    day, period = _iso_day(cell), "day"
+    if not day and len(cell) <= LONGEST and _DIGITS.search(cell) and _number(cell) is None:
+        found = _parser(day_first).get_date_data(cell)
+        day, period = found.date_obj and found.date_obj.date(), found.period
+    if not day or not 1700 < day.year < 2200:
+        return None, False
+    is_month = period == "month" and bool(_MONTH.fullmatch(cell))
+    return (day if period == "day" or is_month else None), is_month
+
+
+@cache
+def _parser(day_first: bool) -> Any:
+    from dateparser.date import DateDataParser
+
+    settings = {
+        "PARSERS": ["absolute-time"],  # “2 years ago” depends on a day that no file gives
+        "REQUIRE_PARTS": ["year", "month"],
+        "PREFER_DAY_OF_MONTH": "first",
+        "DATE_ORDER": "DMY" if day_first else "MDY",
+    }
+    return DateDataParser(LANGUAGES.split(), use_given_order=True, settings=settings)

@@ -1,8 +1,5 @@
-from datetime import date
-
 import pytest
 
-from ml.columns.dates import UnclearDates, read_dates, without_time
 from tests.factories import make_project
 from tests.learning.corpora import label_from_file, store_posts
 from tests.learning.reading import address, bar_links, listed, read, words
@@ -70,28 +67,6 @@ def test_it_asks_whether_the_day_comes_first(survey, admin_of):
     assert "the day or the month could come first" in read(client, survey, "split", column="day")
     assert "3 Feb 2025" in read(client, survey, "split", column="day", dates="day")
     assert "2 Mar 2025" in read(client, survey, "split", column="day", dates="month")
-
-
-@pytest.mark.parametrize(
-    "cell",
-    [
-        "2025-03-14",
-        "2025-03-14T23:59:59.123-08:00",
-        "14/03/2025 9:05 PM",
-        "3/14/25",
-        "Fri Mar 14 10:00:00 +0000 2025",
-        "March 14, 2025",
-        "1741950000",
-    ],
-)
-def test_dates_as_files_write_them(cell):
-    day = without_time(cell, "created_at")
-    assert read_dates([day]) == {day: date(2025, 3, 14)}
-
-
-def test_dates_in_both_orders_are_not_guessed():
-    with pytest.raises(UnclearDates, match="14/03/2025"):
-        read_dates(["14/03/2025", "03/14/2025"])
 
 
 def test_an_unknown_column_is_refused(survey, admin_of):

@@ -1,0 +1,56 @@
+from datetime import date
+
+import pytest
+
+from ml.columns.dates import UnclearDates, is_date, lacks_day, read_dates, without_time
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2025-03-14",
+        "20250314",
+        "2025-03-14T23:59:59.123-08:00",
+        "2025/03/14 11:59:00 p. m. GMT-5",
+        "14/03/2025 9:05 PM",
+        "14.03.2025 21.05",
+        "3/14/25",
+        "Fri Mar 14 10:00:00 +0000 2025",
+        "Fri Mar 14 2025 00:30:00 GMT+0100 (Central European Standard Time)",
+        "9:05 PM · Mar 14, 2025",
+        "March 14, 2025 at 9:05 PM",
+        "Freitag, 14. März 2025 um 21:05",
+        "14 marca 2025",
+        "2025年3月14日",
+        "1741950000",
+        "1741950000123",
+        "45730,5",
+    ],
+)
+def test_dates_as_files_write_them(cell):
+    day = without_time(cell, "created_at")
+    assert read_dates([day]) == {day: date(2025, 3, 14)} and not lacks_day(day)
+
+
+@pytest.mark.parametrize("cell", ["2025-3", "03/2025", "March 2025", "mars 2025"])
+def test_a_month_is_read_as_its_first_day(cell):
+    assert read_dates([cell]) == {cell: date(2025, 3, 1)} and lacks_day(cell)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["2 years ago", "yesterday", "March 3", "2024", "3.2024", "10-49", "2024-W05", "Q1 2024"],
+)
+def test_what_names_no_day_or_month_is_no_date(cell):
+    assert not is_date(without_time(cell, "date"), "date")
+
+
+def test_the_day_first_leaves_a_date_with_the_year_first_alone():
+    found = read_dates(["01/02/2025", "2025/01/02"], "day")
+    assert list(found.values()) == [date(2025, 2, 1), date(2025, 1, 2)]
+
+
+@pytest.mark.parametrize("cells", [["14/03/2025", "03/14/2025"], ["Mo., 3.2.2025"], ["3 2 2025"]])
+def test_the_order_is_not_guessed(cells):
+    with pytest.raises(UnclearDates, match=cells[0]):
+        read_dates(cells)
