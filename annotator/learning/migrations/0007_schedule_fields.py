@@ -9,8 +9,9 @@ ALL_TAUGHT = 5  # the steps of a fast model that has all its posts
 
 
 def count_steps(steps):
-    labelled, lacks_test_sample, taught, lacks_labelled_test, lacks_random_sample = steps
-    samples = 3 - lacks_test_sample - lacks_labelled_test - lacks_random_sample
+    """After the labelled and the taught, each says that a sample is unread. 1.0.0 had one fewer."""
+    labelled, lacks_test_sample, taught, *lacks_others = steps
+    samples = 3 - lacks_test_sample - sum(lacks_others)
     return labelled + (ALL_TAUGHT if taught is True else taught) + samples
 
 
