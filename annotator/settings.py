@@ -191,15 +191,10 @@ else:
     # Only the statements of `rows.py` are ever prepared.
     _database["OPTIONS"] = _patience | {"prepare_threshold": 2} | _database.get("OPTIONS", {})
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+# Only the API's rate limits are kept here.
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-        "TIMEOUT": None,
-        "OPTIONS": {"MAX_ENTRIES": 30},
-    },
-    "throttles": {
-        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-        "LOCATION": "throttles",
         "OPTIONS": {"MAX_ENTRIES": 10_000},
     },
 }

@@ -8,6 +8,8 @@ topics, all targets or all tags. The stance and each choice are a group of one, 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ml.refusal import Refusal
+
 STANCE = "stance"
 TOPIC = "topic"
 TARGET = "target"
@@ -98,8 +100,21 @@ class Description:
         return group_of(self.key)
 
     @property
+    def kind(self) -> str:
+        return kind_of(self.key)
+
+    @property
+    def traits(self) -> Traits:
+        return traits_of(self.key)
+
+    @property
     def values(self) -> tuple[str, ...]:
         return tuple(self.sentences)
+
+    def find_value(self, name: str) -> str:
+        for value in (it for it in self.values if it.casefold() == name.strip().casefold()):
+            return value
+        raise Refusal(f"“{name}” is no answer to {self.key}. Choose {' or '.join(self.values)}.")
 
 
 def describe_stance(sides: Mapping[str, str], gate: Gate | None = None) -> Description:

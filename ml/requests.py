@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+USUAL_MARGIN = 0.05
+
 
 class Request(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -17,6 +19,10 @@ class Scope(Request):
     population: Literal["kind", "corpus"] = Field(
         "kind", description="Intervals for more posts of this kind, or for exactly this corpus."
     )
+
+    @property
+    def noun(self) -> str:
+        return f"{self.unit}s" + f", weighted by {self.weight}," * bool(self.weight)
 
 
 class Dates(Request):
@@ -64,4 +70,4 @@ class DividingRequest(Scope, Correcting):
 
 
 class PlanRequest(Scope):
-    margin: float = Field(0.05, description="Half the width of the interval, such as 0.03.")
+    margin: float = Field(USUAL_MARGIN, description="Half the width of the interval, such as 0.03.")

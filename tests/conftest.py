@@ -8,12 +8,12 @@ import string
 
 import pytest
 from django.contrib.auth.models import User
-from django.core.cache import cache
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
 from django.test import Client
 from hypothesis import HealthCheck, settings
 
+from annotator.core.caching import forget
 from annotator.projects.models import Role
 from annotator.settings import SIGN_IN_BACKEND
 from tests.factories import PASSWORD, make_member, make_project
@@ -47,9 +47,9 @@ def keep_to_the_stock_limit(connection, **_):
 @pytest.fixture(autouse=True)
 def empty_cache():
     """Rolled-back ids come again, also in a module's fixture, which is made between two tests."""
-    cache.clear()
+    forget()
     yield
-    cache.clear()
+    forget()
 
 
 @pytest.fixture

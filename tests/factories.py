@@ -8,7 +8,6 @@ from annotator.corpus.models import Import, Post
 from annotator.labelling.answers import add_annotation
 from annotator.labelling.assignment import find_state, next_posts
 from annotator.labelling.bodies import AnnotatorAnswers
-from annotator.labelling.gates import shut_by
 from annotator.labelling.models import Origin
 from annotator.labelling.queue import locked_queue, refresh_posts
 from annotator.labelling.submitting import save_answers
@@ -17,6 +16,7 @@ from annotator.projects.access import join
 from annotator.projects.creating import create_project
 from annotator.projects.models import IMPORTED, Role
 from annotator.projects.questions import ensure_topics
+from ml.gates import shut_by
 from ml.questions import TOPIC, kind_of, name_of
 from ml.scheme_file import check_scheme
 

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annotator.agreement.caching import until_labels_change
-from annotator.labelling.table import NO_VALUE, AnswerTable, read_table
+from annotator.labelling import history
 from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook
 from ml.agreement.ratings import Ratings
 from ml.codebook import Codebook
+from ml.consensus import AnswerTable
 from ml.questions import PRESENCE, group_of, question_key, traits_of
+from ml.records import NO_VALUE
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,9 @@ class ProjectAnswers:
 @until_labels_change
 def load_answers(project: Project) -> ProjectAnswers:
     codebook = load_codebook(project)
-    table = read_table(project, with_excluded=True)
+    table = history.load_answers(project).table(with_excluded=True)
     excluded = list(project.annotators.filter(is_excluded=True).values_list("id", flat=True))
-    counted = (read_table(project) if excluded else table).units
+    counted = (history.load_answers(project).table() if excluded else table).units
     answered = set(np.unique(table.units["question"]).tolist())
     rows = [
         row for row in project.questions.values_list("id", "kind", "name") if row[0] in answered

@@ -2,8 +2,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
-from annotator.core.caching import cached
-from annotator.labelling.answers import labels_version
+from annotator.labelling.history import load_answers
 from annotator.projects.models import Project
 
 P = ParamSpec("P")
@@ -15,7 +14,7 @@ def until_labels_change(
 ) -> Callable[Concatenate[Project, P], T]:
     @wraps(compute)
     def lookup(project: Project, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        key = ".".join(map(str, [compute.__name__, project.pk, *args, *kwargs.values()]))
-        return cached(key, labels_version(project), lambda: compute(project, *args, **kwargs))
+        key = compute.__name__, *args, *kwargs.values()
+        return load_answers(project).memo(key, lambda: compute(project, *args, **kwargs))
 
     return lookup

@@ -7,8 +7,8 @@ from django.db.models import TextChoices
 
 from annotator.agreement.answers import load_answers
 from annotator.labelling.models import Lane
-from annotator.labelling.table import NO_VALUE
 from annotator.projects.models import Project
+from ml.records import NO_VALUE
 
 
 class DisputeState(TextChoices):

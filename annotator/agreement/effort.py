@@ -10,10 +10,11 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from annotator.agreement.caching import until_labels_change
-from annotator.core.arrays import record, to_array
+from annotator.core.arrays import to_array
 from annotator.labelling.models import Annotation, AnnotationQuerySet, Origin
 from annotator.labelling.progress import project_progress
 from annotator.projects.models import Project
+from ml.records import record
 
 SKIMMING = 60  # characters a second: about 600 words a minute
 RECENT = timedelta(days=7)

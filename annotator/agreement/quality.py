@@ -6,11 +6,12 @@ import numpy as np
 
 from annotator.agreement.answers import GroupAnswers, load_answers
 from annotator.agreement.effort import Effort, annotator_efforts
-from annotator.labelling.table import NO_VALUE, rater_models
+from annotator.labelling import history
 from annotator.projects.models import Annotator, Project
 from ml.agreement.figures import NO_OVERLAP, sum_by
 from ml.agreement.summary import Overlap
 from ml.figure import Figure
+from ml.records import NO_VALUE
 
 UNWEIGHED = Figure(None, 0, reason="Unknown")
 
@@ -33,7 +34,10 @@ def annotator_quality(project: Project, group: str) -> list[Quality]:
     answers, efforts = load_answers(project).answers[group], annotator_efforts(project)
     people = [each for each in project.annotators.order_by("name") if each.pk in efforts]
     with_others = Overlap(answers.independent_ratings(), intervals=False).by_annotator()
-    counts, reliability = _counts(answers), rater_models(project)[group].reliability
+    counts, reliability = (
+        _counts(answers),
+        history.load_answers(project).raters.models[group].reliability,
+    )
     found = []
     for person in people:
         decided, upheld, *given = counts.get(person.pk, [0, 0])

@@ -7,10 +7,10 @@ from annotator.agreement.document import annotator_names
 from annotator.corpus.models import Post
 from annotator.labelling.cards import Piece, split_text
 from annotator.labelling.consensus import Unit, read_units
-from annotator.labelling.gates import GateState, conditions
 from annotator.labelling.questions import post_questions
 from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook
+from ml.gates import GateState, conditions
 from ml.questions import Gate
 
 

@@ -15,7 +15,7 @@ from annotator.api.tokens import use_token
 class UserThrottle(throttling.UserRateThrottle):
     """Counts by user, so that more tokens buy no more requests."""
 
-    cache = caches["throttles"]
+    cache = caches["default"]
 
 
 class BadTokenThrottle(UserThrottle):

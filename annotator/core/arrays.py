@@ -6,9 +6,7 @@ import numpy as np
 from django.db import connection
 from django.db.models import QuerySet
 
-
-def record(**fields: object) -> np.dtype:
-    return np.dtype(list(fields.items()))
+from ml.records import record
 
 
 def to_array(rows: QuerySet[Any, Any], dtype: np.dtype) -> np.ndarray:

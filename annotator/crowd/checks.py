@@ -9,7 +9,6 @@ from annotator.corpus.models import Post, PostTopics
 from annotator.crowd.models import REASON_LENGTH, CheckPost
 from annotator.labelling.assignment import find_state
 from annotator.labelling.consensus import read_units
-from annotator.labelling.gates import refuse_if_shut, shut_by
 from annotator.labelling.models import Annotation, Origin, QueueRow
 from annotator.labelling.questions import post_questions
 from annotator.labelling.queue import locked_queue
@@ -18,6 +17,7 @@ from annotator.labelling.state import PostState
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project, Question
 from annotator.projects.questions import ensure_topics, load_codebook, load_questions, topic_phrase
+from ml.gates import refuse_if_shut, shut_by
 from ml.questions import TOPIC, name_of, traits_of
 from ml.refusal import Refusal
 from ml.scheme_file import NAME_LENGTH

@@ -6,12 +6,12 @@ from django.db import transaction
 
 from annotator.corpus.models import Post
 from annotator.labelling.consensus import read_units
-from annotator.labelling.gates import refuse_if_shut, shut_by
 from annotator.labelling.models import Assignment, Origin
 from annotator.labelling.submitting import adjudicate, ask_one_more
 from annotator.projects.log import log_action
 from annotator.projects.models import HAS_ACCESS, Annotator
 from annotator.projects.questions import load_codebook
+from ml.gates import refuse_if_shut, shut_by
 
 
 @transaction.atomic

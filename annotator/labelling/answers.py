@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from annotator.core.rows import query, save
 from annotator.corpus.models import Import
-from annotator.labelling.models import Annotation, Queue
+from annotator.labelling.models import Annotation
 from annotator.projects.models import Annotator, Project
 
 
@@ -67,9 +67,3 @@ def add_annotation(
             *((annotation.pk, *answer) for answer in values.items()),
         )
     return annotation
-
-
-def labels_version(project: Project) -> str:
-    """A cache key that changes whenever an answer, or what counts as one, does."""
-    version = Queue.objects.filter(project=project).values_list("version", flat=True).first()
-    return f"{project.pk}.{project.revision}.{version or 0}"

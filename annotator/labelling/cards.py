@@ -4,11 +4,11 @@ import zlib
 from dataclasses import dataclass
 
 from annotator.corpus.context import PostContext, post_context
-from annotator.labelling.gates import conditions
 from annotator.labelling.models import Origin
 from annotator.labelling.questions import PostQuestion
 from annotator.labelling.state import PostState
 from annotator.projects.models import Project
+from ml.gates import conditions
 from ml.questions import STANCE, Gate
 
 

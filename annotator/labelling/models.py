@@ -7,21 +7,19 @@ from django.utils import timezone
 
 from annotator.corpus.models import Import, Post
 from annotator.projects.models import Annotator, Project, Question
+from ml import records
 from ml.scheme_file import VALUE_LENGTH
 
 
 class Reason(models.TextChoices):
     """Why a post came to be labelled."""
 
-    TEST = "test", "Next test post in the random order"
-    RANDOM = "random", "Drawn at random"
-    COVERAGE = "coverage", "Chosen to cover the key topics"
-    UNCERTAIN = "uncertain", "Chosen by the model"
-    PICKED = "picked", "Picked by a person"
-    FILE = "file", "Labelled in a file"
-
-
-DRAWN = (Reason.TEST, Reason.RANDOM)
+    TEST = records.TEST, "Next test post in the random order"
+    RANDOM = records.RANDOM, "Drawn at random"
+    COVERAGE = records.COVERAGE, "Chosen to cover the key topics"
+    UNCERTAIN = records.UNCERTAIN, "Chosen by the model"
+    PICKED = records.PICKED, "Picked by a person"
+    FILE = records.FILE, "Labelled in a file"
 
 
 class Origin(models.TextChoices):

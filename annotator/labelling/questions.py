@@ -8,7 +8,6 @@ from annotator.core.rows import save, select
 from annotator.corpus.models import Post
 from annotator.corpus.topics import Span, key_phrases, phrase_spans
 from annotator.labelling.answers import GivenAnswer, given_answers
-from annotator.labelling.gates import conditions
 from annotator.projects.models import Project, Question
 from annotator.projects.questions import (
     ASKING_ORDER,
@@ -16,6 +15,7 @@ from annotator.projects.questions import (
     new_topic,
     topics_by_phrase,
 )
+from ml.gates import conditions
 from ml.questions import TOPIC, Gate
 
 # Each alternative spells out an index, since a project may have thousands of topics.

@@ -12,11 +12,12 @@ from django.db import connection
 from django.db.models import Count, F, OuterRef, Subquery
 
 from annotator.corpus.models import Post
-from annotator.labelling.models import DRAWN, Assignment, Lane, Queue, QueueRow, Reason
+from annotator.labelling.models import Assignment, Lane, Queue, QueueRow, Reason
 from annotator.labelling.questions import post_questions
 from annotator.labelling.queue import locked_queue, start_post
 from annotator.labelling.state import load_states, queue_rows, select_rows
 from annotator.projects.models import Annotator, Project, Selection
+from ml.records import DRAWN
 
 # Posts that no model has ranked wait behind those that one has, in the random order.
 UNRANKED = 1000.0

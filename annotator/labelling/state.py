@@ -1,7 +1,7 @@
 """Everything that decides who may still answer what on a post."""
 
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -12,10 +12,11 @@ from django.utils import timezone
 from annotator.core.rows import select, select_joined
 from annotator.corpus.models import Post, PostTopics
 from annotator.labelling.answers import GivenAnswer, answers_and_excluded
-from annotator.labelling.gates import shut_by
 from annotator.labelling.models import Assignment, Origin, QueueRow
 from annotator.labelling.questions import PostQuestion, gates_of, post_questions
 from annotator.projects.models import Project
+from ml.consensus import has_majority
+from ml.gates import shut_by
 from ml.questions import Gate
 
 
@@ -146,8 +147,8 @@ class PostState:
         said = [self.values_by_key(Origin.ANNOTATOR, person) for person in self.labellers]
         decided = self.values_by_key(Origin.ADJUDICATOR)
         for key in {key for own in said for key in own} - decided.keys():
-            votes = Counter(own[key] for own in said if key in own)
-            if self.overlap <= votes.total() >= 2 * max(votes.values()):
+            values = [own[key] for own in said if key in own]
+            if len(values) >= self.overlap and not has_majority(values):
                 return True
         return False
 

@@ -10,7 +10,6 @@ from annotator.core.rows import save
 from annotator.labelling.answers import GivenAnswer, add_annotation
 from annotator.labelling.assignment import find_state, freeze_topics
 from annotator.labelling.bodies import AnnotatorAnswers
-from annotator.labelling.gates import refuse_if_shut, shut_by
 from annotator.labelling.models import Annotation, Assignment, Lane, Origin, Queue, Reason
 from annotator.labelling.questions import PostQuestion
 from annotator.labelling.queue import locked_queue, save_state, start_post
@@ -19,6 +18,7 @@ from annotator.labelling.state import PostState, is_held
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
 from annotator.projects.questions import ensure_topics, topic_phrase
+from ml.gates import refuse_if_shut, shut_by
 from ml.questions import CHOICE, TOPIC, kind_of, question_key
 from ml.refusal import Refusal
 from ml.scheme_file import NAME_LENGTH

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from annotator.projects.models import Project, Question
 from ml.codebook import Codebook
@@ -56,3 +56,16 @@ def ensure_topics(project: Project, phrases: Collection[str]) -> dict[str, Quest
     named = Q(kind=TOPIC) & (Q(phrase__in=phrases) | Q(name__in=phrases))
     topics = topics_by_phrase(load_questions(project, named).values())
     return {phrase: topics[phrase] for phrase in phrases}
+
+
+def asked_questions(project: Project) -> QuerySet[Question]:
+    asked = project.questions.filter(is_retired=False, merged_into=None)
+    return asked if project.sides else asked.exclude(kind=STANCE)
+
+
+def common_questions(project: Project) -> list[Question]:
+    """The questions that every post has: the stance, the choices, the targets and the tags."""
+    questions = asked_questions(project).exclude(kind=TOPIC).order_by("position", "id")
+    return sorted(
+        questions, key=lambda question: (STANCE, CHOICE, TARGET, TAG).index(question.kind)
+    )

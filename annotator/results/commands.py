@@ -2,20 +2,22 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.management import CommandParser
 
 from annotator.learning.predictions.packing import finish_packing
 from annotator.projects.commands import StanceloopCommand, find_project
-from annotator.projects.models import Project, Question
-from annotator.results.comparisons import CORRECTIONS
-from annotator.results.scope import KIND, POPULATIONS, POST, UNITS, Scope
 from annotator.results.sections.effects import EffectTable
-from annotator.results.shares import Cut, find_question, find_value
+from annotator.results.study import load_study
+from ml.analyses.comparisons import CORRECTIONS
 from ml.columns.dates import DAY_FIRST, MONTH_FIRST, PERIODS, UnclearDates
 from ml.estimates.differences import HOLM
 from ml.refusal import Refusal
+from ml.requests import Request
+from ml.study import Study
+
+Asked = TypeVar("Asked", bound=Request)
 
 
 class EstimateCommand(StanceloopCommand):
@@ -23,26 +25,30 @@ class EstimateCommand(StanceloopCommand):
         add = parser.add_argument
         add("slug")
         add("--json", action="store_true", help="as JSON, in fractions")
-        add("--unit", choices=UNITS, default=POST, help="what counts once (default: post)")
+        add(
+            "--unit",
+            choices=("post", "author"),
+            default="post",
+            help="what counts once (default: post)",
+        )
         add("--weight", metavar="COLUMN", default="", help="a column that holds each post's weight")
         add(
             "--population",
-            choices=POPULATIONS,
-            default=KIND,
+            choices=("kind", "corpus"),
+            default="kind",
             help="intervals for more posts of this kind (the default), or for exactly this corpus",
         )
 
     def handle(self, *args: Any, **options: Any) -> str:
         project = find_project(options["slug"])
         finish_packing(project)
-        scope = Scope(options["unit"], options["weight"], options["population"])
         try:
-            document, text = self.estimate(project, scope, options)
+            document, text = self.estimate(load_study(project), options)
         except UnclearDates as unclear:
             raise Refusal(f"{unclear} Say which with --dates day or --dates month.") from None
         return json.dumps(document, indent=2, allow_nan=False) if options["json"] else text
 
-    def estimate(self, project: Project, scope: Scope, options: dict[str, Any]) -> tuple[Any, str]:
+    def estimate(self, study: Study, options: dict[str, Any]) -> tuple[Any, str]:
         """The result as a JSON document, and as text."""
         raise NotImplementedError
 
@@ -73,13 +79,8 @@ def add_correction(parser: CommandParser) -> None:
     parser.add_argument("--correction", choices=CORRECTIONS, default=HOLM, help="for many tests")
 
 
-def read_outcome(project: Project, options: dict[str, Any]) -> tuple[Question, str]:
-    question = find_question(project, options["question"])
-    return question, find_value(project, question, options["value"])
-
-
-def read_cut(column: str, options: dict[str, Any]) -> Cut:
-    return Cut(column, options["period"], options["dates"], options["bands"])
+def read(model: type[Asked], options: dict[str, Any]) -> Asked:
+    return model(**{it: options[it] for it in model.model_fields if options.get(it) is not None})
 
 
 def as_text(table: EffectTable) -> str:

@@ -6,18 +6,19 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from annotator.corpus.loading import column_uses, load_corpus
+from annotator.learning.predictions.loading import ranked_topics
 from annotator.projects.models import Annotator, Project, Question
-from annotator.results.column_uses import ColumnUses, column_uses
-from annotator.results.columns import column_names
-from annotator.results.comparisons import CORRECTIONS
+from annotator.projects.questions import asked_questions, common_questions
 from annotator.results.oversampling import LARGEST_FACTOR, USUAL_FACTOR
-from annotator.results.planning import USUAL_MARGIN
-from annotator.results.scope import AUTHOR, CORPUS, KIND, POST, Scope
 from annotator.results.search import ANY, DIFFERENT, LEAST_SURE, MISSING, SUREST, Search
-from annotator.results.shares import Cut, asked_questions, common_questions, ranked_topics
+from ml.analyses.comparisons import CORRECTIONS
 from ml.columns.dates import DAY_FIRST, MONTH_FIRST, PERIODS
+from ml.columns.uses import ColumnUses
 from ml.estimates.differences import HOLM
+from ml.posts import AUTHOR
 from ml.questions import OPINIONS, STANCE, TOPIC
+from ml.requests import USUAL_MARGIN, Cutting, Scope
 
 Choices = list[tuple[str, str]]
 TOPICS_TO_TEST = 20
@@ -36,7 +37,7 @@ class ScopeForm(forms.Form):
     weight = forms.ChoiceField(label="Weight by", required=False)
     population = forms.ChoiceField(
         label="Intervals are for",
-        choices=[("", "More posts of this kind"), (CORPUS, "Exactly these posts")],
+        choices=[("", "More posts of this kind"), ("corpus", "Exactly these posts")],
         required=False,
     )
 
@@ -44,13 +45,13 @@ class ScopeForm(forms.Form):
         super().__init__(data)
         self.project: Project = member.project
         # A file's columns often give the answer away, and reviewers label too.
-        self.columns = column_names(self.project) if member.is_admin else []
+        self.columns = load_corpus(self.project).column_names if member.is_admin else []
         self.uses = column_uses(self.project) if self.columns else ColumnUses()
         self._offer_columns("weight", self.uses.weights, "Nothing")
 
     def scope(self) -> Scope:
         data = self.cleaned_data
-        return Scope(data["unit"] or POST, data["weight"], data["population"] or KIND)
+        return Scope(**{name: data[name] for name in Scope.model_fields if data[name]})
 
     def scope_fields(self) -> list[forms.BoundField]:
         has_weights = bool(self.uses.weights or self.data.get("weight"))
@@ -96,11 +97,11 @@ class CutForm(ScopeForm):
         """The chosen column, or else the likeliest. Empty if none can split the posts."""
         return str(self["column"].value() or next(iter(self.uses.splits), ""))
 
-    def cut(self) -> Cut:
-        data, column = self.cleaned_data, self.column_name()
-        if data["shown"] not in ("", column):
-            return Cut(column)
-        return Cut(column, data["period"], data["dates"], data["bands"])
+    def cutting(self) -> Cutting:
+        data = self.cleaned_data
+        if data["shown"] not in ("", self.column_name()):
+            return Cutting()
+        return Cutting(**{name: data[name] for name in Cutting.model_fields})
 
 
 class OutcomeForm(CutForm):

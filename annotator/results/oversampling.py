@@ -5,9 +5,10 @@ import numpy as np
 from annotator.labelling.selection import MOST_FAVOURS, favour_posts
 from annotator.projects.log import log_action
 from annotator.projects.models import Action, Annotator, Project, Selection
-from annotator.results.comparisons import find_groups
-from annotator.results.shares import Cut, ProjectData, reported_questions
+from annotator.results.study import load_study
+from ml.analyses.comparisons import find_groups
 from ml.refusal import Refusal
+from ml.requests import Cutting
 
 ACTION = "oversample"
 USUAL_FACTOR, LARGEST_FACTOR = 4.0, 20.0
@@ -16,7 +17,8 @@ USUAL_FACTOR, LARGEST_FACTOR = 4.0, 20.0
 def oversample(
     project: Project,
     admin: Annotator | None,
-    cut: Cut | None,
+    column: str,
+    how: Cutting,
     group: str = "",
     factor: float = USUAL_FACTOR,
 ) -> str:
@@ -28,10 +30,10 @@ def oversample(
         raise Refusal(f"The factor must be from 1 to {LARGEST_FACTOR:.0f}.")
     ids, summary = np.empty(0, int), "Gave every post the same chance"
     if factor > 1:
-        ids, name = _favoured(project, cut, group)
+        ids, name = _favoured(project, column, how, group)
         summary = f"Gave {name} {factor:g} times the chance of the others"
     earlier = project.actions.filter(kind=ACTION)
-    if summary == getattr(earlier.last(), "summary", "") and cut:
+    if summary == getattr(earlier.last(), "summary", "") and column:
         return summary
     if (number := earlier.filter(details__is_on=True).count()) >= MOST_FAVOURS and factor > 1:
         raise Refusal(f"Each choice makes the sample's strata smaller, so {number} are the most.")
@@ -45,21 +47,21 @@ def current_oversampling(project: Project) -> Action | None:
     return last if last and last.details["is_on"] else None
 
 
-def _favoured(project: Project, cut: Cut | None, group: str) -> tuple[np.ndarray, str]:
+def _favoured(project: Project, column: str, how: Cutting, group: str) -> tuple[np.ndarray, str]:
     if project.selection != Selection.RANDOM:
         raise Refusal("Posts are drawn by lot only when the project's aim is to estimate.")
-    if not (questions := reported_questions(project)[:1]):
+    study = load_study(project)
+    if not (keys := study.reported()):
         raise Refusal("Label some posts first.")
-    data = ProjectData(project, questions)
-    evidence = data.evidence(questions[0])
-    if cut:
-        grouping, [place] = find_groups(data, evidence, cut, [group])
-        name = f"the posts whose {cut.column} is “{grouping.groups[place].name}”"
-        return data.corpus.ids[grouping.of_post == place], name
+    evidence = study.evidence(keys[0])
+    if column:
+        grouping, [place] = find_groups(study, evidence, column, how, [group])
+        name = f"the posts whose {column} is “{grouping.groups[place].name}”"
+        return study.posts.ids[grouping.of_post == place], name
     if group:
         raise Refusal(f"Say which column the group “{group}” is in.")
     if not evidence.may_assist:
         raise Refusal("The model's doubts are known once a run has predicted every post.")
     sureness = evidence.probabilities.max(axis=1)
     doubtful = evidence.rows[sureness < np.nanmedian(sureness)]
-    return data.corpus.ids[doubtful], "the half of the posts that the model doubts most"
+    return study.posts.ids[doubtful], "the half of the posts that the model doubts most"

@@ -11,14 +11,16 @@ import numpy as np
 from django.db.models import BooleanField, F, Func, Q, Value
 
 from annotator.core.arrays import ids_of
-from annotator.core.caching import cached
-from annotator.labelling.answers import labels_version
+from annotator.corpus.loading import scan_posts
 from annotator.labelling.models import Annotation
-from annotator.labelling.table import NO_VALUE, read_table
 from annotator.projects.models import Annotator, Project, Question
-from annotator.results.columns import group_posts
-from annotator.results.data import Corpus, QuestionData, corpus_version
-from annotator.results.shares import ProjectData
+from annotator.results.study import load_study
+from ml.answers import Answers
+from ml.columns.groups import group_posts
+from ml.posts import Posts
+from ml.questions import STANCE
+from ml.records import NO_VALUE
+from ml.study import Study
 
 ANY, MISSING, DIFFERENT = "any", "missing", "different"
 LEAST_SURE, SUREST = "least-sure", "surest"
@@ -88,8 +90,8 @@ def search_terms(words: str) -> list[str]:
 def find_posts(project: Project, search: Search) -> np.ndarray:
     """The ids in the order of import, which also breaks the ties of any other order."""
     question = search.question if search.is_about_answers else None
-    project_data = ProjectData(project, [search.topic, question], by_side=bool(search.side))
-    corpus = project_data.corpus
+    study = load_study(project)
+    corpus = study.posts
     kept = np.ones(len(corpus), bool)
     if search.words:
         kept &= corpus.holds(_with_words(project, corpus, search.words))
@@ -97,32 +99,32 @@ def find_posts(project: Project, search: Search) -> np.ndarray:
         own = Annotation.objects.visible(project).filter(annotator=search.annotator)
         kept &= corpus.holds(ids_of(own))
     if search.disputed:
-        kept &= corpus.holds(_disputed(project))
+        kept &= corpus.holds(_disputed(study.answers))
     if search.topic:
-        kept &= project_data.known[search.topic].asked()
+        kept &= study.is_asked(search.topic.key)
     if search.side:
-        kept &= project_data.sides()[search.side]
+        kept &= study.best_answers(STANCE) == study.codebook.values(STANCE).index(search.side)
     if search.column:
         grouping = group_posts(
-            project, corpus, search.column, search.period, search.dates, bands=search.bands
+            corpus.column(search.column), search.period, search.dates, search.bands
         )
         kept &= grouping.holds(search.group)
     if not question:
         return corpus.ids[kept]
-    known = project_data.known[question]
-    confidence = corpus.column(known.predicted, "probability", np.nan)
-    kept &= _by_answers(known, search) & _by_confidence(confidence, search)
+    predicted = study.predictions(question.key)
+    confidence = corpus.spread(predicted.posts, predicted.confidence, np.nan)
+    kept &= _by_answers(study, question.key, search) & _by_confidence(confidence, search)
     sign = {LEAST_SURE: 1, SUREST: -1}.get(search.order)
     order = np.argsort(sign * confidence[kept], kind="stable") if sign else slice(None)
     return corpus.ids[kept][order]
 
 
-def _with_words(project: Project, corpus: Corpus, words: str) -> np.ndarray:
+def _with_words(project: Project, corpus: Posts, words: str) -> np.ndarray:
     """The posts that hold every term, and the one whose id the words are."""
 
     def read() -> np.ndarray:
         terms = search_terms(words)
-        holding = corpus.scan(project).filter(*map(_holds, terms))
+        holding = scan_posts(project, corpus.ids).filter(*map(_holds, terms))
         # LIKE lets anything stand between a phrase's words, where only white space may.
         phrases = [
             re.compile(r"\s+".join(map(re.escape, it.split())), re.I) for it in terms if " " in it
@@ -136,7 +138,7 @@ def _with_words(project: Project, corpus: Corpus, words: str) -> np.ndarray:
             found = ids_of(holding, "id")
         return np.concatenate([found, ids_of(project.posts.filter(key=words), "id")])
 
-    return cached(f"search.{project.pk}", (len(corpus), corpus_version(project), words), read)
+    return corpus.memo(("search", words), read)
 
 
 def _holds(term: str) -> Q:
@@ -147,29 +149,31 @@ def _holds(term: str) -> Q:
     )
 
 
-def _disputed(project: Project) -> np.ndarray:
+def _disputed(answers: Answers) -> np.ndarray:
     def read() -> np.ndarray:
-        units = read_table(project).units
+        units = answers.table().units
         return np.unique(units["post"][units["is_disputed"]])
 
-    return cached(f"disputed.{project.pk}", labels_version(project), read)
+    return answers.memo("disputed posts", read)
 
 
-def _by_answers(known: QuestionData, search: Search) -> np.ndarray:
-    labels, predictions = known.labels(), known.predictions()
-    is_labelled = known.corpus.holds(known.units["post"])
+def _by_answers(study: Study, key: str, search: Search) -> np.ndarray:
+    labels, predictions, values = (
+        study.labelled(key),
+        study.predicted(key),
+        study.codebook.values(key),
+    )
+    is_labelled = study.posts.holds(study.answers.labels(key).posts)
     differ = (labels != predictions) & (labels != NO_VALUE) & (predictions != NO_VALUE)
     special = {ANY: is_labelled, MISSING: ~is_labelled, DIFFERENT: differ}
     kept = np.ones(len(labels), bool)
     for wanted, places in (
         (search.label, labels),
         (search.prediction, predictions),
-        (search.answer, known.best_answers()),
+        (search.answer, study.best_answers(key)),
     ):
         if wanted:
-            kept &= (
-                places == known.values.index(wanted) if wanted in known.values else special[wanted]
-            )
+            kept &= places == values.index(wanted) if wanted in values else special[wanted]
     return kept
 
 

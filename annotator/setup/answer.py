@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from annotator.corpus.loading import column_uses
 from annotator.projects.models import Project
-from annotator.results.column_uses import column_uses
-from annotator.results.planning import USUAL_MARGIN, plan_questions
-from annotator.results.sections.planning import plan_sentence
-from annotator.results.sections.results import ShareTable, no_links, share_tables
-from annotator.results.shares import ProjectData, common_questions
+from annotator.results.sections.planning import main_plan, plan_sentence
+from annotator.results.sections.results import ShareTable, share_tables
+from annotator.results.study import load_study
+from ml.requests import USUAL_MARGIN, Scope
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,10 @@ class CurrentAnswer:
 
 def current_answer(project: Project) -> CurrentAnswer | None:
     """To the project's first question. None until a label or a prediction bears on it."""
-    questions = common_questions(project)[:1]
-    data = ProjectData(project, questions)
-    if not (tables := share_tables(data, no_links).tables):
+    study = load_study(project)
+    if not (tables := share_tables(study, Scope(), most=1).tables):
         return None
-    plan = next(iter(plan_questions(data, questions, USUAL_MARGIN)), None)
+    plan = main_plan(study, Scope())
     return CurrentAnswer(
         tables[0],
         plan_sentence(plan, USUAL_MARGIN) if plan else "",

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-from annotator.core.caching import cached
+from annotator.corpus.loading import load_corpus
 from annotator.corpus.models import Frequency, Post
 from annotator.corpus.topics import parsed_count, phrase_spans
 from annotator.projects.models import Project
@@ -34,8 +34,8 @@ class Occurrence:
 def count_phrases(project: Project) -> PhraseCounts:
     pinned = list(project.questions.filter(is_pinned=True).values_list("phrase", flat=True))
     parsed = parsed_count(project)
-    version = parsed, project.min_posts, sorted(pinned)
-    return cached(f"phrases.{project.pk}", version, lambda: _count(project, pinned, parsed))
+    key = "phrases", parsed, project.min_posts, *sorted(pinned)
+    return load_corpus(project).memo(key, lambda: _count(project, pinned, parsed))
 
 
 def load_examples(

@@ -15,8 +15,10 @@ from benchmarks.estimates.replay import Learner, Queue
 from ml.estimates.differences import difference
 from ml.estimates.estimator import Observations
 from ml.estimates.regression import regress
-from ml.estimates.sampling import author_weights, first_phase_chances
-from ml.estimates.shares import Undefined, require_sample, simple_sample, value_shares
+from ml.estimates.sampling import first_phase_chances
+from ml.estimates.shares import Undefined, require_sample, value_shares
+from ml.posts import counting_once
+from tests.ml.samples import simple_sample
 
 LABELS = 200
 POSTS = 2000
@@ -124,7 +126,7 @@ def _overconfident(data: Observations, rng: np.random.Generator) -> Observations
 
 
 def _by_author(data: Observations, rng: np.random.Generator) -> Observations:
-    return replace(data, weights=author_weights(data.clusters[:, 0]))
+    return replace(data, weights=counting_once(data.clusters[:, 0]))
 
 
 Variant = Callable[[Observations, np.random.Generator], Observations]

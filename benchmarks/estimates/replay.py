@@ -127,5 +127,7 @@ class Queue:
             chances=sampling.inclusion_chances(draw.strata, draw.is_drawn),
             weights=np.ones(len(known)),
             texts=self.lots,
+            is_finite=False,
+            prediction_chances=np.ones(len(known)),
             clusters=np.empty((len(known), 0)),
         )

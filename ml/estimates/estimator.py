@@ -14,7 +14,7 @@ Replication packages carry this file as it is, so it imports nothing of the proj
 """
 
 import math
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
 
@@ -38,13 +38,8 @@ class Observations:
     weights: np.ndarray
     texts: np.ndarray  # copies share an id, and are drawn together
     clusters: np.ndarray  # ids, with a column for each way to cluster, such as author and thread
-    is_finite: bool = False  # the figures are for exactly these posts, not for more of their kind
-    # Each post's chance of being in the first phase, or 0 if it is not. By default all posts are.
-    prediction_chances: np.ndarray = field(default_factory=lambda: np.empty(0))
-
-    def __post_init__(self) -> None:
-        if len(self.prediction_chances) != len(self.chances):
-            object.__setattr__(self, "prediction_chances", np.ones(len(self.chances)))
+    is_finite: bool  # the figures are for exactly these posts, not for more of their kind
+    prediction_chances: np.ndarray  # of being in the first phase, or 0 if the post is not
 
     def where(self, kept: np.ndarray) -> Self:
         rows = np.flatnonzero(kept)

@@ -139,17 +139,3 @@ def first_phase_chances(
     if is_in.sum() < LEAST_FIRST_PHASE * is_sampled.sum():
         return None
     return is_in * (np.bincount(strata, is_in) / np.maximum(np.bincount(strata), 1))[strata]
-
-
-def author_weights(authors: np.ndarray) -> np.ndarray:
-    """One over the number of posts by each post's author, so that each author counts once."""
-    _, places, counts = np.unique(authors, return_inverse=True, return_counts=True)
-    return 1 / counts[places]
-
-
-def thread_roots(parents: np.ndarray) -> np.ndarray:
-    """Each post's thread, from the row of each post's parent. A first post is its own parent."""
-    roots, lowest = parents, np.arange(len(parents))
-    for _ in range(len(parents).bit_length() + 1):
-        lowest, roots = np.minimum(lowest, lowest[roots]), roots[roots]
-    return lowest[roots]  # the same for all, even where replies form a circle

@@ -1,6 +1,5 @@
 """The share of each value of a question, and the mean of an ordered one, with their intervals."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -108,27 +107,6 @@ def mean_score(
     worth = bound / variance if min(bound, variance) > 1e-15 else mean.effective_n
     value, low, high = (float(start + span * it) for it in (mean.value, *wilson(mean.value, worth)))
     return ShareEstimate(value, low, high, n, posts, _basis(data, mean), mean.effective_n)
-
-
-def simple_sample(
-    probabilities: np.ndarray, sample: np.ndarray, answers: np.ndarray
-) -> Observations:
-    """Distinct posts with equal chances and weights.
-
-    `probabilities` has a row for each post and a column for each value: out of fold for training
-    posts, and NaN where there is no prediction. `sample` lists the rows that were drawn at random
-    and answered, and `answers` has their mean answers, a row each.
-    """
-    posts, known = len(probabilities), np.full(probabilities.shape, math.nan)
-    known[sample] = answers
-    return Observations(
-        answers=known,
-        predictions=np.zeros_like(known) if np.isnan(probabilities).any() else probabilities,
-        chances=np.full(posts, len(sample) / posts),
-        weights=np.ones(posts),
-        texts=np.arange(posts),
-        clusters=np.empty((posts, 0)),
-    )
 
 
 def _basis(data: Observations, mean: Mean) -> Basis:

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ml.data import Example, ParsedPost
+if TYPE_CHECKING:  # a replication package carries this file, and runs without pydantic
+    from ml.data import Example, ParsedPost
 
 FOLDS = 5
 
 
-def fold_groups(posts: Sequence[ParsedPost]) -> list[str]:
+def fold_groups(posts: Sequence["ParsedPost"]) -> list[str]:
     """What each post stays with: its thread, or else its copies.
 
     A thread that holds nearly all of them is split, since its fold would leave nothing to learn.
@@ -27,8 +29,8 @@ def fold_numbers(groups: Sequence[str], folds: int = FOLDS, seed: int = 0) -> np
 
 
 def split_folds(
-    examples: Sequence[Example], folds: int = FOLDS, seed: int = 0
-) -> list[tuple[list[Example], list[Example]]]:
+    examples: Sequence["Example"], folds: int = FOLDS, seed: int = 0
+) -> list[tuple[list["Example"], list["Example"]]]:
     """List (training, held out) pairs. With few distinct texts there are fewer, or none."""
     numbers = fold_numbers(fold_groups([example.post for example in examples]), folds, seed)
     splits = [

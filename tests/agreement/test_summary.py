@@ -141,7 +141,7 @@ def test_figures_are_cached_until_someone_answers(
 ):
     label_next(alice)
     assert stance(project)["n"] == 0
-    with django_assert_num_queries(1):
+    with django_assert_num_queries(3):
         group_agreement(project, "stance")
     label_next(bob)
     assert stance(project)["n"] == 1

@@ -7,7 +7,7 @@ from annotator.api.tokens import create_token
 
 @pytest.fixture(autouse=True)
 def empty_throttles():
-    caches["throttles"].clear()
+    caches["default"].clear()
 
 
 @pytest.fixture

@@ -7,12 +7,11 @@ import pytest
 
 from annotator.core.jobs.inline import finish_jobs
 from annotator.corpus import split
+from annotator.corpus.loading import load_corpus
 from annotator.corpus.models import Post
 from annotator.corpus.threads import Placement, ThreadPost, place_posts
 from annotator.labelling.models import Lane
 from annotator.labelling.tasks import preparing_jobs
-from annotator.results.data import load_corpus
-from annotator.results.scope import load_clusters
 from tests.factories import add_labels, make_project
 from tests.files.imports.conftest import save, store  # noqa: F401
 
@@ -125,7 +124,7 @@ def test_a_late_parent_moves_test_posts_to_training_and_says_so(town, upload):
     assert "Moved 1 test post that somebody had worked on" in message
     assert posts["c"].queue_row.lane == Lane.TRAINING
     corpus = load_corpus(town)
-    assert len(set(load_clusters(town, corpus)["thread"].tolist())) == len(corpus) - 4
+    assert len(set(corpus.clusters["thread"].tolist())) == len(corpus) - 4
 
 
 def test_parents_that_a_later_file_fills_in_part_copies(upload):

@@ -4,9 +4,9 @@ from django.apps import apps
 
 from annotator.agreement.exclusion import set_excluded
 from annotator.labelling.assignment import next_posts
-from annotator.labelling.consensus import Unit, read_units
+from annotator.labelling.consensus import read_units
 from annotator.labelling.submitting import adjudicate
-from annotator.projects.models import Annotator, Question, Role
+from annotator.projects.models import Annotator, Role
 from tests.factories import CODEBOOK, add_posts, debate_texts, label_next, make_member, make_project
 
 
@@ -45,12 +45,3 @@ def test_an_excluded_adjudicator_shuts_no_gate(db):
     assert "stance" not in asked()
     set_excluded(owner, judge, True)
     assert "stance" in asked()
-
-
-def test_a_unit_that_is_built_by_hand_works_out_its_consensus():
-    unit = Unit(1, Question(), answers={1: "for", 2: "against"}, imported="none")
-    assert (unit.consensus, unit.majority, unit.is_disputed) == ("none", None, True)
-    unit.answers[3] = "for"
-    assert (unit.consensus, unit.majority) == ("for", "for")
-    unit.adjudicated = "against"
-    assert (unit.consensus, unit.majority) == ("against", "for")

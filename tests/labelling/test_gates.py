@@ -6,11 +6,11 @@ from annotator.labelling.adjudication import decide
 from annotator.labelling.assignment import find_state, next_posts
 from annotator.labelling.cards import make_card
 from annotator.labelling.consensus import read_units
-from annotator.labelling.gates import GateState
+from annotator.labelling.history import load_answers
 from annotator.labelling.progress import project_progress
 from annotator.labelling.queue import refresh_posts
-from annotator.labelling.table import read_table
 from annotator.projects.models import IMPORTED
+from ml.gates import GateState
 from ml.refusal import Refusal
 from tests.factories import CODEBOOK, add_labels, add_posts, make_project, submit
 
@@ -129,7 +129,7 @@ def test_an_imported_gate_decides_what_is_asked(project, post, alice):
 def test_an_edited_gate_applies_to_the_answers_so_far(project, post, alice, bob):
     answer(alice, ON_TOPIC)
     answer(bob, ON_TOPIC)
-    read_table(project)
+    load_answers(project).table()
     project.questions.filter(name="strength").update(only_if={FRAME: ["cost"]})
     assert STRENGTH not in consensus(project)
     submit(alice, post.pk, {RELEVANT: "no"})
@@ -151,7 +151,7 @@ def test_a_choice_of_twenty_values_is_counted_in_its_present_order(db):
     project = make_project(topics=None, choices={"kind": {"text": "Which?", "values": values}})
     [post] = add_posts(project, ["A post."])
     add_labels(project, "ann", post, {"choice:kind": "v19"})
-    [unit] = read_table(project).units
+    [unit] = load_answers(project).table().units
     assert (unit["consensus"], unit["counts"].tolist()) == (19, [0] * 19 + [1])
     project.questions.filter(name="kind").update(options=[(it, "") for it in values[::-1]])
-    assert read_table(project).units["consensus"].tolist() == [0]
+    assert load_answers(project).table().units["consensus"].tolist() == [0]

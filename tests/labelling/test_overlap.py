@@ -5,8 +5,7 @@ import pytest
 from annotator.agreement.disputes import find_disputes
 from annotator.agreement.summary import group_agreement
 from annotator.labelling.consensus import read_units
-from annotator.labelling.table import read_table
-from annotator.results.data import votes
+from annotator.labelling.history import load_answers
 from annotator.setup.configuration import change_settings
 from tests.factories import add_labels, add_posts, debate_texts, label_next, make_member
 from tests.factories import make_project as make_any_project
@@ -58,10 +57,9 @@ def test_the_weighted_consensus_follows_the_reliable_annotator(db, client_of):
 
     change_settings(ann, consensus="weighted")
     assert read_units(project, [last.pk])[0].consensus == "against"
-    assert read_table(project).units["consensus"].tolist() == [0, 1] * 12 + [1]
+    assert load_answers(project).table().units["consensus"].tolist() == [0, 1] * 12 + [1]
     assert exported(project, "consensus")[-1]["basis"] == "weighted"
-    units = read_table(project).units
-    assert votes(units, units["counts"])[-1].tolist() == [0, 1, 0]
+    assert load_answers(project).labels("stance").mean[-1].tolist() == [0, 1]
     page = client_of(ann).get("/projects/town/agreement/annotators/").context["page"]
     found = {row.annotator.name: row.reliability.value for row in page}
     assert found["ann"] > 0.85 > 0.7 > found["cy"]

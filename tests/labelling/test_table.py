@@ -4,19 +4,20 @@ import random
 import re
 
 import pytest
-from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotator.core.batches import batches
+from annotator.core.caching import forget
 from annotator.corpus.models import PostTopics
 from annotator.labelling.answers import add_annotation, given_answers
 from annotator.labelling.consensus import read_units
-from annotator.labelling.models import DRAWN, Origin, Reason
+from annotator.labelling.history import load_answers
+from annotator.labelling.models import Origin, Reason
 from annotator.labelling.questions import post_questions
-from annotator.labelling.table import NO_VALUE, read_table
 from annotator.projects.models import Question
 from annotator.projects.questions import ensure_topics, new_topic
+from ml.records import DRAWN, NO_VALUE
 from tests.factories import SIDES, make_project
 
 pytestmark = [pytest.mark.django_db, pytest.mark.races]
@@ -54,7 +55,7 @@ def tangled_project(seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_it_equals_the_units(seed):
     project, with_excluded = tangled_project(seed), bool(seed % 2)
-    table = read_table(project, with_excluded=with_excluded)
+    table = load_answers(project).table(with_excluded=with_excluded)
     units = read_units(project, with_excluded=with_excluded)
     assert len(table.units) == len(units) > 30
     for number, (row, unit) in enumerate(zip(table.units, units, strict=True)):
@@ -93,13 +94,13 @@ def test_the_latest_answers_stand_and_a_majority_of_them_is_the_consensus(seed):
 
 def test_a_second_reading_takes_in_new_answers_and_an_import_that_became_visible():
     project = tangled_project(0)
-    before = read_table(project).standing
+    before = load_answers(project).table().standing
     project.imports.update(status="ready")
     stance = project.questions.get(kind="stance")
     add_annotation(project.annotators.first(), project.posts.first().pk, {stance.pk: "none"})
-    topped_up = read_table(project)
-    cache.clear()
-    afresh = read_table(project)
+    topped_up = load_answers(project).table()
+    forget()
+    afresh = load_answers(project).table()
     assert len(afresh.standing) > len(before)
     assert (topped_up.units == afresh.units).all() and (topped_up.standing == afresh.standing).all()
 
@@ -125,9 +126,9 @@ def test_a_posts_questions_are_found_without_reading_every_topic():
 
 def test_it_reads_some_questions_with_their_synonyms():
     project = tangled_project(0)
-    bus, whole = project.questions.get(name="bus"), read_table(project).units
-    assert (read_table(project, [bus.pk]).units == whole[whole["question"] == bus.pk]).all()
-    assert len(read_table(project, []).units) == 0
+    bus, whole = project.questions.get(name="bus"), load_answers(project).table().units
+    assert (load_answers(project).table([bus.pk]).units == whole[whole["question"] == bus.pk]).all()
+    assert len(load_answers(project).table([]).units) == 0
 
 
 @pytest.mark.slow

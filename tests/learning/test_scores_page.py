@@ -1,10 +1,10 @@
 from dataclasses import asdict, replace
 
 import pytest
-from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotator.core.caching import forget
 from annotator.core.jobs.inline import finish_jobs
 from annotator.core.jobs.models import Status
 from annotator.core.jobs.running import run_job
@@ -190,7 +190,7 @@ def test_queries_do_not_grow_with_the_data(trained, admin_of):
     client = admin_of(trained)
 
     def count_queries(route):
-        cache.clear()
+        forget()
         query = {"column": "forum"} if route == "split" else {}  # at first, it is not offered
         with CaptureQueriesContext(connection) as queries:
             assert client.get(address(trained, route), query).status_code == 200

@@ -19,9 +19,10 @@ from ml.estimates.shares import (
     Undefined,
     mean_score,
     scale_points,
-    simple_sample,
     value_shares,
 )
+from ml.posts import counting_once, find_threads
+from tests.ml.samples import simple_sample
 
 POSTS = 5000
 
@@ -100,7 +101,7 @@ def test_with_every_post_labelled_it_agrees_with_statsmodels(world):
 
 
 def test_clusters_and_weights_agree_with_statsmodels(world):
-    weights = sampling.author_weights(world.authors)
+    weights = counting_once(world.authors)
     data = world.observed(clusters=world.authors[:, None], weights=weights)
     fitted = sm.WLS(world.y, np.ones(POSTS), weights).fit(
         cov_type="cluster", cov_kwds={"groups": world.authors}
@@ -210,7 +211,7 @@ def test_a_later_import_is_a_stratum_until_the_lot_has_caught_up():
 
 
 def test_a_thread_is_one_cluster_even_if_its_replies_form_a_circle():
-    roots = sampling.thread_roots(np.array([1, 1, 0, 4, 5, 3, 3, 7]))
+    roots = find_threads("01234567", "11045337", [""] * 8)
     assert roots.tolist() == [1, 1, 1, 3, 3, 3, 3, 7]
 
 

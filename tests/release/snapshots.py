@@ -24,7 +24,6 @@ from annotator.learning.runs.requesting import run_jobs
 from annotator.projects.access import join
 from annotator.projects.commands import migrate
 from annotator.projects.models import Project, Role
-from annotator.results.shares import shares_document
 from annotator.server import demo_projects
 from annotator.setup import curation
 from annotator.setup.choices import add_choice
@@ -33,6 +32,7 @@ from annotator.setup.notes import reply_to
 from ml.questions import Description
 from tests.factories import label_next
 from tests.files.archive.contents import exported, results, rows
+from tests.results.figures import shares_document
 
 SLUG = "car-free"
 ARCHIVE, DUMP, EXPECTED = "archive.zip", "database.sql.xz", "expected.json.xz"

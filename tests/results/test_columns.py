@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pytest
 
-from annotator.results.columns import group_posts
-from annotator.results.data import load_corpus
+from annotator.corpus.loading import load_corpus
 from annotator.results.search import Search, find_posts
+from ml.columns.groups import group_posts
 from ml.columns.numbers import read_numbers
 from tests.learning.corpora import store_posts
 from tests.learning.reading import address, read
@@ -26,7 +26,7 @@ from tests.results.conftest import label_at_random
 )
 def test_only_dates_are_read_as_dates(project, name, cells, period, groups):
     store_posts(project, 2, {name: cells})
-    found = group_posts(project, load_corpus(project), name, period, "")
+    found = group_posts(load_corpus(project).column(name), period)
     assert [group.name for group in found.groups] == groups
 
 

@@ -10,10 +10,10 @@ import pytest
 
 from annotator.learning.models import PackedAnswers
 from annotator.results.report.document import study_methods
-from annotator.results.shares import shares_document
 from tests.factories import make_project, question_for
 from tests.learning.corpora import store_posts
 from tests.results.conftest import label_at_random, run
+from tests.results.figures import shares_document
 
 POSTS, SAMPLED = 800, 60
 IS_FOR = np.random.default_rng(0).random(POSTS) < 0.5

@@ -207,7 +207,7 @@ def test_the_replication_package_reproduces_the_figures_by_itself(study, tmp_pat
     assert len(table.splitlines()) == 601 and "Post number" not in table and "Secret" not in table
 
     def reproduced(arguments):
-        script = "import runpy, sys; sys.modules['ml'] = None\n"
+        script = "import runpy, sys; sys.modules |= dict.fromkeys(['pydantic', 'dateparser'])\n"
         script += "runpy.run_path('reproduce.py', run_name='__main__')"
         return json.loads(
             subprocess.check_output(

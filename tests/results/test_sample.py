@@ -9,11 +9,11 @@ from django.urls import reverse
 
 from annotator.files.imports.importing import restore_file
 from annotator.labelling.assignment import leave_post, next_posts
-from annotator.labelling.models import DRAWN, Assignment, Reason
+from annotator.labelling.models import Assignment, Reason
 from annotator.labelling.selection import set_priorities
 from annotator.results.report.document import study_methods
-from annotator.results.shares import shares_document
 from annotator.setup.configuration import change_settings
+from ml.records import DRAWN
 from tests.factories import (
     CODEBOOK,
     add_posts,
@@ -28,6 +28,7 @@ from tests.learning.corpora import label_from_file, store_posts
 from tests.learning.reading import read, words
 from tests.learning.studies import retrain
 from tests.results.conftest import label_at_random, predict, run
+from tests.results.figures import shares_document
 
 
 @pytest.fixture
@@ -259,14 +260,14 @@ def test_a_run_narrows_the_interval_and_an_archive_keeps_the_sample(db, tmp_path
     for _ in range(45):
         [state] = next_posts(alice)
         submit(alice, state.row.post_id, answer_all(state, int(state.row.post.key[1:]) % 2))
-    before = shares_document(project, with_topics=True)
+    before = shares_document(project, topics=True)
     assert before["topic:tax"]["support"]["n"] == before["stance"]["for"]["n"] == 45
     call_command("archive_project", project.slug, str(tmp_path / "town.zip"))
     restored = restore_file(tmp_path / "town.zip", "copy").project
-    assert shares_document(restored, with_topics=True) == before
+    assert shares_document(restored, topics=True) == before
     retrain(project)
     for key, value in (("stance", "for"), ("topic:tax", "support")):
-        then, now = before[key][value], shares_document(project, with_topics=True)[key][value]
+        then, now = before[key][value], shares_document(project, topics=True)[key][value]
         assert now["basis"] == "assisted" and now["low"] < 0.5 < now["high"]
         assert now["high"] - now["low"] < then["high"] - then["low"]
 

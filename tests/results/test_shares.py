@@ -9,7 +9,6 @@ from django.core.management import call_command
 
 from annotator.learning.models import PackedAnswers
 from annotator.projects.models import IMPORTED
-from annotator.results.shares import shares_document
 from ml.estimates.shares import wilson
 from tests.factories import (
     make_project,
@@ -17,6 +16,7 @@ from tests.factories import (
 )
 from tests.learning.corpora import label_from_file, store_posts
 from tests.learning.studies import label
+from tests.results.figures import shares_document
 
 
 @pytest.fixture
@@ -115,7 +115,7 @@ def test_topics_that_a_file_chose_are_no_sample(trained):
     trained.posts.update(is_test=True)
     label(trained, trained.posts.filter(annotations=None).exclude(key="p40"))
     label_from_file(trained, [trained.posts.get(key="p40")], "support", key="topic:bus")
-    found = shares_document(trained, with_topics=True)
+    found = shares_document(trained, topics=True)
     assert found["topic:bus"]["support"]["low"] is not None
     assert found["topic:tax"]["support"]["basis"] == "unbacked"
 

@@ -1,7 +1,7 @@
-from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotator.core.caching import forget
 from annotator.labelling.flags import raise_flag
 from annotator.projects.invites import create_invite
 from annotator.setup.codebook import add_question
@@ -43,7 +43,7 @@ def test_no_page_makes_more_queries_as_the_data_grows(project, owner, address_of
     }
 
     def count_queries(address):
-        cache.clear()
+        forget()
         with CaptureQueriesContext(connection) as queries:
             assert client.get(address).status_code in (200, 302), address
         return len(queries)

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.api.views.base import Body, Route
-from annotator.labelling.table import rater_models
+from annotator.labelling.history import load_answers
 from annotator.projects.models import Project
 from annotator.setup.configuration import change_settings
 
@@ -39,7 +39,7 @@ def consensus_state(project: Project) -> dict[str, Any]:
             {"annotator": names[pk], "reliability": it.value, "n": it.n}
             for pk, it in model.reliability.items()
         ]
-        for group, model in rater_models(project).items()
+        for group, model in load_answers(project).raters.models.items()
     }
     settings = {name: getattr(project, name) for name in ConsensusSettings.model_fields}
     return settings | {"reliability": reliability}

@@ -9,16 +9,24 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.api.views.base import Body, Route, Text, query_text
-from annotator.api.views.figures import ScopeQuery, Share, SharesQuery, scope_of
-from annotator.projects.models import Question
-from annotator.results.comparisons import CORRECTIONS, compare, dividing_topics
+from annotator.api.views.figures import ScopeQuery, Share, SharesQuery
 from annotator.results.oversampling import LARGEST_FACTOR, USUAL_FACTOR, oversample
-from annotator.results.planning import USUAL_MARGIN, plan
-from annotator.results.regression import regress, trend
 from annotator.results.report.replication import replication_package
-from annotator.results.shares import Cut, find_question, find_value, group_shares_document
+from annotator.results.study import load_study
+from ml.analyses.comparisons import CORRECTIONS
 from ml.columns.dates import DAY_FIRST, MONTH_FIRST, PERIODS
 from ml.estimates.differences import HOLM
+from ml.requests import (
+    USUAL_MARGIN,
+    CompareRequest,
+    Cutting,
+    DividingRequest,
+    PlanRequest,
+    RegressRequest,
+    SharesRequest,
+    TrendRequest,
+)
+from ml.study import Study
 
 
 class DatesQuery(ScopeQuery):
@@ -141,13 +149,8 @@ class Oversampled(BaseModel):
 
 class EstimateRoute(Route):
     @property
-    def outcome(self) -> tuple[Question, str]:
-        question = find_question(self.project, self.query["question"])
-        return question, find_value(self.project, question, self.query["value"])
-
-    @property
-    def cut(self) -> Cut:
-        return Cut(*(self.query.get(name, "") for name in ("by", "period", "dates", "bands")))
+    def study(self) -> Study:
+        return load_study(self.project)
 
 
 class SharesByGroup(EstimateRoute):
@@ -156,10 +159,7 @@ class SharesByGroup(EstimateRoute):
     @extend_schema(operation_id="get_group_shares", responses=GroupShares)
     def get(self, request: Request, slug: str) -> Response:
         """Each answer's share in each group of a column, as `shares --by` prints."""
-        topics, scope = self.query["topics"], scope_of(self.query)
-        return Response(
-            group_shares_document(self.project, self.cut, with_topics=topics, scope=scope)
-        )
+        return Response(self.study.shares(SharesRequest(**self.query)).document())
 
 
 class Compare(EstimateRoute):
@@ -168,8 +168,9 @@ class Compare(EstimateRoute):
     @extend_schema(operation_id="compare", responses=Difference)
     def get(self, request: Request, slug: str) -> Response:
         """The difference in an answer's share between two groups."""
-        groups = self.query["a"], self.query["b"]
-        [found] = compare(self.project, *self.outcome, self.cut, groups, scope_of(self.query))
+        query = dict(self.query)
+        groups = query.pop("a"), query.pop("b")
+        [found] = self.study.compare(CompareRequest(groups=groups, **query)).pairs
         return Response(found.document())
 
 
@@ -179,11 +180,9 @@ class ComparePairs(EstimateRoute):
     @extend_schema(operation_id="compare_pairs", responses=Differences)
     def get(self, request: Request, slug: str) -> Response:
         """The same for every pair of several groups, corrected for multiple comparisons."""
-        groups, scope = self.query.get("group", ()), scope_of(self.query)
-        found = compare(
-            self.project, *self.outcome, self.cut, groups, scope, self.query["correction"]
-        )
-        return Response([it.document() for it in found])
+        query = dict(self.query)
+        asked = CompareRequest(groups=query.pop("group", ()), **query)
+        return Response(self.study.compare(asked).document())
 
 
 class DividingTopics(EstimateRoute):
@@ -192,8 +191,7 @@ class DividingTopics(EstimateRoute):
     @extend_schema(operation_id="get_dividing_topics", responses=TopicDifferences)
     def get(self, request: Request, slug: str) -> Response:
         """The key topics on which the two sides differ most."""
-        found = dividing_topics(self.project, scope_of(self.query), self.query["correction"])
-        return Response({it.topic: it.document() for it in found})
+        return Response(self.study.dividing_topics(DividingRequest(**self.query)).document())
 
 
 class Regress(EstimateRoute):
@@ -202,8 +200,7 @@ class Regress(EstimateRoute):
     @extend_schema(operation_id="regress", responses=Coefficients)
     def get(self, request: Request, slug: str) -> Response:
         """A logistic regression of an answer on columns of the posts' files."""
-        columns, scope, dates = self.query["on"], scope_of(self.query), self.query.get("dates", "")
-        return Response(regress(self.project, *self.outcome, columns, scope, dates).document())
+        return Response(self.study.regress(RegressRequest(**self.query)).document())
 
 
 class TrendLine(EstimateRoute):
@@ -212,9 +209,8 @@ class TrendLine(EstimateRoute):
     @extend_schema(operation_id="get_trend", responses=Slope)
     def get(self, request: Request, slug: str) -> Response:
         """How an answer's share changes over a column of dates or numbers."""
-        return Response(
-            trend(self.project, *self.outcome, self.cut, scope_of(self.query)).document()
-        )
+        query = dict(self.query)
+        return Response(self.study.trend(TrendRequest(over=query.pop("by"), **query)).document())
 
 
 class LabellingPlan(EstimateRoute):
@@ -223,8 +219,7 @@ class LabellingPlan(EstimateRoute):
     @extend_schema(operation_id="get_plan", responses=Plans)
     def get(self, request: Request, slug: str) -> Response:
         """How many more posts to label for a margin of error."""
-        plans = plan(self.project, self.query["margin"], scope_of(self.query))
-        return Response({it.question.key: it.document() for it in plans})
+        return Response(self.study.plan(PlanRequest(**self.query)).document())
 
 
 class Oversample(Route):
@@ -232,9 +227,9 @@ class Oversample(Route):
     def post(self, request: Request, slug: str) -> Response:
         """Have the queue draw a small group, or the doubtful posts, more often."""
         new = self.read(NewOversampling)
-        cut = Cut(new.by, bands=new.bands) if new.by else None
+        how = Cutting(bands=new.bands)
         return Response(
-            {"summary": oversample(self.project, self.member, cut, new.group, new.factor)}
+            {"summary": oversample(self.project, self.member, new.by, how, new.group, new.factor)}
         )
 
 

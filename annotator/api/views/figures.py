@@ -1,5 +1,3 @@
-from typing import Any
-
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field, RootModel
 from rest_framework import serializers
@@ -9,8 +7,8 @@ from rest_framework.response import Response
 from annotator.agreement.document import agreement_document
 from annotator.api.views.base import Route, query_text
 from annotator.projects.models import Role
-from annotator.results.scope import KIND, POPULATIONS, POST, UNITS, Scope
-from annotator.results.shares import shares_document
+from annotator.results.study import load_study
+from ml.requests import SharesRequest
 
 # These shapes only describe the documents, which the commands print too.
 
@@ -90,15 +88,15 @@ class Shares(RootModel[dict[str, dict[str, Share]]]):
 
 
 class ScopeQuery(serializers.Serializer):
-    unit = serializers.ChoiceField(UNITS, default=POST, help_text="What counts once.")
+    unit = serializers.ChoiceField(
+        ("post", "author"), default="post", help_text="What counts once."
+    )
     weight = query_text(required=False, help_text="A column of weights.")
     population = serializers.ChoiceField(
-        POPULATIONS, default=KIND, help_text="More posts of this kind, or exactly this corpus."
+        ("kind", "corpus"),
+        default="kind",
+        help_text="More posts of this kind, or exactly this corpus.",
     )
-
-
-def scope_of(query: dict[str, Any]) -> Scope:
-    return Scope(query["unit"], query.get("weight", ""), query["population"])
 
 
 class SharesQuery(ScopeQuery):
@@ -111,5 +109,4 @@ class ShareFigures(Route):
     @extend_schema(operation_id="get_shares", responses=Shares)
     def get(self, request: Request, slug: str) -> Response:
         """Each answer's share of the whole corpus, as `shares --json` prints."""
-        topics, scope = self.query["topics"], scope_of(self.query)
-        return Response(shares_document(self.project, with_topics=topics, scope=scope))
+        return Response(load_study(self.project).shares(SharesRequest(**self.query)).document())

@@ -14,10 +14,10 @@ from annotator.files.exports.writers import Cell, Rows
 from annotator.files.layout import NO_TAG, fold
 from annotator.labelling.answers import given_answers
 from annotator.labelling.consensus import Unit, read_units
-from annotator.labelling.gates import GateState
 from annotator.labelling.models import Annotation, Origin
 from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook, load_questions
+from ml.gates import GateState
 from ml.questions import TAG, TOPIC, name_of, question_key
 
 AT_ONCE = 1_000

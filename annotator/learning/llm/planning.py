@@ -9,14 +9,14 @@ from itertools import chain, zip_longest
 from annotator.core.batches import batches
 from annotator.corpus.context import post_context
 from annotator.corpus.models import Post
+from annotator.labelling.history import load_answers
 from annotator.labelling.models import Annotation
-from annotator.labelling.table import NO_VALUE, read_table
 from annotator.learning.llm.endpoint import find_endpoint
 from annotator.learning.llm.models import Consent
 from annotator.learning.outside.storing import check_name
 from annotator.projects.models import Project, Question
-from annotator.projects.questions import load_codebook
-from annotator.results.shares import common_questions, find_question
+from annotator.projects.questions import common_questions, load_codebook
+from annotator.results.study import load_study
 from ml.models.outside.prompts import (
     DEFAULT_TEMPLATE,
     Message,
@@ -27,6 +27,8 @@ from ml.models.outside.prompts import (
     missing_placeholders,
     post_message,
 )
+from ml.questions import kind_of, name_of
+from ml.records import NO_VALUE
 from ml.refusal import Refusal
 
 MOST_EXAMPLES = 20
@@ -147,7 +149,9 @@ class CallPlan:
         )
 
     def _questions(self) -> list[Question]:
-        named = [find_question(self.project, name) for name in self.choices.questions]
+        study = load_study(self.project)
+        keys = [study.find_question(name).key for name in self.choices.questions]
+        named = [self.project.questions.get(kind=kind_of(it), name=name_of(it)) for it in keys]
         common = common_questions(self.project)
         if not common or any(it not in common for it in named):
             raise Refusal("A language model is asked the stance, choices, targets and tags only.")
@@ -161,7 +165,7 @@ class CallPlan:
         """
         if not self.example_count:
             return []
-        units = read_table(self.project, [question.pk]).units
+        units = load_answers(self.project).table([question.pk]).units
         labels = dict(units[["post", "consensus"]][units["consensus"] != NO_VALUE].tolist())
         tested = self.posts.filter(is_test=True).values("group")
         usable = self.posts.filter(pk__in=labels).exclude(group__in=tested).order_by("draw", "id")

@@ -6,11 +6,11 @@ import numpy as np
 from django.db.models import Case, Value, When
 from django.db.models.functions import Coalesce
 
-from annotator.core.arrays import record, to_array
-from annotator.core.caching import cached
+from annotator.core.arrays import to_array
 from annotator.learning.outside.models import OutsideAnswer, OutsideModel
 from annotator.projects.models import Project
 from ml.models.outside.stacking import NO_ANSWER, OutsideVotes
+from ml.records import record
 
 ANSWER = record(model="i8", question="i8", post="i8", place="i1", confidence="f4")
 _UNSTATED = -1.0
@@ -40,22 +40,6 @@ def read_answers(
     )
     found["confidence"][found["confidence"] == _UNSTATED] = np.nan
     return found
-
-
-def corpus_answers(
-    project: Project, models: Sequence[int], values: dict[int, tuple[str, ...]]
-) -> dict[int, np.ndarray]:
-    """`read_answers` for these questions, by id. It is kept for the next page."""
-
-    def read() -> dict[int, np.ndarray]:
-        answers: dict[int, np.ndarray] = {}
-        for shared in set(values.values()):
-            ids = [pk for pk, own in values.items() if own == shared]
-            found = read_answers(models, ids, shared)
-            answers |= {pk: found.compress(found["question"] == pk) for pk in ids}
-        return answers
-
-    return cached(f"outside.{project.pk}", (models, project.revision, values), read)
 
 
 def votes_on(

@@ -7,7 +7,6 @@ from functools import lru_cache
 from django.utils import timezone
 
 from annotator.core.batches import batches
-from annotator.labelling.gates import shut_by
 from annotator.labelling.queue import locked_queue, set_suggestions
 from annotator.labelling.selection import rank_by_model
 from annotator.learning.context import build_context
@@ -26,6 +25,7 @@ from annotator.learning.predictions.staleness import check_predictions
 from annotator.learning.runs.examples import AskedPost, ask_posts, model_posts
 from annotator.projects.models import Project
 from ml.data import ParsedPost, Prediction
+from ml.gates import shut_by
 from ml.models.base import CannotTrain
 from ml.readers.outputs import EncoderUnavailable
 from ml.refusal import Refusal

@@ -2,11 +2,11 @@
 this. Nearly all of a run's time goes into scoring, which the queue need not wait for.
 """
 
-from annotator.labelling.gates import shut_by
 from annotator.labelling.selection import queue_head, rank_by_model
 from annotator.learning.models import Run
 from annotator.learning.runs.examples import load_head
 from annotator.projects.models import Selection
+from ml.gates import shut_by
 from ml.runs.active_learning import priorities
 from ml.runs.model_selection import Chooser
 from ml.runs.pipeline import refit

@@ -6,19 +6,19 @@ from itertools import groupby
 import numpy as np
 from django.utils.safestring import SafeString
 
-from annotator.core.caching import cached
 from annotator.core.pages.charts import Point, bar_chart
-from annotator.labelling.answers import labels_version
-from annotator.labelling.table import NO_VALUE, read_table
+from annotator.labelling.history import load_answers
+from annotator.learning.predictions.loading import ranked_topics
 from annotator.learning.predictions.staleness import live_run
 from annotator.learning.runs.analyses import CURVES, SPLITS, Analysis, latest_analysis
 from annotator.learning.sections.scores import POINTS, score_bars, score_lines
 from annotator.learning.templatetags.scores import question_name
 from annotator.projects.models import Project
-from annotator.results.shares import asked_questions, ranked_topics
+from annotator.projects.questions import asked_questions
 from ml.models.multilabel.analyses import OVERLAP, Comparison, Spread
 from ml.models.multilabel.together import LabelPair, together
 from ml.questions import traits_of
+from ml.records import NO_VALUE
 from ml.runs.report import GroupReport
 
 CHARTED_TAGS = 12
@@ -74,8 +74,7 @@ def values_chart(report: GroupReport) -> SafeString | None:
 
 def pairs_section(project: Project, group: str) -> Pairs:
     """Which agreed labels of one group fall on the same posts."""
-    version = labels_version(project), group
-    posts, pairs = cached(f"pairs.{project.pk}", version, lambda: _find_pairs(project, group))
+    posts, pairs = load_answers(project).memo(("pairs", group), lambda: _find_pairs(project, group))
     named = [NamedPair(f"{_label(*it.first)} + {_label(*it.second)}", it) for it in pairs]
     joined = [it for it in named if (it.pair.phi or 0) > 0][:SHOWN_PAIRS]
     apart = [it for it in named if (it.pair.phi or 0) < 0][-SHOWN_PAIRS:]
@@ -95,7 +94,7 @@ def _find_pairs(project: Project, group: str) -> tuple[int, list[LabelPair]]:
     asked = asked_questions(project).filter(kind=group)
     shown = ranked_topics(project)[:MOST_TOPICS] if traits_of(group).is_per_post else asked
     keys = {it.pk: it.key for it in shown}
-    units, values = read_table(project, keys).units, project.values(group)
+    units, values = load_answers(project).table(keys).units, project.values(group)
     units = units[units["consensus"] != NO_VALUE]
     some = np.random.default_rng(project.seed).permutation(np.unique(units["post"]))[:MOST_POSTS]
     rows = units[np.isin(units["post"], some)][["post", "question", "consensus"]].tolist()

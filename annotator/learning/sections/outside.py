@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from django.db.models import Count
 
-from annotator.core.caching import cached
-from annotator.labelling.answers import labels_version
-from annotator.labelling.table import NO_VALUE, read_table
+from annotator.corpus.loading import load_corpus
+from annotator.labelling.history import load_answers
 from annotator.learning.models import Run
 from annotator.learning.outside.live import load_held_out
 from annotator.learning.outside.models import OutsideAnswer, OutsideModel
@@ -19,13 +18,13 @@ from annotator.learning.outside.votes import read_answers, votes_on
 from annotator.learning.predictions.staleness import live_run
 from annotator.learning.sections.scores import title_of
 from annotator.projects.models import Project, Question
-from annotator.projects.questions import load_codebook
-from annotator.results.data import corpus_version, load_corpus
-from annotator.results.shares import ProjectData, asked_questions
+from annotator.projects.questions import asked_questions, load_codebook
+from annotator.results.study import load_study
 from ml.figure import Figure
 from ml.models.outside.agreement import ModelAgreement, compare_with_people
 from ml.models.outside.stacking import NO_ANSWER, follows_sample
 from ml.questions import traits_of
+from ml.records import NO_VALUE
 from ml.runs.scores import main_metric
 
 OURS, LIVE = "Our model", "The live answer"
@@ -88,8 +87,7 @@ def outside_section(project: Project) -> OutsideSection | None:
         ]
         return OutsideSection(models, groups)
 
-    version = ids, labels_version(project), corpus_version(project), run and run.pk
-    return cached(f"outside_scores.{project.pk}", version, compute)
+    return load_answers(project).memo(("outside scores", *ids, run and run.pk), compute)
 
 
 class _Scorer:
@@ -106,7 +104,7 @@ class _Scorer:
         self.ids, self.keys = [it.pk for it in models], {it.pk: it.key for it in questions}
         self.group, self.values = questions[0].group, project.describe(questions[0]).values
         self.metric = main_metric(load_codebook(project), self.group)
-        self.table = read_table(project, self.keys)
+        self.table = load_answers(project).table(self.keys)
         self.units, corpus = self.table.units, load_corpus(project)
         self.test = set(corpus.ids[corpus.is_test].tolist())
 
@@ -196,10 +194,10 @@ class _Scorer:
         """The places of the models that the estimates cannot use."""
         if traits_of(self.group).is_per_post:
             return set()
-        data = ProjectData(self.project, self.questions)
+        study = load_study(self.project)
         return {
             at
-            for evidence in map(data.evidence, self.questions)
-            for at, votes in enumerate(data.known[evidence.question].outside)
+            for evidence in map(study.evidence, self.keys.values())
+            for at, votes in enumerate(study.predictions(evidence.question.key).outside)
             if follows_sample(votes, evidence.is_sampled, evidence.design.chances)
         }

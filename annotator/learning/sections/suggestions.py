@@ -8,10 +8,9 @@ import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.safestring import SafeString
 
-from annotator.core.caching import cached
 from annotator.core.pages.charts import Point, bar_chart
-from annotator.labelling.answers import labels_version
 from annotator.labelling.consensus import read_units
+from annotator.labelling.history import load_answers
 from annotator.labelling.models import Annotation, Answer, Origin
 from annotator.projects.models import Project
 from ml.figure import Figure
@@ -83,7 +82,7 @@ class _Case:
 
 
 def suggestions_section(project: Project) -> Suggestions:
-    return cached(f"suggestions.{project.pk}", labels_version(project), lambda: _compare(project))
+    return load_answers(project).memo("suggestions", lambda: _compare(project))
 
 
 def _compare(project: Project) -> Suggestions:

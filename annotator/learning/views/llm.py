@@ -13,7 +13,7 @@ from annotator.learning.outside.models import NAME_LENGTH
 from annotator.projects.access import requires
 from annotator.projects.forms import refusals_on
 from annotator.projects.models import Annotator, Role
-from annotator.results.shares import common_questions
+from annotator.projects.questions import common_questions
 from ml.refusal import Refusal
 
 

@@ -15,6 +15,7 @@ from django.utils.safestring import mark_safe
 from annotator import __version__
 from annotator.agreement.charts import figures_chart
 from annotator.agreement.summary import project_agreement
+from annotator.corpus.loading import column_uses
 from annotator.files.downloads import Download
 from annotator.learning.models import Run
 from annotator.learning.predictions.refreshing import live_run
@@ -24,16 +25,19 @@ from annotator.learning.sections.rules import rules_section
 from annotator.learning.sections.scores import scores_section
 from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook
-from annotator.results.column_uses import column_uses
-from annotator.results.comparisons import compare
 from annotator.results.report.facts import Facts, gather_facts
 from annotator.results.report.methods import Methods, comparison_methods, write_methods
-from annotator.results.scope import DEFAULT_SCOPE
 from annotator.results.sections.effects import EffectTable, comparison_table
-from annotator.results.sections.results import SharesSection, Topics, shares_section, topics_section
-from annotator.results.shares import Cut, common_questions, ranked_topics
+from annotator.results.sections.results import (
+    SharesSection,
+    Topics,
+    share_tables,
+    topics_section,
+)
+from annotator.results.study import load_study
 from ml.estimates.differences import HOLM
 from ml.refusal import Refusal
+from ml.requests import CompareRequest, Scope
 
 TOPICS = 10
 COMPARED_COLUMNS = 3
@@ -48,8 +52,8 @@ def report(
     comparisons = comparisons or usual_comparisons(project)
     facts, run = gather_facts(project, pseudonyms=pseudonyms), live_run(project)
     agreement = [it for it in project_agreement(project).values() if it.has_figures]
-    shares = shares_section(project)
-    topics = topics_section(project, ranked_topics(project)[:TOPICS])
+    study = load_study(project)
+    shares, topics = share_tables(study, Scope()), topics_section(study, study.topics[:TOPICS])
     methods = _methods(project, facts, shares, topics)
     if comparisons:
         correction = max(comparisons, key=lambda it: len(it.rows)).correction
@@ -81,21 +85,22 @@ def report(
 
 def usual_comparisons(project: Project) -> list[EffectTable]:
     """The first question's first answer, by each column that has groups with enough labels."""
-    tables = []
-    for question in common_questions(project)[:1]:
-        value = project.describe(question).values[0]
+    study, tables = load_study(project), []
+    for question in study.codebook.listed[:1]:
+        value = question.values[0]
         for column in column_uses(project).groups[:COMPARED_COLUMNS]:
             with suppress(Refusal):
-                found = compare(project, question, value, Cut(column))
-                table = comparison_table(found, value, column, HOLM)
-                tables.append(table.about(question, DEFAULT_SCOPE))
+                asked = CompareRequest(question=question.key, value=value, by=column)
+                table = comparison_table(study.compare(asked).pairs, value, column, HOLM)
+                tables.append(table.about(question, asked))
     return tables
 
 
 def study_methods(project: Project) -> Methods:
-    facts, shares = gather_facts(project, pseudonyms=True), shares_section(project)
+    study = load_study(project)
+    facts, shares = gather_facts(project, pseudonyms=True), share_tables(study, Scope())
     # Where other questions describe the sample, the topics would add nothing to the paragraph.
-    topics = None if shares.tables else topics_section(project, ranked_topics(project)[:TOPICS])
+    topics = None if shares.tables else topics_section(study, study.topics[:TOPICS])
     return _methods(project, facts, shares, topics)
 
 

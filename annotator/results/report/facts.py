@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q
 
+from annotator.corpus.loading import load_corpus
 from annotator.corpus.models import Import
 from annotator.files.exports.pseudonyms import annotator_names
-from annotator.labelling.models import DRAWN, Annotation, Assignment, Origin, Reason
+from annotator.labelling.models import Annotation, Assignment, Origin, Reason
 from annotator.projects.models import Project
-from annotator.results.data import load_corpus
 from annotator.results.oversampling import ACTION
-from annotator.results.scope import load_clusters
+from ml.records import DRAWN
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def gather_facts(project: Project, *, pseudonyms: bool) -> Facts:
         files=list(project.imports.filter(status=Import.Status.READY).order_by("id")),
         people=people,
         skipped=skipped.values("post").distinct().count(),
-        clusters=tuple(load_clusters(project, corpus)),
+        clusters=tuple(corpus.clusters),
         oversampling=tuple(dict.fromkeys(favours.values_list("summary", flat=True))),
         is_split_by_thread=project.posts.filter(parent_key__gt="", thread__gt="").exists(),
         **counts,

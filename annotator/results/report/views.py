@@ -2,9 +2,9 @@ from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpRespons
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
+from annotator.corpus.loading import column_uses
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
-from annotator.results.column_uses import column_uses
 from annotator.results.report.document import report, study_methods
 from annotator.results.report.exhibits import exhibit_file
 from annotator.results.report.methods import Methods, comparison_methods

@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from annotator.core.pages.charts import Point
-from annotator.projects.models import Question
-from annotator.results.comparisons import CORRECTIONS, GroupComparison
-from annotator.results.regression import Regression, Trend
-from annotator.results.scope import Scope
 from annotator.results.sections.plots import Cells, Plot, qualified, question_title
+from ml.analyses.comparisons import CORRECTIONS, GroupComparison
+from ml.analyses.regressions import Regression, Trend
 from ml.estimates.differences import NO_CORRECTION, Effect
 from ml.estimates.regression import INTERCEPT
-from ml.questions import Gate, gate_words
+from ml.questions import Description, Gate, gate_words
+from ml.requests import Scope
 
 LEVEL = 0.05
 MOST_DRAWN = 30
@@ -53,7 +52,7 @@ class EffectTable:
         sentence = f"Only the posts where {gate_words(gate)} count here. {self.sentence}"
         return replace(self, title=qualified(self.title, gate), sentence=sentence)
 
-    def about(self, question: Question, scope: Scope, among: str = "") -> "EffectTable":
+    def about(self, question: Description, scope: Scope, among: str = "") -> "EffectTable":
         """Naming its question, and all that decides which posts count."""
         title = f"{question_title(question)}: {self.title[0].lower()}{self.title[1:]}{among}"
         table = replace(self, title=title).behind(question.gate)

@@ -3,14 +3,19 @@
 import math
 
 from annotator.core.pages.wording import counted
-from annotator.results.planning import USUAL_MARGIN, Plan, plan_questions
-from annotator.results.shares import ProjectData
+from ml.analyses.plans import Plan, plan
+from ml.requests import USUAL_MARGIN, PlanRequest, Scope
+from ml.study import Study
 
 
-def main_plan_sentence(data: ProjectData) -> str:
-    """On the first of its questions."""
-    plans = plan_questions(data, list(data.known)[:1], USUAL_MARGIN)
-    return plan_sentence(plans[0], USUAL_MARGIN) if plans else ""
+def main_plan(study: Study, scope: Scope) -> Plan | None:
+    """For the usual margin, on the first question that every post has."""
+    keys = study.codebook.keys[:1]
+    return plan(study, PlanRequest(**dict(scope)), keys).plans[0] if keys else None
+
+
+def main_plan_sentence(study: Study, scope: Scope) -> str:
+    return plan_sentence(found, USUAL_MARGIN) if (found := main_plan(study, scope)) else ""
 
 
 def plan_sentence(it: Plan, margin: float) -> str:

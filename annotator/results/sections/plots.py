@@ -7,9 +7,9 @@ from typing import Protocol
 from django.utils.safestring import SafeString
 
 from annotator.core.pages.charts import Point, bar_chart, line_chart
-from annotator.projects.models import Question
-from annotator.results.scope import AUTHOR, DEFAULT_SCOPE, Scope
-from ml.questions import Gate, gate_words
+from ml.posts import AUTHOR
+from ml.questions import Description, Gate, gate_words
+from ml.requests import Scope
 
 NAMED_PERIODS = 5  # on a chart's axis
 
@@ -53,13 +53,14 @@ class Plot:
         )
 
 
-def question_title(question: Question) -> str:
+def question_title(question: Description) -> str:
     noun = question.traits.noun
     return f"{noun} “{question.name}”" if question.name else noun
 
 
-def qualified(title: str, gate: Gate, scope: Scope = DEFAULT_SCOPE) -> str:
+def qualified(title: str, gate: Gate, scope: Scope | None = None) -> str:
     """A title that says which posts count, and how, so that its figure can stand alone."""
+    scope = scope or Scope()
     clauses = {
         f"where {gate_words(gate)}": gate,
         "counting each author once": scope.unit == AUTHOR,

@@ -11,13 +11,15 @@ from django.utils.safestring import SafeString
 
 from annotator.core.pages.charts import Point
 from annotator.learning.sections.scores import title_of
-from annotator.projects.models import Project, Question
-from annotator.results.evidence import Evidence
-from annotator.results.scope import DEFAULT_SCOPE, Scope
+from annotator.projects.models import Project
+from annotator.projects.questions import common_questions
 from annotator.results.sections.plots import Cells, Plot, qualified, question_title
-from annotator.results.shares import ProjectData, common_questions, why_undefined
+from ml.analyses.evidence import Evidence
+from ml.analyses.shares import why_undefined
 from ml.estimates.shares import Basis, ShareEstimate
-from ml.questions import CHOICE, STANCE, TAG, TARGET, gate_words, traits_of
+from ml.questions import CHOICE, STANCE, TAG, TARGET, Description, gate_words, traits_of
+from ml.requests import Scope
+from ml.study import Study
 
 OPINIONS = ("support", "oppose")
 AXIS = "Share, with 95% intervals"
@@ -135,7 +137,7 @@ class SharesSection:
 
 @dataclass(frozen=True)
 class TopicRow:
-    question: Question
+    question: Description
     overall: ShareRow
     sides: list[ShareRow]
 
@@ -150,16 +152,19 @@ class Topics:
     sample: SampleFacts | None = None  # the first topic's
 
 
-def no_links(question: Question, **filters: object) -> str:
+def no_links(question: Description, **filters: object) -> str:
     return ""
 
 
 def links_to_posts(project: Project, **fixed: object) -> Linker:
     address = reverse("results:posts", args=[project.slug])
+    ids = {it.key: it.pk for it in common_questions(project)}
 
-    def link(question: Question, **filters: object) -> str:
+    def link(question: Description, **filters: object) -> str:
         about = (
-            {"topic": question.name} if question.traits.is_per_post else {"question": question.pk}
+            {"topic": question.name}
+            if question.traits.is_per_post
+            else {"question": ids[question.key]}
         )
         query = {name: str(value) for name, value in {**about, **fixed, **filters}.items() if value}
         return f"{address}?{urlencode(query)}"
@@ -169,7 +174,7 @@ def links_to_posts(project: Project, **fixed: object) -> Linker:
 
 def share_row(
     name: str,
-    question: Question,
+    question: Description,
     shares: Mapping[str, ShareEstimate],
     link: Linker,
     **filters: object,
@@ -223,17 +228,15 @@ def rows_chart(
     return rows_plot(description, rows, values, may_zoom=may_zoom).chart()
 
 
-def shares_section(project: Project, link: Linker = no_links) -> SharesSection:
-    return share_tables(ProjectData(project, common_questions(project)), link)
-
-
-def share_tables(data: ProjectData, link: Linker) -> SharesSection:
+def share_tables(
+    study: Study, scope: Scope, link: Linker = no_links, most: int | None = None
+) -> SharesSection:
     """A table for the stance, each choice, the targets and the tags, where anything is known."""
-    questions, scope, tables, sample = data.known, data.scope, [], None
-    for group, own in groupby(questions, lambda question: question.group):
+    tables, sample = [], None
+    for group, own in groupby(study.codebook.listed[:most], lambda question: question.group):
         rows, traits, title = [], traits_of(group), title_of(group)
         for question in own:
-            evidence = data.evidence(question)
+            evidence = study.evidence(question.key, scope)
             sample = sample or SampleFacts.of(evidence)
             name = _among(question, scope) if traits.is_single else question.name
             rows.append(evidence_row(name, evidence, link, is_part=False))
@@ -248,18 +251,18 @@ def share_tables(data: ProjectData, link: Linker) -> SharesSection:
             sentence = _sentence(question, rows, scope)
             heading = question.kind.capitalize()
             tables.append(ShareTable(title, heading, rows, plot.chart(), sentence, plot))
-    return SharesSection(tables, data.corpus.has_split, sample)
+    return SharesSection(tables, study.posts.has_split, sample)
 
 
 def _named_figures(row: ShareRow) -> list[tuple[str, ShareEstimate]]:
     return [(it.value, it.share) for it in row.cells] + ([("(mean)", row.mean)] if row.mean else [])
 
 
-def _among(question: Question, scope: Scope) -> str:
+def _among(question: Description, scope: Scope) -> str:
     return f"Where {gate_words(question.gate)}" if question.gate else f"All {scope.unit}s"
 
 
-def _sentence(question: Question, rows: Sequence[ShareRow], scope: Scope) -> str:
+def _sentence(question: Description, rows: Sequence[ShareRow], scope: Scope) -> str:
     """The largest share, and the mean of a scale."""
     silent = "neutral" if question.traits.is_opinion else None
     cells = [(row, it) for row in rows for it in row.cells if it.value != silent]
@@ -271,7 +274,7 @@ def _sentence(question: Question, rows: Sequence[ShareRow], scope: Scope) -> str
         TARGET: f"{cell.value} {row.name}",
         TAG: f"have the tag “{row.name}”",
     }[question.kind]
-    count = f"{share.posts:,} " * (scope.unit == DEFAULT_SCOPE.unit and not question.gate)
+    count = f"{share.posts:,} " * (scope.unit == "post" and not question.gate)
     where = f" where {gate_words(question.gate)}" if question.gate else ""
     found = f"{share.share:.0%} of the {count}{scope.noun}{where} {what}"
     if share.basis == Basis.COUNTED:
@@ -287,19 +290,24 @@ def _sentence(question: Question, rows: Sequence[ShareRow], scope: Scope) -> str
     return found
 
 
-def topics_section(
-    project: Project, topics: Sequence[Question], link: Linker = no_links
-) -> Topics | None:
-    if not topics:
+def topics_section(study: Study, keys: Sequence[str], link: Linker = no_links) -> Topics | None:
+    if not keys:
         return None
-    data, rows, sample = ProjectData(project, topics, by_side=True), [], None
-    for topic in topics:
-        evidence = data.evidence(topic)
+    rows, sample = [], None
+    stance = study.evidence(STANCE) if study.codebook.asks(STANCE) else None
+    for topic in map(study.codebook.describe, keys):
+        evidence = study.evidence(topic.key)
         sample = sample or SampleFacts.of(evidence)
-        sides = [
-            replace(evidence_row(topic.name, own, link, side=side), name=side)
-            for side, own in data.by_side(evidence).items()
-        ]
+        sides = (
+            [
+                replace(
+                    evidence_row(topic.name, evidence.among(stance, it), link, side=it), name=it
+                )
+                for it in stance.values
+            ]
+            if stance
+            else []
+        )
         rows.append(TopicRow(topic, evidence_row(topic.name, evidence, link), sides))
     overall = [row.overall for row in rows]
     drawn = {
@@ -316,7 +324,7 @@ def topics_section(
         replace(it, name=f"{row.overall.name} ({it.name})") for row in rows for it in row.sides
     ]
     plot = rows_plot("Stances on each topic", overall, OPINIONS)
-    has_every_post = data.known[topics[0]].is_whole
+    has_every_post = study.predictions(keys[0]).is_whole
     sentence = _topic_sentence(overall[0], has_every_post)
     table = ShareTable("Key topics", "Topic", overall + by_side, SafeString(), sentence, plot)
     return Topics(rows, sentence, charts, has_every_post, table, sample)

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator.core.pages.charts import Point
-from annotator.results.columns import Grouping
-from annotator.results.evidence import Evidence
 from annotator.results.sections.plots import Plot
 from annotator.results.sections.results import (
     AXIS,
@@ -18,7 +16,9 @@ from annotator.results.sections.results import (
     evidence_row,
     rows_plot,
 )
-from annotator.results.shares import backed_places, in_groups
+from ml.analyses.evidence import Evidence
+from ml.analyses.shares import backed_places, in_groups
+from ml.columns.groups import Grouping
 from ml.estimates.shares import MIN_GROUP_SAMPLE, Basis
 
 CONTENDERS = 30  # for the highest share, and as many for the lowest

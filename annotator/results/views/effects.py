@@ -6,13 +6,13 @@ from django.views.decorators.http import require_safe
 
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
-from annotator.results import comparisons
 from annotator.results.forms import OutcomeForm
-from annotator.results.regression import regress
 from annotator.results.sections.effects import comparison_table, dividing_table, regression_table
 from annotator.results.sections.results import SampleFacts
-from annotator.results.shares import ProjectData
+from annotator.results.study import load_study
 from annotator.results.views.results import Context, explaining
+from ml.analyses.shares import cut
+from ml.requests import CompareRequest, DividingRequest, RegressRequest
 
 OFFERED_GROUPS = 200
 
@@ -39,22 +39,27 @@ def compare_context(request: HttpRequest, member: Annotator) -> Context:
     project, form = member.project, OutcomeForm(member, request.GET)
     with explaining(project, form) as context:
         if form.is_valid() and form.column_name() and form.outcomes:
-            chosen, cut = form.cleaned_data, context.setdefault("cut", form.cut())
-            question, value = chosen["outcome"]
-            data = ProjectData(project, [question], scope=form.scope())
-            evidence = data.evidence(question)
-            grouping = data.grouping(cut, evidence)
+            chosen, column, how = form.cleaned_data, form.column_name(), form.cutting()
+            context["cut"] = {"column": column, **dict(how)}
+            (question, value), study, scope = chosen["outcome"], load_study(project), form.scope()
+            evidence = study.evidence(question.key, scope)
+            grouping = cut(study, column, how, evidence)
             names = [grouping.groups[it].name for it in grouping.places_of(evidence.rows)]
             context |= {"grouping": grouping, "groups": names[:OFFERED_GROUPS]}
             context["sample"] = SampleFacts.of(evidence)
             # The two groups may have been picked before the column was changed.
-            picked = [grouping.find(chosen[name]) for name in ("first", "second")]
-            places = [] if None in picked else [place or 0 for place in picked]
-            found = comparisons.compare_groups(
-                evidence, value, grouping, places, chosen["correction"]
+            picked = chosen["first"], chosen["second"]
+            asked = CompareRequest(
+                **dict(scope),
+                **dict(how),
+                question=question.key,
+                value=value,
+                by=column,
+                groups=() if None in map(grouping.find, picked) else picked,
+                correction=chosen["correction"],
             )
-            table = comparison_table(found, value, cut.column, chosen["correction"])
-            context["exhibits"] = [table.about(question, data.scope)]
+            table = comparison_table(study.compare(asked).pairs, value, column, asked.correction)
+            context["exhibits"] = [table.about(evidence.question, scope)]
     return context
 
 
@@ -63,8 +68,15 @@ def regression_context(request: HttpRequest, member: Annotator) -> Context:
     with explaining(project, form) as context:
         if form.is_valid() and form.outcomes and (chosen := form.cleaned_data)["on"]:
             question, value = chosen["outcome"]
-            found = regress(project, question, value, chosen["on"], form.scope(), chosen["dates"])
-            context["exhibits"] = [regression_table(found, value).about(question, form.scope())]
+            asked = RegressRequest(
+                **dict(form.scope()),
+                question=question.key,
+                value=value,
+                on=chosen["on"],
+                dates=chosen["dates"],
+            )
+            found = load_study(project).regress(asked)
+            context["exhibits"] = [regression_table(found, value).about(found.question, asked)]
     return context
 
 
@@ -73,6 +85,7 @@ def dividing_context(request: HttpRequest, member: Annotator) -> Context:
     with explaining(project, form) as context:
         if form.is_valid():
             correction = form.cleaned_data["correction"]
-            found = comparisons.dividing_topics(project, form.scope(), correction)
+            asked = DividingRequest(**dict(form.scope()), correction=correction)
+            found = load_study(project).dividing_topics(asked).pairs
             context["exhibits"] = [dividing_table(found, correction)]
     return context

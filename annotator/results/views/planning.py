@@ -9,10 +9,10 @@ from annotator.projects.forms import refusals_on
 from annotator.projects.models import Annotator, Role
 from annotator.results import oversampling
 from annotator.results.forms import OversamplingForm, PlanForm
-from annotator.results.planning import plan, sample_yield
 from annotator.results.sections.planning import main_plan_sentence, plan_sentence
-from annotator.results.shares import ProjectData, common_questions
+from annotator.results.study import load_pace, load_study
 from annotator.results.views.results import explaining
+from ml.requests import PlanRequest, Scope
 
 
 @requires(Role.ADMIN)
@@ -25,8 +25,8 @@ def show(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_safe
 def summary(request: HttpRequest, member: Annotator) -> HttpResponse:
     """A paragraph that the overview fetches once it is shown."""
-    data = ProjectData(member.project, common_questions(member.project)[:1])
-    return render(request, "results/plan_summary.html", {"sentence": main_plan_sentence(data)})
+    sentence = main_plan_sentence(load_study(member.project), Scope())
+    return render(request, "results/plan_summary.html", {"sentence": sentence})
 
 
 @requires(Role.ADMIN)
@@ -36,9 +36,10 @@ def oversample(request: HttpRequest, member: Annotator) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             chosen = form.cleaned_data
-            cut = form.cut() if chosen["column"] else None
             factor = chosen["factor"] or oversampling.USUAL_FACTOR
-            summary = oversampling.oversample(member.project, member, cut, chosen["group"], factor)
+            summary = oversampling.oversample(
+                member.project, member, chosen["column"], form.cutting(), chosen["group"], factor
+            )
             return done(request, "results:plan", f"{summary}.")
     return _page(request, member, form)
 
@@ -47,10 +48,9 @@ def _page(request: HttpRequest, member: Annotator, favouring: OversamplingForm) 
     project, form = member.project, PlanForm(member, request.GET)
     with explaining(project, form) as context:
         context |= {"favouring": favouring, "favoured": oversampling.current_oversampling(project)}
-        context["sample_yield"] = sample_yield(project)
-        if form.is_valid() and (plans := plan(project, form.cleaned_data["margin"], form.scope())):
-            context |= {
-                "plans": plans,
-                "sentence": plan_sentence(plans[0], form.cleaned_data["margin"]),
-            }
+        context["sample_yield"] = load_pace(project).sample_yield
+        if form.is_valid():
+            asked = PlanRequest(**dict(form.scope()), margin=form.cleaned_data["margin"])
+            if plans := load_study(project).plan(asked).plans:
+                context |= {"plans": plans, "sentence": plan_sentence(plans[0], asked.margin)}
     return render(request, "results/plan.html", context)

@@ -12,6 +12,7 @@ from annotator.corpus.models import Post
 from annotator.labelling.adjudication import decide
 from annotator.labelling.consensus import read_units
 from annotator.labelling.queue import locked_queue
+from annotator.learning.predictions.loading import ranked_topics
 from annotator.learning.predictions.refreshing import live_run
 from annotator.projects.access import done, requires
 from annotator.projects.forms import refusals_on
@@ -20,7 +21,6 @@ from annotator.results.forms import SearchForm
 from annotator.results.search import Search, find_posts, search_terms
 from annotator.results.sections.doubts import find_doubts
 from annotator.results.sections.posts import list_posts, post_sheet
-from annotator.results.shares import ranked_topics
 from annotator.results.views.results import OFFERED_TOPICS
 
 DOUBTS_A_PAGE = 10

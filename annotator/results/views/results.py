@@ -13,16 +13,16 @@ from django.views.decorators.http import require_safe
 
 from annotator.core.jobs.models import UNFINISHED
 from annotator.core.pages.paging import page_of, search_words
+from annotator.corpus.loading import column_uses
 from annotator.learning.models import Schedule
+from annotator.learning.predictions.loading import ranked_topics
 from annotator.learning.predictions.packing import packing_jobs
 from annotator.learning.predictions.refreshing import prediction_jobs
 from annotator.learning.predictions.staleness import live_run
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Project, Role
-from annotator.results.column_uses import column_uses
-from annotator.results.evidence import Evidence
+from annotator.projects.questions import common_questions
 from annotator.results.forms import GroupingForm, ScopeForm
-from annotator.results.regression import trend_in
 from annotator.results.sections.effects import EffectTable, trend_table
 from annotator.results.sections.planning import main_plan_sentence
 from annotator.results.sections.plots import qualified, question_title
@@ -33,16 +33,15 @@ from annotator.results.sections.results import (
     topics_section,
 )
 from annotator.results.sections.split import split_section
-from annotator.results.shares import (
-    MOST_GROUPS,
-    Cut,
-    ProjectData,
-    common_questions,
-    on_topic,
-    ranked_topics,
-)
+from annotator.results.study import load_study
+from ml.analyses.evidence import Evidence
+from ml.analyses.regressions import trend_in
+from ml.analyses.shares import MOST_GROUPS, cut, on_topic
 from ml.columns.dates import UnclearDates
+from ml.questions import STANCE
 from ml.refusal import Refusal
+from ml.requests import Cutting
+from ml.study import Study
 
 TOPICS_A_PAGE = 10
 GROUPS_A_PAGE = 15
@@ -77,10 +76,10 @@ def results_context(request: HttpRequest, member: Annotator) -> Context:
     project, form = member.project, ScopeForm(member, request.GET)
     with explaining(project, form) as context:
         if form.is_valid():
-            data = ProjectData(project, common_questions(project), scope=form.scope())
-            shares = share_tables(data, links_to_posts(project))
+            study, scope = load_study(project), form.scope()
+            shares = share_tables(study, scope, links_to_posts(project))
             context |= {"shares": shares, "sample": shares.sample, "exhibits": shares.tables}
-            context["precision"] = main_plan_sentence(data)
+            context["precision"] = main_plan_sentence(study, scope)
     return context
 
 
@@ -89,7 +88,9 @@ def topics_context(request: HttpRequest, member: Annotator) -> Context:
     found = [it for it in ranked_topics(project) if words.casefold() in it.name.casefold()]
     page = page_of(request, found, TOPICS_A_PAGE)
     with explaining(project) as context:
-        section = topics_section(project, list(page), links_to_posts(project))
+        section = topics_section(
+            load_study(project), [it.key for it in page], links_to_posts(project)
+        )
         context |= {"page": page, "topics": section, "words": words}
         context["sample"] = section and section.sample
         context |= {
@@ -104,7 +105,7 @@ def split_context(request: HttpRequest, member: Annotator) -> Context:
     with explaining(project, form) as context:
         context["topics"] = ranked_topics(project)[:OFFERED_TOPICS]
         if form.is_valid() and form.column_name() and form.cleaned_data["question"]:
-            context["cut"] = form.cut()
+            context["cut"] = {"column": form.column_name(), **dict(form.cutting())}
             context |= _split(request, project, form)
     return context
 
@@ -130,30 +131,37 @@ def explaining(project: Project, form: ScopeForm | None = None) -> Iterator[Cont
 
 
 def _split(request: HttpRequest, project: Project, form: GroupingForm) -> Context:
-    chosen, cut = form.cleaned_data, form.cut()
+    chosen, column, how = form.cleaned_data, form.column_name(), form.cutting()
     question, topic, side = chosen["question"], chosen["topic"], chosen["side"]
-    data = ProjectData(project, [question, topic], by_side=bool(side), scope=form.scope())
-    evidence = data.evidence(question)
+    study, scope = load_study(project), form.scope()
+    evidence = study.evidence(question.key, scope)
     if topic:
-        evidence = on_topic(evidence, data.known[topic])
+        evidence = on_topic(study, evidence, topic.key)
     if side:
-        evidence = data.by_side(evidence)[side]
-    grouping = data.grouping(cut, evidence)
+        evidence = evidence.among(study.evidence(STANCE, scope), side)
+    grouping = cut(study, column, how, evidence)
     if not (places := grouping.places_of(evidence.rows)):
         return {}
     size = PERIODS_A_PAGE if grouping.period else GROUPS_A_PAGE
     # A download is not paged.
     page = page_of(request, places, MOST_GROUPS if "format" in request.GET else size)
-    filters = vars(cut) | {"period": grouping.period, "topic": topic and topic.name, "side": side}
+    filters = dict(how) | {
+        "column": column,
+        "period": grouping.period,
+        "topic": topic and topic.name,
+        "side": side,
+    }
     among = f", in posts on “{topic.name}”" if topic and topic != question else ""
     among += f", on the side “{side}”" * bool(side)
     title = qualified(
-        f"{question_title(question)} by {cut.column}{among}", question.gate, data.scope
+        f"{question_title(evidence.question)} by {column}{among}", question.gate, scope
     )
     link = links_to_posts(project, **filters)
-    section = split_section(evidence, grouping, list(page), link, cut.column, title)
-    trends = _trends(data, evidence, cut) if grouping.period or grouping.has_numbers else None
-    trends = trends and trends.about(question, data.scope, among)
+    section = split_section(evidence, grouping, list(page), link, column, title)
+    trends = (
+        _trends(study, evidence, column, how) if grouping.period or grouping.has_numbers else None
+    )
+    trends = trends and trends.about(evidence.question, scope, among)
     return chosen | {
         "outcome": f"{question.pk}:{evidence.values[0]}",
         "grouping": grouping,
@@ -166,10 +174,10 @@ def _split(request: HttpRequest, project: Project, form: GroupingForm) -> Contex
     }
 
 
-def _trends(data: ProjectData, evidence: Evidence, cut: Cut) -> EffectTable | None:
+def _trends(study: Study, evidence: Evidence, column: str, how: Cutting) -> EffectTable | None:
     """For each value that has enough labels. Of two values, one tells all."""
     found = {}
     for value in evidence.values[: 1 if len(evidence.values) == 2 else MOST_TRENDS]:
         with suppress(Refusal):
-            found[value] = trend_in(data, evidence, value, cut)
-    return trend_table(found, cut.column) if found else None
+            found[value] = trend_in(study, evidence, value, column, how)
+    return trend_table(found, column) if found else None

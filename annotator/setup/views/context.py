@@ -6,9 +6,9 @@ from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 
 from annotator.core.pages.merging import MergingForm
+from annotator.corpus.loading import load_corpus
 from annotator.projects.access import done, requires
 from annotator.projects.models import Annotator, Project, Role
-from annotator.results.columns import column_names
 from annotator.setup.configuration import change_settings
 from annotator.setup.views.editing import editing
 
@@ -19,7 +19,7 @@ NOT_OFFERED = ("subject", "split")
 class ShownColumnsForm(MergingForm):
     def __init__(self, project: Project, data: Any = None) -> None:
         super().__init__(data, initial={"shown_columns": project.shown_columns})
-        names = dict.fromkeys([*column_names(project), *project.shown_columns])
+        names = dict.fromkeys([*load_corpus(project).column_names, *project.shown_columns])
         self.columns = [name for name in names if name not in NOT_OFFERED]
         self.fields["shown_columns"] = forms.MultipleChoiceField(
             label="Columns to show above each post",

@@ -2,21 +2,19 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.projects.models import Project
 from annotator.results.commands import (
     EstimateCommand,
     add_correction,
     add_cut,
     add_outcome,
     as_text,
-    read_cut,
-    read_outcome,
+    read,
 )
-from annotator.results.comparisons import compare
-from annotator.results.scope import Scope
 from annotator.results.sections.effects import (
     comparison_table,
 )
+from ml.requests import CompareRequest
+from ml.study import Study
 
 
 class Command(EstimateCommand):
@@ -35,12 +33,10 @@ class Command(EstimateCommand):
         add_cut(parser)
         add_correction(parser)
 
-    def estimate(self, project: Project, scope: Scope, options: dict[str, Any]) -> tuple[Any, str]:
-        question, value = read_outcome(project, options)
-        (column, *groups), correction = options["by"], options["correction"]
-        found = compare(
-            project, question, value, read_cut(column, options), groups, scope, correction
-        )
-        documents = [it.document() for it in found]
-        text = as_text(comparison_table(found, value, column, correction).behind(question.gate))
-        return documents[0] if len(groups) == 2 else documents, text
+    def estimate(self, study: Study, options: dict[str, Any]) -> tuple[Any, str]:
+        column, *groups = options["by"]
+        asked = read(CompareRequest, options | {"by": column, "groups": groups})
+        found = study.compare(asked)
+        table = comparison_table(found.pairs, found.value, column, asked.correction)
+        document = found.pairs[0].document() if len(groups) == 2 else found.document()
+        return document, as_text(table.behind(found.question.gate))

@@ -2,17 +2,17 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.projects.models import Project
 from annotator.results.commands import (
     EstimateCommand,
     add_correction,
     as_text,
+    read,
 )
-from annotator.results.comparisons import dividing_topics
-from annotator.results.scope import Scope
 from annotator.results.sections.effects import (
     dividing_table,
 )
+from ml.requests import DividingRequest
+from ml.study import Study
 
 
 class Command(EstimateCommand):
@@ -22,7 +22,6 @@ class Command(EstimateCommand):
         super().add_arguments(parser)
         add_correction(parser)
 
-    def estimate(self, project: Project, scope: Scope, options: dict[str, Any]) -> tuple[Any, str]:
-        found = dividing_topics(project, scope, options["correction"])
-        document = {it.topic: it.document() for it in found}
-        return document, as_text(dividing_table(found, options["correction"]))
+    def estimate(self, study: Study, options: dict[str, Any]) -> tuple[Any, str]:
+        found = study.dividing_topics(read(DividingRequest, options))
+        return found.document(), as_text(dividing_table(found.pairs, options["correction"]))

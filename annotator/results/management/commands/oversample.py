@@ -4,8 +4,9 @@ from django.core.management import CommandParser
 
 from annotator.learning.predictions.packing import finish_packing
 from annotator.projects.commands import StanceloopCommand, find_project
-from annotator.results.commands import add_cut, read_cut
+from annotator.results.commands import add_cut, read
 from annotator.results.oversampling import USUAL_FACTOR, oversample
+from ml.requests import Cutting
 
 
 class Command(StanceloopCommand):
@@ -24,7 +25,5 @@ class Command(StanceloopCommand):
         project = find_project(options["slug"])
         finish_packing(project)
         column, group = options["by"] or ("", "")
-        cut = read_cut(column, options) if options["by"] else None
-        return (
-            f"{oversample(project, None, cut, group, 1 if options['stop'] else options['factor'])}."
-        )
+        how, factor = read(Cutting, options), 1 if options["stop"] else options["factor"]
+        return f"{oversample(project, None, column, how, group, factor)}."

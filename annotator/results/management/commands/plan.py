@@ -2,13 +2,13 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.projects.models import Project
 from annotator.results.commands import (
     EstimateCommand,
+    read,
 )
-from annotator.results.planning import USUAL_MARGIN, plan
-from annotator.results.scope import Scope
 from annotator.results.sections.planning import plan_sentence
+from ml.requests import USUAL_MARGIN, PlanRequest
+from ml.study import Study
 
 
 class Command(EstimateCommand):
@@ -23,7 +23,7 @@ class Command(EstimateCommand):
             help="half the width of the interval, such as 0.03",
         )
 
-    def estimate(self, project: Project, scope: Scope, options: dict[str, Any]) -> tuple[Any, str]:
-        plans = plan(project, options["margin"], scope)
-        text = "\n".join(plan_sentence(it, options["margin"]) for it in plans)
-        return {it.question.key: it.document() for it in plans}, text or "Label some posts first."
+    def estimate(self, study: Study, options: dict[str, Any]) -> tuple[Any, str]:
+        found = study.plan(read(PlanRequest, options))
+        text = "\n".join(plan_sentence(it, found.margin) for it in found.plans)
+        return found.document(), text or "Label some posts first."

@@ -2,19 +2,18 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.projects.models import Project
 from annotator.results.commands import (
     EstimateCommand,
     add_dates,
     add_outcome,
     as_text,
-    read_outcome,
+    read,
 )
-from annotator.results.regression import regress
-from annotator.results.scope import Scope
 from annotator.results.sections.effects import (
     regression_table,
 )
+from ml.requests import RegressRequest
+from ml.study import Study
 
 
 class Command(EstimateCommand):
@@ -26,7 +25,8 @@ class Command(EstimateCommand):
         parser.add_argument("--on", nargs="+", required=True, metavar="COLUMN")
         add_dates(parser)
 
-    def estimate(self, project: Project, scope: Scope, options: dict[str, Any]) -> tuple[Any, str]:
-        question, value = read_outcome(project, options)
-        found = regress(project, question, value, options["on"], scope, options["dates"])
-        return found.document(), as_text(regression_table(found, value).behind(question.gate))
+    def estimate(self, study: Study, options: dict[str, Any]) -> tuple[Any, str]:
+        found = study.regress(read(RegressRequest, options))
+        return found.document(), as_text(
+            regression_table(found, found.value).behind(found.question.gate)
+        )

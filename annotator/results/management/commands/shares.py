@@ -3,15 +3,14 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.projects.models import Project
 from annotator.results.commands import (
     EstimateCommand,
     add_cut,
-    read_cut,
+    read,
 )
-from annotator.results.scope import Scope
-from annotator.results.shares import group_shares_document, shares_document
 from ml.estimates.shares import Basis
+from ml.requests import SharesRequest
+from ml.study import Study
 
 
 class Command(EstimateCommand):
@@ -23,21 +22,14 @@ class Command(EstimateCommand):
         parser.add_argument("--by", metavar="COLUMN")
         add_cut(parser)
 
-    def estimate(self, project: Project, scope: Scope, options: dict[str, Any]) -> tuple[Any, str]:
-        document: dict[str, Any]
-        if options["by"] is None:
-            document = shares_document(project, with_topics=options["topics"], scope=scope)
-            tables = document
-        else:
-            cut = read_cut(options["by"], options)
-            document = group_shares_document(
-                project, cut, with_topics=options["topics"], scope=scope
-            )
-            tables = {
-                f"{group}: {key}": it for group, own in document.items() for key, it in own.items()
-            }
-        lines = [line for title, shares in tables.items() for line in _lines(title, shares)]
-        return document, "\n".join(lines) or "No topic has an answer yet. Label some posts."
+    def estimate(self, study: Study, options: dict[str, Any]) -> tuple[Any, str]:
+        found = study.shares(read(SharesRequest, options))
+        lines = [
+            line
+            for it in found.rows
+            for line in _lines(": ".join([*it.group, it.question]), it.document())
+        ]
+        return found.document(), "\n".join(lines) or "No topic has an answer yet. Label some posts."
 
 
 def _lines(title: str, shares: dict[str, dict]) -> Iterator[str]:

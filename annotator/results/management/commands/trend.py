@@ -2,20 +2,18 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.projects.models import Project
 from annotator.results.commands import (
     EstimateCommand,
     add_cut,
     add_outcome,
     as_text,
-    read_cut,
-    read_outcome,
+    read,
 )
-from annotator.results.regression import trend
-from annotator.results.scope import Scope
 from annotator.results.sections.effects import (
     trend_table,
 )
+from ml.requests import TrendRequest
+from ml.study import Study
 
 
 class Command(EstimateCommand):
@@ -27,8 +25,7 @@ class Command(EstimateCommand):
         parser.add_argument("--over", required=True, metavar="COLUMN")
         add_cut(parser)
 
-    def estimate(self, project: Project, scope: Scope, options: dict[str, Any]) -> tuple[Any, str]:
-        question, value = read_outcome(project, options)
-        found = trend(project, question, value, read_cut(options["over"], options), scope)
-        table = trend_table({value: found}, options["over"])
-        return found.document(), as_text(table.behind(question.gate))
+    def estimate(self, study: Study, options: dict[str, Any]) -> tuple[Any, str]:
+        found = study.trend(read(TrendRequest, options))
+        table = trend_table({found.value: found}, options["over"])
+        return found.document(), as_text(table.behind(found.question.gate))

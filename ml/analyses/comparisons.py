@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import chain, combinations
+from typing import TYPE_CHECKING
 
-from annotator.projects.models import Project, Question
-from annotator.results.columns import EMPTY, NO_BANDS, NO_DATE, Grouping
-from annotator.results.evidence import Evidence
-from annotator.results.scope import DEFAULT_SCOPE, Scope
-from annotator.results.shares import Cut, ProjectData, backed_places, in_groups, ranked_topics
+from ml.analyses.evidence import Evidence
+from ml.analyses.shares import backed_places, cut, in_groups
 from ml.columns.dates import PERIODS
+from ml.columns.groups import EMPTY, NO_BANDS, NO_DATE, Grouping, group_posts
 from ml.estimates.differences import (
     BENJAMINI_HOCHBERG,
     HOLM,
@@ -21,8 +20,12 @@ from ml.estimates.differences import (
     pairwise_differences,
 )
 from ml.estimates.shares import MIN_GROUP_SAMPLE, Undefined, require_sample, sample_size
-from ml.questions import OPINIONS, SIDES
+from ml.questions import OPINIONS, SIDES, STANCE, TOPIC, Description, name_of
 from ml.refusal import Refusal
+
+if TYPE_CHECKING:
+    from ml.requests import CompareRequest, Cutting, DividingRequest
+    from ml.study import Study
 
 CORRECTIONS = {
     HOLM: "Holm’s method",
@@ -54,6 +57,19 @@ class GroupComparison:
         }
 
 
+@dataclass(frozen=True)
+class Comparisons:
+    question: Description
+    value: str
+    pairs: list[GroupComparison]
+
+    def document(self) -> list[dict[str, object]] | dict[str, object]:
+        """By topic, if they are of topics."""
+        if self.pairs[0].topic:
+            return {it.topic: it.document() for it in self.pairs}
+        return [it.document() for it in self.pairs]
+
+
 @contextmanager
 def refusing_undefined(evidence: Evidence) -> Iterator[None]:
     if not evidence.has_sample:
@@ -67,23 +83,15 @@ def refusing_undefined(evidence: Evidence) -> Iterator[None]:
         raise Refusal(str(reason)) from None
 
 
-def compare(
-    project: Project,
-    question: Question,
-    value: str,
-    cut: Cut,
-    names: Sequence[str] = (),
-    scope: Scope = DEFAULT_SCOPE,
-    correction: str = HOLM,
-) -> list[GroupComparison]:
+def compare(study: "Study", request: "CompareRequest") -> Comparisons:
     """Each pair of the named groups, or else of the first groups with enough labels."""
-    data = ProjectData(project, [question], scope=scope)
-    evidence = data.evidence(question)
-    grouping, places = find_groups(data, evidence, cut, names)
-    return compare_groups(evidence, value, grouping, places, correction)
+    evidence, value = study.find_outcome(request)
+    grouping, places = find_groups(study, evidence, request.by, request, request.groups)
+    pairs = _compare_groups(evidence, value, grouping, places, request.correction)
+    return Comparisons(evidence.question, value, pairs)
 
 
-def compare_groups(
+def _compare_groups(
     evidence: Evidence, value: str, grouping: Grouping, places: Sequence[int], correction: str
 ) -> list[GroupComparison]:
     with refusing_undefined(evidence):
@@ -114,45 +122,39 @@ def compare_groups(
 
 
 def find_groups(
-    data: ProjectData, evidence: Evidence, cut: Cut, names: Sequence[str]
+    study: "Study", evidence: Evidence, column: str, how: "Cutting", names: Sequence[str]
 ) -> tuple[Grouping, list[int]]:
-    """The names tell how to cut the column, if the cut does not: “Jan 2025” is a month."""
-    usual = data.grouping(cut, evidence)
-    others = [
-        replace(cut, period=it) for it in reversed(PERIODS) if usual.period and not cut.period
-    ]
-    others += [replace(cut, bands=NO_BANDS)] * (not cut.bands)
-    for other in (None, *others):
-        grouping = data.grouping(other, evidence) if other else usual
+    """The names tell how to cut the column, if `how` does not: “Jan 2025” is a month."""
+    usual = cut(study, column, how, evidence)
+    others = [(it, how.bands) for it in reversed(PERIODS) if usual.period and not how.period]
+    others += [(how.period, NO_BANDS)] * (not how.bands)
+    cells = study.posts.column(column)
+    for grouping in chain([usual], (group_posts(cells, it, how.dates, to) for it, to in others)):
         if len(places := [at for it in names if (at := grouping.find(it)) is not None]) == len(
             names
         ):
             return grouping, places
     unknown = next(name for name in names if usual.find(name) is None)
     known = ", ".join(group.name for group in usual.groups[:MOST_COMPARED])
-    raise Refusal(f"The column “{cut.column}” has no group “{unknown}”. It has: {known}.")
+    raise Refusal(f"The column “{column}” has no group “{unknown}”. It has: {known}.")
 
 
-def dividing_topics(
-    project: Project, scope: Scope = DEFAULT_SCOPE, correction: str = HOLM
-) -> list[GroupComparison]:
+def dividing_topics(study: "Study", request: "DividingRequest") -> Comparisons:
     """Support for each topic among the posts that are for, less that among those against.
 
     The widest gap comes first. A topic needs enough labels on both sides.
     """
-    if not (project.sides and project.has_topics):
+    if not (study.codebook.asks(STANCE) and study.codebook.has_topics):
         raise Refusal("This needs a project that asks for both a stance and key topics.")
-    topics, sides, found = ranked_topics(project)[:MOST_TOPICS], (SIDES[0], SIDES[1]), []
-    data = ProjectData(project, topics, by_side=True, scope=scope)
-    for topic in topics:
-        by_side = data.by_side(data.evidence(topic))
-        pro, contra = (by_side[side] for side in sides)
+    stance, sides, found = study.evidence(STANCE, request), (SIDES[0], SIDES[1]), []
+    for topic in study.topics[:MOST_TOPICS]:
+        pro, contra = (study.evidence(topic, request).among(stance, side) for side in sides)
         if min(sample_size(it.observations) for it in (pro, contra)) >= MIN_GROUP_SAMPLE:
             shares = pro.shares()[OPINIONS[0]].share, contra.shares()[OPINIONS[0]].share
             effect = difference(pro.observations, contra.observations, 0)
             found.append(
                 GroupComparison(
-                    sides, shares, (pro.labelled, contra.labelled), effect, topic=topic.name
+                    sides, shares, (pro.labelled, contra.labelled), effect, topic=name_of(topic)
                 )
             )
     if not found:
@@ -160,7 +162,8 @@ def dividing_topics(
             f"No topic has {MIN_GROUP_SAMPLE} labelled posts on each side in the random sample "
             "yet. Label more posts."
         )
-    return sorted(_adjusted(found, correction), key=lambda it: -abs(it.effect.value))
+    pairs = sorted(_adjusted(found, request.correction), key=lambda it: -abs(it.effect.value))
+    return Comparisons(study.codebook.describe(TOPIC), OPINIONS[0], pairs)
 
 
 def _adjusted(found: Sequence[GroupComparison], correction: str) -> list[GroupComparison]:

@@ -2,20 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from statistics import median
 
 import numpy as np
 
-from annotator.core.caching import cached
-from annotator.projects.models import Project
-from annotator.results.columns import NAMES_THINGS, OWN_FIELDS, column_names, holds_dates
-from annotator.results.data import corpus_version, load_corpus
+from ml.columns.cells import holds_dates
+from ml.columns.groups import NAMES_THINGS
 from ml.columns.numbers import read_numbers
 
-SAMPLED = 1000  # posts, since a wide export would take seconds to read whole
+# The columns of a file that a post keeps in fields of their own.
+OWN_FIELDS = ("subject", "author", "split")
+SAMPLED = 1000  # posts
 FEW_GROUPS = 30
 LONGEST_NAME = 80  # characters; longer cells are free text
 _ID_NAME = re.compile(r"(?i:(\b|_)(id|ids|id_str|uuid|key|url|uri|link|permalink))$|[a-z]I[dD]$")
@@ -41,17 +41,9 @@ class ColumnUses:
     weights: Sequence[str] = ()
 
 
-def column_uses(project: Project) -> ColumnUses:
-    return cached(f"column_uses.{project.pk}", corpus_version(project), lambda: _read(project))
-
-
-def _read(project: Project) -> ColumnUses:
-    ids = load_corpus(project).ids
-    drawn = np.random.default_rng(0).choice(ids, min(len(ids), SAMPLED), replace=False)
-    posts = list(project.posts.filter(pk__in=drawn.tolist()).values("columns", *OWN_FIELDS))
-    rows = [{name: post[name] for name in OWN_FIELDS} | post["columns"] for post in posts]
-    cells = {it: [row.get(it, "").strip() for row in rows] for it in column_names(project)}
-    contents = {name: _content(name, own, len(ids)) for name, own in cells.items()}
+def find_uses(cells: Mapping[str, Sequence[str]], posts: int) -> ColumnUses:
+    """From each column's cells on up to `SAMPLED` of the posts."""
+    contents = {name: _content(name, own, posts) for name, own in cells.items()}
     ranked = sorted(contents, key=contents.__getitem__)
     return ColumnUses(
         splits=[it for it in ranked if contents[it] < Content.NOTHING_SHARED],

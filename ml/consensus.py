@@ -1,31 +1,31 @@
 """From every revision's answers to those that stand, and their consensus. It is written only here.
 
-Consensus is the adjudicator's answer, else a strict majority, else the imported label. A project
+Consensus is the adjudicator's answer, else a strict majority, else the imported label. A study
 may have annotators weighted by their reliability, and that choice then comes before the majority.
 """
 
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.core.arrays import record
-from annotator.labelling.gates import GateState
-from annotator.labelling.history import ADJUDICATOR, ANNOTATION, IMPORTED
-from annotator.labelling.models import DRAWN, Reason
-from annotator.labelling.weights import RaterWeights
+from ml.agreement.dawid_skene import RaterModel, fit_raters
+from ml.gates import GateState
+from ml.records import (
+    ADJUDICATOR,
+    DRAWN,
+    FILE,
+    IMPORTED,
+    NO_VALUE,
+    REASONS,
+    in_order,
+    record,
+)
 
-NO_VALUE = -1
 # The first of these that a unit has is its consensus.
 PRECEDENCE = ("adjudicated", "weighted", "majority", "imported")
 
-# An answer with its annotation. `root` is the question that its own was merged into, or its own.
-GIVEN = record(
-    **{name: ANNOTATION[name] for name in ANNOTATION.names or ()},
-    root="i8",
-    question="i8",
-    value="i1",
-    gate="i1",
-)
 STANDING = record(
     unit="i8", annotator="i8", value="i1", independent="i1", since="i8", is_tie_break="?"
 )
@@ -44,8 +44,9 @@ def unit_record(width: int) -> np.dtype:
         weighted="i1",  # only where people differ
         majority="i1",
         consensus="i1",
+        basis="i1",  # what gives the consensus: its place in `PRECEDENCE`
         is_disputed="?",
-        reason="i1",  # why the post was first labelled by a person: its place in `Reason`
+        reason="i1",  # why the post was first labelled by a person: its place in `REASONS`
         is_drawn="?",
         from_file="?",
         gate="i1",  # a `GateState`
@@ -58,22 +59,69 @@ class AnswerTable:
     # Of `STANDING`: each person's answer, with the row of its unit and their first annotation.
     standing: np.ndarray
     # Of `CONFLICT`: one person's differing answers to merged synonyms. They are not in `standing`.
-    conflicts: np.ndarray = field(default_factory=lambda: np.empty(0, CONFLICT))
+    conflicts: np.ndarray
+
+    def mean_answers(self, values: np.ndarray) -> np.ndarray:
+        """For each unit, the weight of each value, given a value for each row of `standing`.
+
+        It is the consensus, except that an unsettled disagreement counts as its answers do. A
+        unit whose people's answers are all left out has no weight, whoever decided it.
+        """
+        units, is_given = self.units, values != NO_VALUE
+        counts = np.zeros_like(units["counts"])
+        np.add.at(counts, (self.standing["unit"][is_given], values[is_given]), 1)
+        weights = counts.astype(float)
+        for name, applies in (
+            ("imported", ~counts.any(axis=1)),
+            ("weighted", (counts == units["counts"]).all(axis=1)),
+            ("adjudicated", counts.any(axis=1) | ~units["counts"].any(axis=1)),
+        ):
+            stands = applies & (units[name] != NO_VALUE)
+            weights[stands] = np.eye(weights.shape[1])[units[name][stands]]
+        return weights
 
 
-def in_order(given: np.ndarray) -> np.ndarray:
-    """Sort answers as the functions below need them."""
-    # On records, `take` and `compress` are several times as fast as indexing.
-    return given.take(np.lexsort([given[it] for it in ("id", "question", "rater", "root", "post")]))
+@dataclass(frozen=True)
+class RaterWeights:
+    """The weighted consensus: a model of the annotators for each group of questions."""
+
+    models: Mapping[str, RaterModel]  # by group
+    groups: Mapping[int, str]  # by question id
+
+    @classmethod
+    def fit(
+        cls, table: AnswerTable, groups: Mapping[int, str], widths: Mapping[str, int]
+    ) -> "RaterWeights":
+        models = {}
+        for group, width in widths.items():
+            own = _of_group(table.units, table.standing, groups, group)
+            models[group] = fit_raters(own["unit"], own["annotator"], own["value"], width)
+        return cls(models, groups)
+
+    def choose(self, units: np.ndarray, standing: np.ndarray) -> np.ndarray:
+        """The likeliest value of each disputed unit, and `NO_VALUE` for the others."""
+        chosen = np.full(len(units), NO_VALUE)
+        disputed = standing.compress(units["is_disputed"][standing["unit"]])
+        for group, model in self.models.items():
+            own = _of_group(units, disputed, self.groups, group)
+            rows, item = np.unique(own["unit"], return_inverse=True)
+            chosen[rows] = model.choose(item, own["annotator"], own["value"])
+        return chosen
+
+
+def has_majority(values: Collection[str]) -> bool:
+    """Whether one post's answers to a question have a strict majority."""
+    return 2 * max(Counter(values).values()) > len(values)
 
 
 def is_latest(given: np.ndarray) -> np.ndarray:
-    """Marks each rater's last answer to each question."""
+    """Marks each rater's last answer to each question, among answers `in_order`."""
     return np.roll(_starts(given, "rater", "question"), -1)
 
 
-def count_votes(given: np.ndarray, width: int, weights: RaterWeights | None = None) -> AnswerTable:
+def count_votes(given: np.ndarray, width: int, weights: RaterWeights | None) -> AnswerTable:
     """A vote is all that one rater said on one unit."""
+    given = in_order(given)
     unit_starts, vote_starts = _starts(given, "root"), _starts(given, "root", "rater")
     unit_of, vote_of = unit_starts.cumsum() - 1, vote_starts.cumsum() - 1
     raters, unit = given["rater"][vote_starts], unit_of[vote_starts]
@@ -128,7 +176,9 @@ def _settle(units: np.ndarray, standing: np.ndarray, weights: RaterWeights | Non
     units["is_disputed"] = (units["conflicts"] > 0) | (most < people)
     units["weighted"] = weights.choose(units, standing) if weights else NO_VALUE
     ranks = [units[name] for name in PRECEDENCE]
-    units["consensus"] = np.select([is_open & (it != NO_VALUE) for it in ranks], ranks, NO_VALUE)
+    stands = [is_open & (it != NO_VALUE) for it in ranks]
+    units["consensus"] = np.select(stands, ranks, NO_VALUE)
+    units["basis"] = np.select(stands, range(len(ranks)), NO_VALUE)
 
 
 def _note_reasons(units: np.ndarray, given: np.ndarray, unit_of: np.ndarray) -> None:
@@ -137,6 +187,13 @@ def _note_reasons(units: np.ndarray, given: np.ndarray, unit_of: np.ndarray) -> 
     unit, first = np.unique(unit_of[oldest_first], return_index=True)
     units["reason"] = NO_VALUE
     units["reason"][unit] = given["reason"][oldest_first[first]]
-    units["is_drawn"] = np.isin(units["reason"], [Reason.values.index(it) for it in DRAWN])
-    units["from_file"] = units["reason"] == Reason.values.index(Reason.FILE)
+    units["is_drawn"] = np.isin(units["reason"], [REASONS.index(it) for it in DRAWN])
+    units["from_file"] = units["reason"] == REASONS.index(FILE)
     units["from_file"] |= units["imported"] != NO_VALUE
+
+
+def _of_group(
+    units: np.ndarray, standing: np.ndarray, groups: Mapping[int, str], group: str
+) -> np.ndarray:
+    ids = [pk for pk, own in groups.items() if own == group]
+    return standing.compress(np.isin(units["question"], ids)[standing["unit"]])

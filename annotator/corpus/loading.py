@@ -1,0 +1,91 @@
+"""Loading a project's posts as arrays, which a process keeps until an import changes them."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from django.db.models import F, Func, QuerySet, TextField, Value
+from django.db.models.functions import Coalesce
+
+from annotator.core.arrays import ids_of, to_array
+from annotator.core.caching import cached
+from annotator.corpus.models import Import, Post
+from annotator.projects.models import Project
+from ml.columns.uses import OWN_FIELDS, SAMPLED, ColumnUses, find_uses
+from ml.posts import Posts, find_threads
+from ml.records import record
+
+_POST = record(id="i8", draw="f8", is_test="?", source="i8")
+_CELL = record(id="i8", cell="O")
+_REPLY = record(id="i8", key="O", parent_key="O", thread="O")
+
+
+class _Cell(Func):
+    """One of `Post.columns`. Django's own lookup would take the name 2024 for a list's index."""
+
+    output_field = TextField()
+    template = "(SELECT value FROM json_each(%(expressions)s)"
+    arg_joiner = ") WHERE key = "
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="(%(expressions)s)", arg_joiner=" ->> ")
+
+
+def load_corpus(project: Project) -> Posts:
+    ready = project.imports.filter(status=Import.Status.READY).order_by("id")
+    version = list(ready.exclude(kind=Import.Kind.LABELS).values_list("id", flat=True))
+
+    def load(_: Posts | None) -> Posts:
+        posts = Post.objects.visible(project)
+        found = to_array(posts.values_list(*_POST.names or ()), _POST)
+        found = found[np.argsort(found["id"])]
+        ids, lots, is_test, sources = (found[name].copy() for name in _POST.names or ())
+        is_split = np.isin(ids, ids_of(posts.filter(split__gt=""), "id"))
+        names = [name for own in ready.values_list("columns", flat=True) for name in own]
+        names += [name for name in OWN_FIELDS if posts.filter(**{f"{name}__gt": ""}).exists()]
+        has_replies = project.posts.filter(parent_key__gt="").exists()
+        return Posts(
+            *(ids, lots, is_test, is_split, sources),
+            column_names=list(dict.fromkeys(names)),
+            read_cells=partial(_read_cells, project, ids),
+            read_threads=partial(_read_threads, project, ids) if has_replies else None,
+        )
+
+    return cached(project.pk, "posts", version, load)
+
+
+def column_uses(project: Project) -> ColumnUses:
+    """Judged on some of the posts, since a wide export would take seconds to read whole."""
+    corpus = load_corpus(project)
+
+    def read() -> ColumnUses:
+        drawn = np.random.default_rng(0).choice(corpus.ids, min(len(corpus), SAMPLED), False)
+        posts = project.posts.filter(pk__in=drawn.tolist()).values("columns", *OWN_FIELDS)
+        rows = [{name: post[name] for name in OWN_FIELDS} | post["columns"] for post in posts]
+        cells = {it: [row.get(it, "").strip() for row in rows] for it in corpus.column_names}
+        return find_uses(cells, len(corpus))
+
+    return corpus.memo("uses", read)
+
+
+def scan_posts(project: Project, ids: np.ndarray) -> QuerySet[Post]:
+    """The posts, to be read as they are stored. By an index, SQLite takes twice as long."""
+    stored = Post.objects.filter(pk__range=ids[[0, -1]].tolist() if len(ids) else (0, 0))
+    return stored.alias(owner=F("project") + 0).filter(owner=project.pk)
+
+
+def _read(project: Project, ids: np.ndarray, dtype: np.dtype, *fields: Any) -> np.ndarray:
+    found = to_array(scan_posts(project, ids).values_list(*fields), dtype)
+    found = found[np.isin(found["id"], ids)]
+    return found[np.argsort(found["id"])]
+
+
+def _read_cells(project: Project, ids: np.ndarray, name: str) -> list[str]:
+    own = F(name) if name in OWN_FIELDS else Value("")
+    cell = Coalesce(_Cell("columns", Value(name)), own, output_field=TextField())
+    return _read(project, ids, _CELL, "id", cell)["cell"].tolist()
+
+
+def _read_threads(project: Project, ids: np.ndarray) -> np.ndarray:
+    posts = _read(project, ids, _REPLY, *_REPLY.names or ())
+    return find_threads(*(posts[name].tolist() for name in ("key", "parent_key", "thread")))

@@ -1,0 +1,104 @@
+"""A study as a replication package holds it: the evidence on each question, in one table.
+
+The table has no annotator's own answers and no model, only what the estimator was given.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import numpy as np
+
+from ml.analyses.evidence import Design, Evidence
+from ml.analyses.plans import Pace
+from ml.answers import Answers
+from ml.codebook import Codebook
+from ml.posts import AUTHOR, THREAD, Posts
+from ml.records import GIVEN
+from ml.study import Study
+
+COLUMN = "column: "
+
+
+def evidence_columns(evidence: Evidence) -> Iterator[tuple[str, np.ndarray]]:
+    """A number for each post, or NaN."""
+    data, key, design = evidence.with_unreached, evidence.question.key, evidence.design
+
+    def spread(numbers: np.ndarray) -> np.ndarray:
+        column = np.full(len(design.chances), np.nan)
+        column[evidence.rows] = numbers
+        return column
+
+    yield f"chance: {key}", spread(data.chances)
+    yield f"chance of a probability: {key}", spread(data.prediction_chances)
+    yield f"drawn: {key}", 1.0 * design.is_drawn
+    yield f"labelled: {key}", 1.0 * design.is_labelled
+    for name, table in (("answer", data.answers), ("probability", data.predictions)):
+        for value, numbers in zip(evidence.values, table.T, strict=True):
+            yield f"{name}: {key}={value}", spread(numbers)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Published(Study):
+    table: Mapping[str, Sequence[str]]
+
+    def gather(self, key: str) -> Evidence:
+        question, table = self.codebook.describe(key), self.table
+        chances, phase, drawn, labelled = _numbers(
+            table,
+            (f"{it}: {key}" for it in ("chance", "chance of a probability", "drawn", "labelled")),
+        ).T
+        rows = np.flatnonzero(~np.isnan(chances))
+        answers, probabilities = (
+            _numbers(table, (f"{name}: {key}={it}" for it in question.values))[rows]
+            for name in ("answer", "probability")
+        )
+        clusters = _numbers(table, (it for it in table if it.startswith("cluster: ")))
+        ones, first_phase = np.ones(len(chances)), None if (phase[rows] == 1).all() else phase
+        return Evidence(
+            question,
+            rows,
+            self.posts.texts[rows],
+            probabilities,
+            answers,
+            ~np.isnan(answers[:, 0]),
+            may_assist=True,
+            has_every_post=True,
+            design=Design(
+                np.nan_to_num(chances), ones, clusters, drawn > 0, labelled > 0, False, first_phase
+            ),
+            gates=[(self.evidence(gate), values) for gate, values in question.gate.items()],
+        )
+
+
+def open_published(about: Mapping[str, Any], table: Mapping[str, Sequence[str]]) -> Published:
+    """`about` has the codebook and the topics, and `table` each column of the posts' file."""
+    texts = _numbers(table, ["text number"])[:, 0]
+    cells = {it.removeprefix(COLUMN): table[it] for it in table if it.startswith(COLUMN)}
+    if f"cluster: {AUTHOR}" in table:
+        cells[AUTHOR] = table[f"cluster: {AUTHOR}"]
+    nothing, threads = np.zeros(len(texts), bool), table.get(f"cluster: {THREAD}")
+    posts = Posts(
+        *(np.arange(len(texts)), texts, nothing, nothing, nothing),
+        column_names=list(cells),
+        read_cells=cells.__getitem__,
+        read_threads=(lambda: np.array(threads, int)) if threads else None,
+    )
+    return Published(
+        posts,
+        Answers(Codebook.from_json(about["codebook"]), np.empty(0, GIVEN), {}, {}),
+        read_predictions=_withheld,
+        read_sample=_withheld,
+        read_topics=lambda: about["topics"],
+        read_pace=lambda: Pace(**about["pace"]),
+        table=table,
+    )
+
+
+def _numbers(table: Mapping[str, Sequence[str]], names: Iterable[str]) -> np.ndarray:
+    columns = [[float(cell or "nan") for cell in table[name]] for name in names]
+    return np.array(columns).reshape(len(columns), len(table["text number"])).T
+
+
+def _withheld(*_: object) -> NoReturn:
+    raise LookupError("A replication package has only the evidence that these were joined into.")

@@ -1,0 +1,48 @@
+"""The row of the table of answers: what someone said, and in which circumstances."""
+
+import numpy as np
+
+NO_VALUE = -1
+# A rater is an annotator, by id, or one of these: all who adjudicate, or import, count as one.
+ADJUDICATOR, IMPORTED = -1, -2
+# Why a post came to be labelled.
+REASONS = TEST, RANDOM, COVERAGE, UNCERTAIN, PICKED, FILE = (
+    "test",
+    "random",
+    "coverage",
+    "uncertain",
+    "picked",
+    "file",
+)
+DRAWN = (TEST, RANDOM)
+
+
+def record(**fields: object) -> np.dtype:
+    return np.dtype(list(fields.items()))
+
+
+# One revision of one person's answers on a post.
+ANNOTATION = record(
+    id="i8",
+    post="i8",
+    annotator="i8",
+    rater="i8",
+    reason="i1",  # its place in `REASONS`
+    suggested="?",
+    advised="?",
+    is_tie_break="?",
+)
+# An answer with its annotation. `root` is the question that its own was merged into, or its own.
+GIVEN = record(
+    **{name: ANNOTATION[name] for name in ANNOTATION.names or ()},
+    root="i8",
+    question="i8",
+    value="i1",  # its place among the question's values
+    gate="i1",  # a `GateState`
+)
+
+
+def in_order(given: np.ndarray) -> np.ndarray:
+    """By post and question, with each rater's revisions together and the latest last."""
+    # On records, `take` and `compress` are several times as fast as indexing.
+    return given.take(np.lexsort([given[it] for it in ("id", "question", "rater", "root", "post")]))

@@ -1,0 +1,127 @@
+"""A study: the codebook, the answers, the predictions and the sample, on a corpus of posts.
+
+Every figure is a function of those tables. The app loads them from a project, a notebook from data
+frames and a replication package from its files.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ml.analyses import comparisons, plans, regressions, shares
+from ml.analyses.evidence import Evidence
+from ml.analyses.gathering import gather_evidence
+from ml.answers import Answers
+from ml.codebook import Codebook
+from ml.memo import Memo
+from ml.posts import Posts
+from ml.predictions import Predictions
+from ml.questions import TOPIC, Description, name_of, question_key, traits_of
+from ml.records import NO_VALUE
+from ml.refusal import Refusal
+from ml.sample import Sample
+
+if TYPE_CHECKING:  # a replication package runs without pydantic
+    from ml import requests
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """The tables as they stood at one moment. Those that a page may not need are read on demand."""
+
+    posts: Posts
+    answers: Answers
+    read_predictions: Callable[[str], Predictions]  # by a question's key
+    read_sample: Callable[[], Sample]
+    read_topics: Callable[[], Sequence[str]]  # their keys, the commonest first
+    read_pace: Callable[[], plans.Pace]
+    memo: Memo = field(default_factory=lambda: Memo(12))
+
+    @property
+    def codebook(self) -> Codebook:
+        return self.answers.codebook
+
+    @cached_property
+    def sample(self) -> Sample:
+        return self.read_sample()
+
+    @cached_property
+    def topics(self) -> list[str]:
+        """Those that have a prediction or an answer."""
+        return list(self.read_topics())
+
+    def predictions(self, key: str) -> Predictions:
+        return self.memo(("predictions", key), lambda: self.read_predictions(key))
+
+    def evidence(self, key: str, scope: "requests.Scope | None" = None) -> Evidence:
+        """All that is known of a question, as the estimator needs it."""
+        evidence = self.memo(("evidence", key), lambda: self.gather(key))
+        if scope is None:
+            return evidence
+        unit, weight = scope.unit, scope.weight
+        weights = self.memo(("weights", unit, weight), lambda: self.posts.weights(unit, weight))
+        return evidence.scoped(weights, scope.population == "corpus")
+
+    def gather(self, key: str) -> Evidence:
+        return gather_evidence(self, key)
+
+    def is_asked(self, key: str) -> np.ndarray:
+        """Which posts have a question. A post's topics are known once it has either answer."""
+        if not traits_of(key).is_per_post:
+            return np.ones(len(self.posts), bool)
+        known = self.answers.labels(key).posts, self.predictions(key).posts
+        return self.posts.holds(np.concatenate(known))
+
+    def labelled(self, key: str) -> np.ndarray:
+        """Each post's consensus, as its place among the question's values."""
+        labels = self.answers.labels(key)
+        return self.posts.spread(labels.posts, labels.consensus)
+
+    def predicted(self, key: str) -> np.ndarray:
+        predictions = self.predictions(key)
+        return self.posts.spread(predictions.posts, predictions.values)
+
+    def best_answers(self, key: str) -> np.ndarray:
+        labels = self.labelled(key)
+        return np.where(labels == NO_VALUE, self.predicted(key), labels)
+
+    def reported(self, with_topics: bool = False) -> list[str]:
+        """The questions that every post has. A study that has none reports its topics."""
+        keys = self.codebook.keys
+        return keys + self.topics if with_topics or not keys else keys
+
+    def find_question(self, name: str) -> Description:
+        """By its key, or by its name alone where that is clear."""
+        wanted, keys = name.strip().casefold(), self.codebook.keys
+        for with_topics in (False, True):
+            known = self.reported(with_topics)
+            found = [key for key in known if key.casefold() == wanted]
+            if found := found or [key for key in known if name_of(key).casefold() == wanted]:
+                return self.codebook.describe(min(found, key=name.__ne__))
+        keys = keys + [question_key(TOPIC, "NAME")] * self.codebook.has_topics
+        raise Refusal(f"There is no question “{name}”. The questions are: {', '.join(keys)}.")
+
+    def find_outcome(self, request: "requests.Outcome") -> tuple[Evidence, str]:
+        question = self.find_question(request.question)
+        return self.evidence(question.key, request), question.find_value(request.value)
+
+    def shares(self, request: "requests.SharesRequest") -> shares.Shares:
+        return shares.shares(self, request)
+
+    def compare(self, request: "requests.CompareRequest") -> comparisons.Comparisons:
+        return comparisons.compare(self, request)
+
+    def dividing_topics(self, request: "requests.DividingRequest") -> comparisons.Comparisons:
+        return comparisons.dividing_topics(self, request)
+
+    def trend(self, request: "requests.TrendRequest") -> regressions.Trend:
+        return regressions.trend(self, request)
+
+    def regress(self, request: "requests.RegressRequest") -> regressions.Regression:
+        return regressions.regress(self, request)
+
+    def plan(self, request: "requests.PlanRequest") -> plans.Plans:
+        return plans.plan(self, request)
