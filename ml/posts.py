@@ -28,7 +28,7 @@ class Posts:
     is_split: np.ndarray  # its file said whether it is a test post
     sources: np.ndarray  # the id of its import
     column_names: Sequence[str]
-    read_cells: Callable[[str], Sequence[str]]
+    read_column: Callable[[str], Column]
     read_threads: Callable[[], np.ndarray] | None  # None if no post is a reply
     memo: Memo = field(default_factory=Memo)
 
@@ -79,7 +79,7 @@ class Posts:
         if (found := next((it for it in names if it.casefold() == name.casefold()), None)) is None:
             known = f"The columns are: {', '.join(names)}." if names else "They have none."
             raise Refusal(f"The posts have no column called “{name}”. {known}")
-        return self.memo(("column", found), lambda: Column.of(found, self.read_cells(found)))
+        return self.memo(("column", found), lambda: self.read_column(found))
 
     @cached_property
     def clusters(self) -> dict[str, np.ndarray]:

@@ -13,6 +13,7 @@ from ml.analyses.evidence import Design, Evidence
 from ml.analyses.plans import Pace
 from ml.answers import Answers
 from ml.codebook import Codebook
+from ml.columns.cells import Column, distinct
 from ml.posts import AUTHOR, THREAD, Posts
 from ml.records import GIVEN
 from ml.study import Study
@@ -81,7 +82,7 @@ def open_published(about: Mapping[str, Any], table: Mapping[str, Sequence[str]])
     posts = Posts(
         *(np.arange(len(texts)), texts, nothing, nothing, nothing),
         column_names=list(cells),
-        read_cells=cells.__getitem__,
+        read_column=lambda name: Column(name, *distinct(cells[name]), name in about["dated"]),
         read_threads=(lambda: np.array(threads, int)) if threads else None,
     )
     return Published(

@@ -11,6 +11,7 @@ from annotator.core.arrays import ids_of, to_array
 from annotator.core.caching import cached
 from annotator.corpus.models import Import, Post
 from annotator.projects.models import Project
+from ml.columns.cells import Column
 from ml.columns.uses import OWN_FIELDS, SAMPLED, ColumnUses, find_uses
 from ml.posts import Posts, find_threads
 from ml.records import record
@@ -47,7 +48,7 @@ def load_corpus(project: Project) -> Posts:
         return Posts(
             *(ids, lots, is_test, is_split, sources),
             column_names=list(dict.fromkeys(names)),
-            read_cells=partial(_read_cells, project, ids),
+            read_column=partial(_read_column, project, ids),
             read_threads=partial(_read_threads, project, ids) if has_replies else None,
         )
 
@@ -80,10 +81,10 @@ def _read(project: Project, ids: np.ndarray, dtype: np.dtype, *fields: Any) -> n
     return found[np.argsort(found["id"])]
 
 
-def _read_cells(project: Project, ids: np.ndarray, name: str) -> list[str]:
+def _read_column(project: Project, ids: np.ndarray, name: str) -> Column:
     own = F(name) if name in OWN_FIELDS else Value("")
     cell = Coalesce(_Cell("columns", Value(name)), own, output_field=TextField())
-    return _read(project, ids, _CELL, "id", cell)["cell"].tolist()
+    return Column.of(name, _read(project, ids, _CELL, "id", cell)["cell"].tolist())
 
 
 def _read_threads(project: Project, ids: np.ndarray) -> np.ndarray:

@@ -25,9 +25,9 @@ class Column:
 
     @classmethod
     def of(cls, name: str, every_cell: Sequence[str]) -> "Column":
-        cells, of_post = _distinct(every_cell)
+        cells, of_post = distinct(every_cell)
         has_dates = holds_dates(cells, name)
-        cells, of_cell = _distinct(
+        cells, of_cell = distinct(
             [without_time(each.strip(), name) if has_dates else each.strip() for each in cells]
         )
         return cls(name, cells, of_cell[of_post], has_dates)
@@ -54,7 +54,7 @@ def holds_dates(cells: Iterable[str], name: str) -> bool:
     return 2 * sum(is_date(without_time(each, name), name) for each in some) > len(some)
 
 
-def _distinct(cells: Sequence[str]) -> tuple[list[str], np.ndarray]:
+def distinct(cells: Sequence[str]) -> tuple[list[str], np.ndarray]:
     """The distinct cells in their order, and each cell's place among them."""
     places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
     return list(places), np.fromiter(map(places.__getitem__, cells), int)

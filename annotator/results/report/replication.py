@@ -47,6 +47,7 @@ def replication_package(project: Project, *, with_texts: bool = False) -> Downlo
     about = {
         "codebook": study.codebook.to_json(),
         "topics": topics,
+        "dated": [it for it in study.posts.column_names if study.posts.column(it).has_dates],
         "pace": vars(study.read_pace()),
         "defaults": {key: it.default for own in options for key, it in own if not it.is_required()},
     }
