@@ -268,7 +268,6 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "annotator.api.paging.IdPagination",
     "DEFAULT_SCHEMA_CLASS": "annotator.api.openapi.RouteSchema",
     "DEFAULT_THROTTLE_CLASSES": ["annotator.api.authentication.UserThrottle"],
     "DEFAULT_THROTTLE_RATES": {

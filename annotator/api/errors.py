@@ -1,16 +1,16 @@
 """The one shape of every error."""
 
 import logging
-from collections.abc import Iterator
 from typing import Any
 
 import pydantic
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
 from django.http import Http404
-from rest_framework import exceptions, serializers, views
+from rest_framework import exceptions, views
 from rest_framework.response import Response
 
-from annotator.core.errors import Conflict, is_storage_fault, storage_fault
+from annotator.core.errors import Conflict, InvalidRequest, is_storage_fault, storage_fault
+from annotator.core.requests import describe
 from ml.refusal import Refusal
 
 logger = logging.getLogger(__name__)
@@ -32,9 +32,9 @@ ERRORS = {
 }
 
 
-class ErrorSerializer(serializers.Serializer):
-    error = serializers.CharField(help_text="The cause, in a sentence.")
-    code = serializers.ChoiceField([code for code, _ in ERRORS.values()])
+class Error(pydantic.BaseModel):
+    error: str = pydantic.Field(description="The cause, in a sentence.")
+    code: str = pydantic.Field(json_schema_extra={"enum": [code for code, _ in ERRORS.values()]})
 
 
 def error_body(status: int, message: str) -> dict[str, str]:
@@ -45,7 +45,7 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response:
     if isinstance(error, Http404):
         error = exceptions.NotFound("There is no such thing here, or you are not in its project.")
     if response := views.exception_handler(error, context):
-        response.data = error_body(response.status_code, " ".join(_sentences(response.data)))
+        response.data = error_body(response.status_code, str(response.data["detail"]))
         return response
     status, message = _explain(error)
     if status >= 500:
@@ -53,13 +53,10 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response:
     return Response(error_body(status, message), status)
 
 
-def describe(error: pydantic.ValidationError) -> str:
-    faults = [(".".join(map(str, each["loc"])), each["msg"]) for each in error.errors()]
-    return " ".join(f"“{key or 'body'}”: {cause}." for key, cause in faults[:5])
-
-
 def _explain(error: Exception) -> tuple[int, str]:
     match error:
+        case InvalidRequest():
+            return 400, str(error)
         case Refusal():
             return 409 if isinstance(error, Conflict) else 422, str(error)
         case pydantic.ValidationError():
@@ -71,15 +68,3 @@ def _explain(error: Exception) -> tuple[int, str]:
         case _ if is_storage_fault(error):
             return 503, storage_fault(error)
     return 500, ERRORS[500][1]
-
-
-def _sentences(detail: Any, field: str = "") -> Iterator[str]:
-    """Flatten the framework's nested messages, naming the field of each."""
-    if isinstance(detail, dict):
-        for key, inner in detail.items():
-            yield from _sentences(inner, field or ("" if key == "detail" else key))
-    elif isinstance(detail, list):
-        for inner in detail:
-            yield from _sentences(inner, field)
-    else:
-        yield f"“{field}”: {detail}" if field else str(detail)

@@ -1,16 +1,15 @@
 """What a request to label may hold. The page and the API check a submission by the same class."""
 
-from typing import Annotated, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
+from annotator.core.requests import Id, Text, Texts
 from ml.refusal import Refusal
 from ml.scheme_file import NAME_LENGTH
 
 DAY = 24 * 3600
 
-PostId = Annotated[int, Field(ge=1, le=2**53 - 1)]  # what every JSON reader holds exactly
-Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 Body = TypeVar("Body", bound=BaseModel)
 
 
@@ -23,12 +22,8 @@ def read_body(content: bytes, shape: type[Body]) -> Body:
 
 
 class PostAnswers(BaseModel):
-    post: PostId
-    # pydantic describes the keys' pattern, but not that it refuses other keys.
-    answers: dict[Text, Text] = Field(
-        examples=[{"stance": "for", "topic:tax": "oppose"}],
-        json_schema_extra={"additionalProperties": False},
-    )
+    post: Id
+    answers: Texts = Field(examples=[{"stance": "for", "topic:tax": "oppose"}])
 
 
 class AnnotatorAnswers(PostAnswers):
@@ -47,13 +42,13 @@ class PostsWanted(BaseModel):
 
     count: int = Field(0, ge=0, le=1)
     ahead: int = Field(0, ge=0, le=1)
-    known: list[PostId] = []  # not to be handed out again: on the page, or in its outbox
-    shown: list[PostId] = Field([], max_length=10)  # on the page, and to be kept up to date
+    known: list[Id] = []  # not to be handed out again: on the page, or in its outbox
+    shown: list[Id] = Field([], max_length=10)  # on the page, and to be kept up to date
     codebook: str | None = None  # the version that the page has
 
 
 class PostRequest(PostsWanted):
-    post: PostId
+    post: Id
 
 
 class SaveRequest(PostsWanted, AnnotatorAnswers):
@@ -69,4 +64,4 @@ class NewTopic(BaseModel):
 
 
 class EarlierRequest(BaseModel):
-    post: PostId | None = None
+    post: Id | None = None

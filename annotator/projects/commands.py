@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from annotator.core.errors import storage_fault
+from annotator.core.requests import Once
 from annotator.projects.models import Project
 from ml.refusal import Refusal
 
@@ -18,6 +19,11 @@ class StanceloopCommand(BaseCommand):
     """Works on an empty data folder, and turns a refusal into one message and a non-zero exit."""
 
     requires_system_checks: list[str] = []
+
+    def add_base_argument(self, parser: CommandParser, *args: Any, **kwargs: Any) -> None:
+        # Django's only hook between making the parser and adding the command's own flags.
+        parser.register("action", None, Once)
+        super().add_base_argument(parser, *args, **kwargs)
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:

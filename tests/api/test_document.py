@@ -8,19 +8,41 @@ import pytest
 COMMITTED = json.loads((Path(__file__).parents[2] / "docs/openapi.json").read_text("utf-8"))
 
 
-def facts(node, place=()):
-    """Each leaf with the way to it, but for the prose. A list's order makes no difference."""
-    if isinstance(node, dict):
-        for key, inner in node.items():
-            # The second is a hash of an enum's values, which may be added to.
-            if not (key in ("description", "x-spec-enum-id") and isinstance(inner, str)):
-                yield from facts(inner, (*place, key))
-    elif isinstance(node, list):
-        for inner in node:
-            name = [inner["name"]] if isinstance(inner, dict) and "name" in inner else []
-            yield from facts(inner, (*place, *name))
-    else:
-        yield (*place, node)
+# What a program cannot tell from the outside.
+UNSEEN = {"description", "title", "examples", "format", "readOnly", "x-spec-enum-id"}
+# These rule out only the null character and the empty text, in several spellings.
+UNSEEN |= {"pattern", "minLength"}
+# They bind a request, and are no promise about a response.
+LIMITS = {"default", "minimum", "maximum", "maxLength", "minItems"}
+
+
+def facts(document):
+    """Each leaf with the way to it from its route, however the schemas are named and nested."""
+
+    def walk(node, place):
+        if isinstance(node, list):
+            for inner in node:
+                name = [inner["name"]] if isinstance(inner, dict) and "name" in inner else []
+                yield from walk(inner, (*place, *name))
+        elif not isinstance(node, dict):
+            yield (*place, node)
+        else:
+            for key, inner in node.items():
+                if key == "properties":
+                    for name, schema in inner.items():
+                        yield from walk(schema, (*place, f".{name}"))
+                elif key == "$ref":
+                    yield from walk(document["components"]["schemas"][inner.split("/")[-1]], place)
+                elif key in ("anyOf", "oneOf", "allOf"):
+                    yield from walk(inner, place)
+                elif key == "patternProperties":
+                    yield from walk(list(inner.values()), (*place, "additionalProperties"))
+                elif "responses" in place and (key in LIMITS or inner is False):
+                    continue
+                elif key not in UNSEEN:
+                    yield from walk(inner, (*place, key))
+
+    return walk(document["paths"], ())
 
 
 @pytest.fixture
@@ -41,7 +63,9 @@ def test_the_committed_document_has_every_addition(served):
 def test_a_field_that_goes_is_noticed(served):
     del served["components"]["schemas"]["Post"]["properties"]["text"]
     gone = set(facts(COMMITTED)) - set(facts(served))
-    assert ("components", "schemas", "Post", "properties", "text", "type", "string") in gone
+    assert [(it[0], *it[-3:]) for it in gone] == [
+        ("/api/v1/projects/{slug}/posts/", ".text", "type", "string")
+    ]
 
 
 def test_the_reference_page_lists_the_routes(alice, page_of):

@@ -7,6 +7,7 @@ from annotator.agreement.exclusion import set_excluded
 from annotator.agreement.quality import annotator_quality
 from annotator.agreement.questions import lowest_first
 from annotator.agreement.views.options import group_context, sorted_page
+from annotator.core.requests import takes
 from annotator.projects.access import done, requires
 from annotator.projects.models import IMPORTED, Annotator, Role
 
@@ -22,6 +23,7 @@ ORDERS = {
 
 @requires(Role.REVIEWER)
 @require_safe
+@takes("kind", "order", "page")
 def annotators(request: HttpRequest, member: Annotator) -> HttpResponse:
     context = group_context(request, member.project)
     rows = annotator_quality(member.project, context["group"]) if context["group"] else []

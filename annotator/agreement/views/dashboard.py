@@ -22,6 +22,7 @@ from annotator.agreement.questions import (
 from annotator.agreement.summary import GroupAgreement, group_agreement
 from annotator.agreement.views.disputes import dispute_rows
 from annotator.agreement.views.options import chosen_id, group_context, sorted_page
+from annotator.core.requests import takes
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
 from ml.agreement.summary import Matrix, PairAgreement
@@ -45,6 +46,7 @@ class Confusion:
 
 @requires(Role.REVIEWER)
 @require_safe
+@takes("kind")
 def dashboard(request: HttpRequest, member: Annotator) -> HttpResponse:
     context, found = _agreement_context(request, member)
     if found:
@@ -70,6 +72,7 @@ def dashboard(request: HttpRequest, member: Annotator) -> HttpResponse:
 
 @requires(Role.REVIEWER)
 @require_safe
+@takes("kind", "order", "page")
 def questions(request: HttpRequest, member: Annotator) -> HttpResponse:
     context, found = _agreement_context(request, member)
     if found:
@@ -88,6 +91,7 @@ def questions(request: HttpRequest, member: Annotator) -> HttpResponse:
 
 @requires(Role.REVIEWER)
 @require_safe
+@takes("kind", "annotator", "order", "page")
 def pairs(request: HttpRequest, member: Annotator) -> HttpResponse:
     context, found = _agreement_context(request, member)
     if found:

@@ -14,6 +14,7 @@ from annotator.agreement.forms import DecisionForm
 from annotator.agreement.sheet import load_sheet
 from annotator.agreement.views.options import chosen_id
 from annotator.core.pages.paging import page_of
+from annotator.core.requests import takes
 from annotator.corpus.models import Post
 from annotator.labelling.adjudication import decide, send_to_one_more
 from annotator.labelling.consensus import Unit, read_units
@@ -55,6 +56,7 @@ def dispute_rows(project: Project, shown: Sequence[Dispute]) -> list[DisputeRow]
 
 @requires(Role.REVIEWER)
 @require_safe
+@takes("state", "question", "page")
 def disputes(request: HttpRequest, member: Annotator) -> HttpResponse:
     project = member.project
     question = project.questions.filter(pk=chosen_id(request, "question") or 0).first()

@@ -1,68 +1,167 @@
-"""What the routes share."""
+"""What the routes share. A handler's signature says what its route takes and gives."""
 
-from functools import cached_property
-from typing import Annotated, Any, ClassVar, TypeVar, cast
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, wraps
+from types import NoneType
+from typing import Annotated, Any, Generic, Self, TypeVar, cast, get_args, get_type_hints
 
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
-from pydantic import BaseModel, ConfigDict, Field, field_validator
-from rest_framework.generics import GenericAPIView
+from django.http import HttpResponseBase
+from pydantic import BaseModel, ConfigDict, Field, InstanceOf, TypeAdapter, WithJsonSchema
 from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import ListField, RegexField, Serializer
+from rest_framework.reverse import reverse
+from rest_framework.serializers import ListField, RegexField
+from rest_framework.utils.urls import replace_query_param
+from rest_framework.views import APIView
 
-from annotator.api.paging import LARGEST_ID
-from annotator.labelling.bodies import Text
+from annotator.core.errors import InvalidRequest
+from annotator.core.requests import (
+    LARGEST_ID,
+    NO_NUL,
+    StrictRequest,
+    build,
+    check_names,
+    read_query,
+)
+from annotator.core.requests import Text as Text
 from annotator.projects.access import find_member
 from annotator.projects.models import Annotator, Project, Role
 
-Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]
-NO_NUL = r"^[^\x00]*$"
-# pydantic describes the keys' pattern, but not that it refuses other keys.
-Texts = Annotated[dict[Text, Text], Field(json_schema_extra={"additionalProperties": False})]
+JSON, FORM = "application/json", "multipart/form-data"
+T = TypeVar("T")
 
 
-def query_text(**options: Any) -> RegexField:
-    """`Text` in a query string."""
-    return RegexField(NO_NUL, trim_whitespace=False, **options)
+class Upload(StrictRequest):
+    """A body that is sent as a form, with a file."""
+
+    file: Annotated[
+        InstanceOf[UploadedFile], WithJsonSchema({"type": "string", "format": "binary"})
+    ]
 
 
-class Body(BaseModel):
-    """A request's JSON. A misspelt key or a value of another type is refused, never ignored."""
+class Result(BaseModel):
+    """The public part of a row, or of another object that has more than the API gives."""
 
-    model_config = ConfigDict(extra="forbid", strict=True)
+    model_config = ConfigDict(
+        from_attributes=True, defer_build=True, json_schema_serialization_defaults_required=True
+    )
 
-    @field_validator("*", mode="before")
     @classmethod
-    def _whole_numbers(cls, value: Any) -> Any:
-        """JSON Schema counts 7.0 as an integer, and R and pandas write ids that way."""
-        return int(value) if isinstance(value, float) and value.is_integer() else value
+    def of(cls, source: Any, **given: Any) -> Self:
+        """Each field that is not given is the source's attribute of that name."""
+        own = {name: getattr(source, name) for name in cls.model_fields if name not in given}
+        return cls(**own, **given)
 
 
-B = TypeVar("B", bound=BaseModel)
+class PageQuery(StrictRequest):
+    after: int = Field(0, ge=0, le=LARGEST_ID, description="Start after the row with this id.")
+    limit: int = Field(100, ge=1, le=1000)
+
+    def filters(self, *names: str, **lookups: str) -> dict[str, Any]:
+        """What was given, as arguments to `filter`, under its own name or these lookups."""
+        lookups |= {name: name for name in names}
+        return {lookup: it for name, lookup in lookups.items() if (it := getattr(self, name))}
+
+
+class Page(Result, Generic[T]):
+    next: str | None = Field(description="The next page, if there is one.")
+    results: list[T]
+
+
+@cache
+def adapter_of(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    role: str | None  # in the project
+    query: type[BaseModel]
+    bodies: dict[str, type[BaseModel]]  # by media type
+    result: Any
+    statuses: Sequence[int]
+    files: Sequence[str]  # the media types of a result that is a file
+
+
+def operation(
+    name: str,
+    role: str | None = Role.ADMIN,
+    *,
+    status: Sequence[int] = (),
+    document: Any = None,
+    files: Sequence[str] = (),
+) -> Callable[[Callable[..., Any]], Callable[..., HttpResponseBase]]:
+    """Reads the handler's `query` and `body` by their types, and sends its result by its type.
+
+    The first status is the usual one. `document` describes a result that is JSON already.
+    """
+
+    def decorate(handler: Callable[..., Any]) -> Callable[..., HttpResponseBase]:
+        hints = get_type_hints(handler)
+        shapes = get_args(hints["body"]) or [hints["body"]] if "body" in hints else []
+        bodies = {FORM if issubclass(it, Upload) else JSON: it for it in shapes}
+        result = document or hints["return"]
+        statuses = status or [204 if result is NoneType else 200]
+        own = Operation(
+            name, role, hints.get("query", StrictRequest), bodies, result, statuses, files
+        )
+
+        @wraps(handler)
+        def handle(view: "Route", request: Any, slug: str = "", **given: Any) -> HttpResponseBase:
+            query = read_query(own.query, request.query_params)
+            if "query" in hints:
+                given["query"] = query
+            if bodies:
+                given["body"] = _read_body(request, bodies)
+            view.status = statuses[0]
+            found = handler(view, **given)
+            if files:
+                return found
+            return Response(
+                found if document else adapter_of(result).dump_python(found), view.status
+            )
+
+        handle.operation = own  # type: ignore[attr-defined]
+        return handle
+
+    return decorate
+
+
+def _read_body(request: Any, bodies: dict[str, type[BaseModel]]) -> BaseModel:
+    if FORM in bodies and request.content_type.startswith("multipart/"):
+        check_names(request.data, bodies[FORM].model_fields)
+        return build(bodies[FORM], {name: it for name, it in request.data.items() if it != ""})
+    return bodies[JSON].model_validate(request.data)
 
 
 class OneRenderer(DefaultContentNegotiation):
     """Each route answers in one way, so `Accept: text/csv` on an export is no reason to refuse."""
 
-    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
         return renderers[0], renderers[0].media_type
 
 
-class Route(GenericAPIView):
-    # The role in the project that each method needs.
-    roles: ClassVar[dict[str, str]] = {"GET": Role.ADMIN, "POST": Role.ADMIN}
-    query_class: ClassVar[type[Serializer] | None] = None  # reads the query string of a GET
+class Route(APIView):
     content_negotiation_class = OneRenderer
-    http_method_names = ["get", "head", "post", "patch", "delete"]
+    http_method_names = ["get", "head", "post"]
     member: Annotator
+    status: int
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+    def initial(self, request: Any, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        method = "GET" if request.method == "HEAD" else str(request.method)
-        if "slug" in self.kwargs and method in self.allowed_methods:
-            self.member = find_member(self.user, self.kwargs["slug"], self.roles[method])
+        if request.method in self.allowed_methods:
+            own = getattr(getattr(self, request.method.lower()), "operation", None)
+            self.admit(own.role if own else Role.ADMIN)
+
+    def admit(self, role: str | None) -> None:
+        """Runs before anything of the request is read."""
+        if role:
+            self.member = find_member(self.user, self.kwargs["slug"], role)
 
     @property
     def user(self) -> User:
@@ -72,26 +171,39 @@ class Route(GenericAPIView):
     def project(self) -> Project:
         return self.member.project
 
-    @cached_property
+    def page(self, rows: QuerySet[Any], query: PageQuery, show: Callable[[Any], T]) -> Page[T]:
+        """By id, so that rows which arrive meanwhile neither repeat nor hide others."""
+        found = list(rows.filter(pk__gt=query.after).order_by("pk")[: query.limit + 1])
+        page, following = found[: query.limit], None
+        if len(found) > len(page):
+            following = replace_query_param(self.request.build_absolute_uri(), "after", page[-1].pk)
+        return Page(next=following, results=list(map(show, page)))
+
+    def poll_at(self, route: str, pk: int) -> None:
+        """Work has started. `Location` is the address to poll."""
+        self.headers["Location"] = reverse(route, [self.project.slug, pk], request=self.request)
+
+    # For the estimates' routes, which still read serializers.
+    query_class: Any = None
+
+    @property
     def query(self) -> dict[str, Any]:
-        """A list is given by repeating its name."""
-        assert self.query_class
-        fields = self.query_class().fields
-        data = {
-            name: values if isinstance(fields.get(name), ListField) else values[-1]
-            for name, values in self.request.query_params.lists()
-        }
-        query = self.query_class(data=data)
-        query.is_valid(raise_exception=True)
+        fields, given = self.query_class().fields, self.request.query_params
+        lists = [name for name, it in fields.items() if isinstance(it, ListField)]
+        check_names(given, fields, lists)
+        query = self.query_class(data={k: it if k in lists else it[0] for k, it in given.lists()})
+        for name, errors in ({} if query.is_valid() else query.errors).items():
+            raise InvalidRequest(f"“{name}”: {errors[0]}")
         return query.validated_data
 
-    def read(self, body: type[B]) -> B:
+    def read(self, body: Any) -> Any:
+        check_names(self.request.query_params, ())
         return body.model_validate(self.request.data)
 
-    def filters(self, *names: str, **lookups: str) -> dict[str, Any]:
-        """The query's values as arguments to `filter`, under their own names or these lookups."""
-        lookups |= {name: name for name in names}
-        return {lookup: self.query[name] for name, lookup in lookups.items() if name in self.query}
 
-    def page(self, rows: QuerySet[Any], serializer: type[Serializer]) -> Response:
-        return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
+class Body(StrictRequest):
+    pass
+
+
+def query_text(**options: Any) -> RegexField:
+    return RegexField(NO_NUL, trim_whitespace=False, **options)

@@ -5,12 +5,11 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel, ConfigDict, Field
-from rest_framework.request import Request
-from rest_framework.response import Response
+from pydantic import ConfigDict, Field
 
-from annotator.api.views.base import Body, Route, Text, Texts
+from annotator.api.views.base import Result, Route, operation
+from annotator.api.views.projects import Choice
+from annotator.core.requests import StrictRequest, Text, Texts
 from annotator.labelling.queue import locked_queue
 from annotator.projects.models import Question
 from annotator.projects.questions import load_codebook
@@ -30,7 +29,7 @@ OnlyIf = Annotated[
 ]
 
 
-class NewChoice(Body):
+class NewChoice(StrictRequest):
     model_config = ConfigDict(str_strip_whitespace=True)
 
     name: Text
@@ -50,16 +49,17 @@ class ChoiceChange(NewChoice):
     is_retired: bool = Field(False, description="It is not asked, and its answers are kept.")
 
 
-class StanceGate(Body):
+class StanceGate(StrictRequest):
     only_if: OnlyIf
 
 
-class StoredChoice(NewChoice):
+class StoredChoice(Choice):
     id: int
+    name: str
     is_retired: bool
 
 
-class StoredChoices(BaseModel):
+class StoredChoices(Result):
     choices: list[StoredChoice] = Field(description="The retired ones too.")
     stance_only_if: OnlyIf
 
@@ -111,52 +111,51 @@ class ChoicesRoute(Route):
     def find_choice(self, choice_id: int) -> Question:
         return get_object_or_404(self.project.questions, kind=CHOICE, pk=choice_id)
 
-    def choices(self) -> Response:
+    def choices(self) -> StoredChoices:
         rows = self.project.questions.filter(kind=CHOICE).order_by("position", "id")
         choices = [{"id": it.pk, **_shown(it), "is_retired": it.is_retired} for it in rows]
         gate = load_codebook(self.project).describe(STANCE).gate
-        return Response({"choices": choices, "stance_only_if": gate})
+        return StoredChoices.model_validate({"choices": choices, "stance_only_if": gate})
 
 
 class ChoiceList(ChoicesRoute):
-    @extend_schema(operation_id="list_choices", responses=StoredChoices)
-    def get(self, request: Request, slug: str) -> Response:
+    @operation("list_choices")
+    def get(self) -> StoredChoices:
         """The project's choices, and the stance's gate."""
         return self.choices()
 
-    @extend_schema(operation_id="add_choice", request=NewChoice, responses=StoredChoices)
-    def post(self, request: Request, slug: str) -> Response:
+    @operation("add_choice")
+    def post(self, body: NewChoice) -> StoredChoices:
         """Add a choice. Finished posts reopen for it alone."""
-        add_choice(self.member, _checked(self.read(NewChoice)))
+        add_choice(self.member, _checked(body))
         return self.choices()
 
 
 class ChoiceDetail(ChoicesRoute):
-    @extend_schema(operation_id="change_choice", request=ChoiceChange, responses=StoredChoices)
-    def post(self, request: Request, slug: str, id: int) -> Response:
+    @operation("change_choice")
+    def post(self, id: int, body: ChoiceChange) -> StoredChoices:
         """Change, retire or bring back a choice, whole or not at all. No answer is lost."""
-        change = self.read(ChoiceChange)
         with locked_queue(self.project):
             choice = self.find_choice(id)
-            edit_choice(self.member, choice, _checked(_changed(choice, change)), change.renamed)
-            if "is_retired" in change.model_fields_set:
-                set_retired(self.member, choice, change.is_retired)
+            edit_choice(self.member, choice, _checked(_changed(choice, body)), body.renamed)
+            if "is_retired" in body.model_fields_set:
+                set_retired(self.member, choice, body.is_retired)
         return self.choices()
 
 
 class RemoveChoice(ChoicesRoute):
-    @extend_schema(operation_id="remove_choice", request=None, responses=StoredChoices)
-    def post(self, request: Request, slug: str, id: int) -> Response:
+    @operation("remove_choice")
+    def post(self, id: int) -> StoredChoices:
         """Delete a choice that has no answers."""
         delete_question(self.member, self.find_choice(id))
         return self.choices()
 
 
 class GateOfStance(ChoicesRoute):
-    @extend_schema(operation_id="set_stance_gate", request=StanceGate, responses=StoredChoices)
-    def post(self, request: Request, slug: str) -> Response:
+    @operation("set_stance_gate")
+    def post(self, body: StanceGate) -> StoredChoices:
         """Ask the stance only behind these answers, or with none, of every post."""
-        gate = _gate(self.read(StanceGate).only_if)
+        gate = _gate(body.only_if)
         if not self.project.sides:
             raise Refusal("The project has no stance to ask.")
         set_stance_gate(self.member, gate)

@@ -1,17 +1,15 @@
-from typing import Any, Literal
+from typing import Literal
 
-from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel, Field
-from rest_framework.request import Request
-from rest_framework.response import Response
+from pydantic import Field
 
-from annotator.api.views.base import Body, Route
+from annotator.api.views.base import Result, Route, operation
+from annotator.core.requests import StrictRequest
 from annotator.labelling.history import load_answers
 from annotator.projects.models import Project
 from annotator.setup.configuration import change_settings
 
 
-class ConsensusSettings(Body):
+class ConsensusSettings(StrictRequest):
     """A key that is left out stays as it is."""
 
     consensus: Literal["majority", "weighted"] = "majority"
@@ -20,7 +18,7 @@ class ConsensusSettings(Body):
     break_ties: bool = Field(False, description="Ask one more where there is no majority.")
 
 
-class Reliability(BaseModel):
+class Reliability(Result):
     annotator: str
     reliability: float = Field(description="The estimated chance that their answer is right.")
     n: int = Field(description="Their answers to questions that someone else answered too.")
@@ -32,29 +30,27 @@ class ConsensusState(ConsensusSettings):
     reliability: dict[str, list[Reliability]] = Field(description="By group of questions.")
 
 
-def consensus_state(project: Project) -> dict[str, Any]:
+def consensus_state(project: Project) -> ConsensusState:
     names = dict(project.annotators.values_list("id", "name"))
     reliability = {
         group: [
-            {"annotator": names[pk], "reliability": it.value, "n": it.n}
+            Reliability(annotator=names[pk], reliability=it.value, n=it.n)
             for pk, it in model.reliability.items()
         ]
         for group, model in load_answers(project).raters.models.items()
     }
     settings = {name: getattr(project, name) for name in ConsensusSettings.model_fields}
-    return settings | {"reliability": reliability}
+    return ConsensusState(**settings, reliability=reliability)
 
 
 class ProjectConsensus(Route):
-    @extend_schema(operation_id="get_consensus", responses=ConsensusState)
-    def get(self, request: Request, slug: str) -> Response:
+    @operation("get_consensus")
+    def get(self) -> ConsensusState:
         """How many people label a post, how their answers become one, and who is reliable."""
-        return Response(consensus_state(self.project))
+        return consensus_state(self.project)
 
-    @extend_schema(
-        operation_id="set_consensus", request=ConsensusSettings, responses=ConsensusState
-    )
-    def post(self, request: Request, slug: str) -> Response:
+    @operation("set_consensus")
+    def post(self, body: ConsensusSettings) -> ConsensusState:
         """Change those settings. No answer is lost."""
-        change_settings(self.member, **self.read(ConsensusSettings).model_dump(exclude_unset=True))
-        return Response(consensus_state(self.project))
+        change_settings(self.member, **body.model_dump(exclude_unset=True))
+        return consensus_state(self.project)

@@ -2,12 +2,10 @@ from datetime import date
 from typing import Annotated, Any, Literal
 
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel, BeforeValidator, Field
-from rest_framework.request import Request
-from rest_framework.response import Response
+from pydantic import BeforeValidator, Field
 
-from annotator.api.views.base import Body, Id, Route, Text, Texts
+from annotator.api.views.base import Result, Route, operation
+from annotator.core.requests import Id, StrictRequest, Text, Texts
 from annotator.crowd.checks import (
     MOST_CHECKS,
     CheckText,
@@ -30,7 +28,7 @@ def _read_date(value: Any) -> Any:
     return date.fromisoformat(value) if isinstance(value, str) else value
 
 
-class CrowdSettings(Body):
+class CrowdSettings(StrictRequest):
     """A key that is left out stays as it is. The first request needs `consent`."""
 
     consent: Text = Field("", description="Markdown.")
@@ -53,27 +51,27 @@ class CrowdState(CrowdSettings):
     link: str = Field(description="Empty if there is none.")
 
 
-class LinkChange(Body):
+class LinkChange(StrictRequest):
     is_open: bool = Field(description="Makes a link if there is none, or revokes it.")
 
 
-class Participants(BaseModel):
+class Participants(Result):
     participants: list[WorkRecord]
     participant_ids: list[str] = Field(description="Of those to approve, as Prolific takes them.")
     submission_ids: list[str] = Field(description="The same people's session ids.")
 
 
-class ParticipantDecision(Body):
+class ParticipantDecision(StrictRequest):
     action: Literal["resume", "change_browser", "exclude", "include"]
 
 
-class AdjudicatedCheck(Body):
+class AdjudicatedCheck(StrictRequest):
     post: Id
     use: CheckUse = "check"
     reason: Text = ""
 
 
-class OwnCheck(Body):
+class OwnCheck(StrictRequest):
     text: Text
     answers: Texts
     use: CheckUse = "check"
@@ -81,11 +79,11 @@ class OwnCheck(Body):
     subject: Text = ""
 
 
-class OwnChecks(Body):
+class OwnChecks(StrictRequest):
     posts: list[OwnCheck] = Field(min_length=1, max_length=MOST_CHECKS)
 
 
-class StoredCheck(BaseModel):
+class StoredCheck(Result):
     id: int
     use: CheckUse
     post: int | None
@@ -94,98 +92,96 @@ class StoredCheck(BaseModel):
     reason: str
 
 
-class StoredChecks(BaseModel):
+class StoredChecks(Result):
     checks: list[StoredCheck]
 
 
 class CrowdRoute(Route):
-    def study_state(self, study: CrowdStudy) -> Response:
+    def study_state(self, study: CrowdStudy) -> CrowdState:
         link = study_link(study, f"{self.request.scheme}://{self.request.get_host()}")
-        return Response({name: getattr(study, name) for name in SETTINGS} | {"link": link})
+        return CrowdState.model_construct(**{it: getattr(study, it) for it in SETTINGS}, link=link)
 
-    def participants(self) -> Response:
+    def participants(self) -> Participants:
         records = work_records(self.project)
-        listed = Participants(
+        return Participants(
             participants=records,
             participant_ids=[it.participant_id for it in records if it.approve],
             submission_ids=[it.session_id for it in records if it.approve and it.session_id],
         )
-        return Response(listed.model_dump())
 
-    def checks(self) -> Response:
+    def checks(self) -> StoredChecks:
         questions = load_questions(self.project)
-        rows: list[dict[str, Any]] = [
-            {name: getattr(it, name) for name in ("id", "use", "text", "reason")}
-            | {"post": it.post_id, "answers": right_answers(self.project, it, questions)}
+        checks = [
+            StoredCheck.of(it, post=it.post_id, answers=right_answers(self.project, it, questions))
             for it in self.project.check_posts.order_by("id")
         ]
-        return Response({"checks": rows})
+        return StoredChecks(checks=checks)
 
 
 class CrowdDetail(CrowdRoute):
-    @extend_schema(operation_id="get_crowd", responses=CrowdState)
-    def get(self, request: Request, slug: str) -> Response:
+    @operation("get_crowd")
+    def get(self) -> CrowdState:
         """The crowd study's settings and link."""
         return self.study_state(study_of(self.project))
 
-    @extend_schema(operation_id="set_crowd", request=CrowdSettings, responses=CrowdState)
-    def post(self, request: Request, slug: str) -> Response:
+    @operation("set_crowd")
+    def post(self, body: CrowdSettings) -> CrowdState:
         """Set up the crowd study, or change it."""
-        values = self.read(CrowdSettings).model_dump(exclude_unset=True)
+        values = body.model_dump(exclude_unset=True)
         return self.study_state(configure_study(self.member, **values))
 
 
 class StudyLink(CrowdRoute):
-    @extend_schema(operation_id="set_study_link", request=LinkChange, responses=CrowdState)
-    def post(self, request: Request, slug: str) -> Response:
+    @operation("set_study_link")
+    def post(self, body: LinkChange) -> CrowdState:
         """Make or revoke the study link."""
-        return self.study_state(set_link(self.member, self.read(LinkChange).is_open))
+        return self.study_state(set_link(self.member, body.is_open))
 
 
 class ParticipantList(CrowdRoute):
-    @extend_schema(operation_id="list_participants", responses=Participants)
-    def get(self, request: Request, slug: str) -> Response:
+    @operation("list_participants")
+    def get(self) -> Participants:
         """Each participant's posts, time, checks and code, and whom to approve."""
         return self.participants()
 
 
 class ParticipantDetail(CrowdRoute):
-    @extend_schema(
-        operation_id="decide_participant", request=ParticipantDecision, responses=Participants
-    )
-    def post(self, request: Request, slug: str, id: int) -> Response:
+    def admit(self, role: str | None) -> None:
+        super().admit(role)
+        self.participant = get_object_or_404(self.project.participants, annotator=self.kwargs["id"])
+
+    @operation("decide_participant")
+    def post(self, id: int, body: ParticipantDecision) -> Participants:
         """Resume or exclude a participant, undo an exclusion, or allow one new browser."""
-        participant = get_object_or_404(self.project.participants, annotator=id)
-        decide_about(self.member, participant, self.read(ParticipantDecision).action)
+        decide_about(self.member, self.participant, body.action)
         return self.participants()
 
 
 class CheckList(CrowdRoute):
-    @extend_schema(operation_id="list_checks", responses=StoredChecks)
-    def get(self, request: Request, slug: str) -> Response:
+    @operation("list_checks")
+    def get(self) -> StoredChecks:
         """The check posts and the practice posts."""
         return self.checks()
 
-    @extend_schema(operation_id="add_checks", request=OwnChecks, responses=StoredChecks)
-    def post(self, request: Request, slug: str) -> Response:
+    @operation("add_checks")
+    def post(self, body: OwnChecks) -> StoredChecks:
         """Add texts of your own, all or none. They do not join the corpus."""
-        posts = enumerate(self.read(OwnChecks).posts, 1)
+        posts = enumerate(body.posts, 1)
         add_check_texts(self.member, {f"Post {n}": CheckText(**vars(it)) for n, it in posts})
         return self.checks()
 
 
 class AdjudicatedChecks(CrowdRoute):
-    @extend_schema(operation_id="add_check", request=AdjudicatedCheck, responses=StoredChecks)
-    def post(self, request: Request, slug: str) -> Response:
+    @operation("add_check")
+    def post(self, body: AdjudicatedCheck) -> StoredChecks:
         """Use an adjudicated post, with its consensus as the right answers."""
-        new = self.read(AdjudicatedCheck)
-        add_check_post(self.member, new.post, new.use, new.reason)
+        add_check_post(self.member, body.post, body.use, body.reason)
         return self.checks()
 
 
 class RemoveCheck(CrowdRoute):
-    @extend_schema(operation_id="remove_check", request=None, responses=StoredChecks)
-    def post(self, request: Request, slug: str, id: int) -> Response:
+    @operation("remove_check")
+    def post(self, id: int) -> StoredChecks:
         """Stop using a check post or a practice post."""
         remove_check(self.member, get_object_or_404(self.project.check_posts, pk=id).pk)
         return self.checks()

@@ -1,3 +1,5 @@
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field, RootModel
 from rest_framework import serializers
@@ -5,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.agreement.document import agreement_document
-from annotator.api.views.base import Route, query_text
+from annotator.api.views.base import Route, operation, query_text
 from annotator.projects.models import Role
 from annotator.results.study import load_study
 from ml.requests import SharesRequest
@@ -55,12 +57,10 @@ class Agreement(RootModel[dict[str, KindFigures]]):
 
 
 class AgreementFigures(Route):
-    roles = {"GET": Role.REVIEWER}
-
-    @extend_schema(operation_id="get_agreement", responses=Agreement)
-    def get(self, request: Request, slug: str) -> Response:
+    @operation("get_agreement", Role.REVIEWER, document=Agreement)
+    def get(self) -> Any:
         """Cohen's kappa, Fleiss' kappa and Krippendorff's alpha, as `agreement --json` prints."""
-        return Response(agreement_document(self.project))
+        return agreement_document(self.project)
 
 
 class ScaleMean(BaseModel):

@@ -1,61 +1,49 @@
-from typing import Any
+from datetime import datetime
+from typing import Any, Literal
 
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.reverse import reverse
+from pydantic import Field
 
-from annotator.api.paging import PageQuery
-from annotator.api.views.base import Route, query_text
-from annotator.core.jobs.models import Job, Status
+from annotator.api.views.base import Page, PageQuery, Result, Route, operation
 from annotator.projects.models import Role
 
-
-class JobSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Job
-        fields = read_only_fields = (
-            *("id", "kind", "status", "stage", "done", "total", "attempts", "cause"),
-            *("created_at", "started_at", "finished_at"),
-        )
+JobStatus = Literal["waiting", "running", "done", "failed", "cancelled"]
 
 
-class JobStateSerializer(JobSerializer):
-    lacks_worker = serializers.BooleanField(help_text="It waits, and no worker serves its queue.")
-    result = serializers.DictField(allow_null=True, help_text='A run gives `{"run": ID}`.')
+class Job(Result):
+    id: int
+    kind: str
+    status: JobStatus
+    stage: str
+    done: int
+    total: int
+    attempts: int
+    cause: str
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
 
-    class Meta(JobSerializer.Meta):
-        fields = (*JobSerializer.Meta.fields, "lacks_worker", "result")  # type: ignore[assignment]
+
+class JobState(Job):
+    lacks_worker: bool = Field(description="It waits, and no worker serves its queue.")
+    result: dict[str, Any] | None = Field(description='A run gives `{"run": ID}`.')
 
 
 class JobQuery(PageQuery):
-    status = serializers.ChoiceField(Status.values, required=False)
-    kind = query_text(required=False)
-
-
-def accepted(view: Route, route: str, pk: int, data: Any) -> Response:
-    """Work has started. `Location` is the address to poll."""
-    location = reverse(route, [view.project.slug, pk], request=view.request)
-    return Response(data, 202, headers={"Location": location})
+    status: JobStatus | None = None
+    kind: str = ""
 
 
 class JobList(Route):
-    roles = {"GET": Role.REVIEWER}
-    query_class = JobQuery
-
-    @extend_schema(operation_id="list_jobs", responses=JobSerializer(many=True))
-    def get(self, request: Request, slug: str) -> Response:
+    @operation("list_jobs", Role.REVIEWER)
+    def get(self, query: JobQuery) -> Page[Job]:
         """The project's background work."""
         jobs = self.project.jobs.defer("arguments", "result")
-        return self.page(jobs.filter(**self.filters("status", "kind")), JobSerializer)
+        return self.page(jobs.filter(**query.filters("status", "kind")), query, Job.of)
 
 
 class JobDetail(Route):
-    roles = {"GET": Role.REVIEWER}
-
-    @extend_schema(operation_id="get_job", responses=JobStateSerializer)
-    def get(self, request: Request, slug: str, id: int) -> Response:
+    @operation("get_job", Role.REVIEWER)
+    def get(self, id: int) -> JobState:
         """Poll until `status` is `done`, `failed` or `cancelled`."""
-        return Response(JobStateSerializer(get_object_or_404(self.project.jobs, pk=id)).data)
+        return JobState.of(get_object_or_404(self.project.jobs, pk=id))

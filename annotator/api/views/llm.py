@@ -1,82 +1,54 @@
-from drf_spectacular.utils import extend_schema
 from pydantic import Field
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
 
-from annotator.api.views.base import Body, Route, Text
-from annotator.api.views.jobs import JobSerializer, accepted
-from annotator.learning.llm.models import Consent
-from annotator.learning.llm.planning import MOST_EXAMPLES, CallPlan, Choices
+from annotator.api.views.base import Result, Route, operation
+from annotator.api.views.jobs import Job
+from annotator.core.requests import Text
+from annotator.learning.llm import models
+from annotator.learning.llm.planning import CallPlan, Choices, PromptPreview
 from annotator.learning.llm.tasks import LARGEST_CAP, start_asking, stop_asking
 
 
-class AskingChoices(Body):
-    """Whatever is left out stays as it was last time."""
-
-    name: Text = Field(default="", description="Of the predictions.")
-    template: Text = Field(default="", description="With $guidelines, $question and $values.")
-    questions: list[Text] = Field(default=[], examples=[["stance"]])
-    examples: int | None = Field(default=None, ge=0, le=MOST_EXAMPLES)
-    only_labelled: bool = False
-    ask_again: bool = Field(default=False, description="Where a stored reply was no answer.")
-
-
-class AgreedChoices(AskingChoices):
+class AgreedChoices(Choices):
     consent: Text = Field(description="From the preview of the same choices.")
     cap: int = Field(ge=0, le=LARGEST_CAP, description="On all the calls that the project makes.")
 
 
-class AskingPreviewSerializer(serializers.Serializer):
-    host = serializers.CharField()
-    model = serializers.CharField()
-    calls = serializers.IntegerField(help_text="Without retries.")
-    characters = serializers.IntegerField(help_text="In all the calls.")
-    messages = serializers.DictField(help_text="Of one call for each question.")
-    consent = serializers.CharField()
-
-
-class ConsentSerializer(serializers.ModelSerializer):
-    faults = serializers.DictField(child=serializers.IntegerField(), help_text="Calls by cause.")
-
-    class Meta:
-        model = Consent
-        fields = ("name", "template", "cap", "calls", "faults", "last_fault")
+class Consent(Result):
+    name: str
+    template: str
+    cap: int
+    calls: int
+    faults: dict[str, int] = Field(description="Calls by cause.")
+    last_fault: str
 
 
 class LanguageModel(Route):
-    @extend_schema(operation_id="get_language_model_use", responses=ConsentSerializer)
-    def get(self, request: Request, slug: str) -> Response:
+    @operation("get_language_model_use")
+    def get(self) -> Consent:
         """What was last agreed to, and the calls made so far."""
-        used = Consent.objects.filter(project=self.project).first() or Consent()
-        return Response(ConsentSerializer(used).data)
+        used = models.Consent.objects.filter(project=self.project).first()
+        return Consent.of(used or models.Consent())
 
-    @extend_schema(
-        operation_id="ask_language_model", request=AgreedChoices, responses={202: JobSerializer}
-    )
-    def post(self, request: Request, slug: str) -> Response:
+    @operation("ask_language_model", status=[202])
+    def post(self, body: AgreedChoices) -> Job:
         """Agree to a preview, and send the posts. The replies become outside predictions."""
-        agreed = self.read(AgreedChoices)
-        plan = CallPlan(self.project, Choices(**agreed.model_dump(exclude={"consent", "cap"})))
-        job = start_asking(plan, agreed.consent, agreed.cap, self.member)
-        return accepted(self, "api:job", job.pk, JobSerializer(job).data)
+        job = start_asking(CallPlan(self.project, body), body.consent, body.cap, self.member)
+        self.poll_at("api:job", job.pk)
+        return Job.of(job)
 
 
 class PreviewLanguageModel(Route):
-    @extend_schema(
-        operation_id="preview_language_model",
-        request=AskingChoices,
-        responses=AskingPreviewSerializer,
-    )
-    def post(self, request: Request, slug: str) -> Response:
-        """What a language model would be sent, and in how many calls. It sends nothing."""
-        plan = CallPlan(self.project, Choices(**self.read(AskingChoices).model_dump()))
-        return Response(AskingPreviewSerializer(plan.preview()).data)
+    @operation("preview_language_model")
+    def post(self, body: Choices) -> PromptPreview:
+        """What a language model would be sent, and in how many calls. It sends nothing.
+
+        `messages` are those of one call for each question. `calls` leaves out retries.
+        """
+        return CallPlan(self.project, body).preview()
 
 
 class StopLanguageModel(Route):
-    @extend_schema(operation_id="stop_language_model", request=None, responses={204: None})
-    def post(self, request: Request, slug: str) -> Response:
+    @operation("stop_language_model")
+    def post(self) -> None:
         """Stop sending. The replies so far are kept."""
         stop_asking(self.project, self.member)
-        return Response(status=204)

@@ -1,61 +1,50 @@
-from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
+from typing import Any
 
-from annotator.api.paging import PageQuery
-from annotator.api.views.base import Route, query_text
-from annotator.corpus.models import Post
+from django.shortcuts import get_object_or_404
+from pydantic import Field
+
+from annotator.api.views.base import Page, PageQuery, Result, Route, operation
+from annotator.corpus import models
 from annotator.labelling.consensus import read_units
 from annotator.labelling.questions import post_questions
 from annotator.projects.models import Role
 
 
-class PostSerializer(serializers.ModelSerializer):
-    key = serializers.CharField(help_text="The post's id in its file, and in exports.")
-    columns = serializers.DictField(help_text="The file's other columns.")
+class Post(Result):
+    id: int
+    key: str = Field(description="The post's id in its file, and in exports.")
+    text: str
+    subject: str
+    author: str
+    is_test: bool
+    columns: dict[str, Any] = Field(description="The file's other columns.")
 
-    class Meta:
-        model = Post
-        fields = read_only_fields = ("id", "key", "text", "subject", "author", "is_test", "columns")
 
-
-class LabelledPostSerializer(PostSerializer):
-    questions = serializers.ListField(
-        child=serializers.CharField(), help_text="Empty until the post is parsed."
-    )
-    consensus = serializers.DictField(child=serializers.CharField(), help_text="By question.")
-
-    class Meta(PostSerializer.Meta):
-        fields = (*PostSerializer.Meta.fields, "questions", "consensus")  # type: ignore[assignment]
+class LabelledPost(Post):
+    questions: list[str] = Field(description="Empty until the post is parsed.")
+    consensus: dict[str, str] = Field(description="By question.")
 
 
 class PostQuery(PageQuery):
-    key = query_text(required=False)
-    search = query_text(required=False, max_length=200, help_text="Words in the text.")
+    key: str = ""
+    search: str = Field("", max_length=200, description="Words in the text.")
 
 
 class PostList(Route):
-    roles = {"GET": Role.REVIEWER}
-    query_class = PostQuery
-
-    @extend_schema(operation_id="list_posts", responses=PostSerializer(many=True))
-    def get(self, request: Request, slug: str) -> Response:
+    @operation("list_posts", Role.REVIEWER)
+    def get(self, query: PostQuery) -> Page[Post]:
         """The corpus. Posts are added by an import."""
-        wanted = self.filters("key", search="text__icontains")
-        return self.page(Post.objects.visible(self.project).filter(**wanted), PostSerializer)
+        wanted = query.filters("key", search="text__icontains")
+        return self.page(models.Post.objects.visible(self.project).filter(**wanted), query, Post.of)
 
 
 class PostDetail(Route):
-    roles = {"GET": Role.REVIEWER}
-
-    @extend_schema(operation_id="get_post", responses=LabelledPostSerializer)
-    def get(self, request: Request, slug: str, id: int) -> Response:
+    @operation("get_post", Role.REVIEWER)
+    def get(self, id: int) -> LabelledPost:
         """A post, with its questions and their consensus."""
-        post = get_object_or_404(Post.objects.visible(self.project).select_related("topics"), pk=id)
+        posts = models.Post.objects.visible(self.project).select_related("topics")
+        post = get_object_or_404(posts, pk=id)
         [asked] = post_questions(self.project, [post]) if hasattr(post, "topics") else [[]]
         units = read_units(self.project, [id])
         consensus = {unit.question.key: unit.consensus for unit in units if unit.consensus}
-        vars(post).update(questions=[question.key for question in asked], consensus=consensus)
-        return Response(LabelledPostSerializer(post).data)
+        return LabelledPost.of(post, questions=[it.key for it in asked], consensus=consensus)

@@ -10,9 +10,9 @@ from typing import IO, Annotated, Any, Literal
 from django.db import models
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError, create_model
 
+from annotator.core.requests import Text
 from annotator.files import limits
 from annotator.files.archive import format
-from annotator.labelling.bodies import Text
 from ml.refusal import Refusal
 
 

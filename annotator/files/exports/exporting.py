@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 
+from pydantic import Field
+
+from annotator.core.requests import StrictRequest
 from annotator.files.downloads import Download
 from annotator.files.exports.predicted import predictions_table, wide_table
 from annotator.files.exports.tables import ExportTable, consensus_table, labels_table, posts_table
@@ -16,6 +19,17 @@ TABLES: dict[str, Callable[[Project, bool], ExportTable]] = {
     "predictions": predictions_table,
     "wide": wide_table,
 }
+
+
+class ExportOptions(StrictRequest):
+    pseudonyms: bool = Field(
+        default=False, description="Number the annotators instead of naming them."
+    )
+
+
+class ExportRequest(ExportOptions):
+    table: str
+    format: str = "csv"
 
 
 def export(project: Project, table: str, format: str = "csv", pseudonyms: bool = False) -> Download:

@@ -3,11 +3,11 @@
 import shlex
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from annotator.core.jobs.inline import finish_jobs
+from annotator.core.requests import add_flags, read_flags
 from annotator.corpus.languages import check_language, tagger_note
 from annotator.corpus.topics import lacks_key_topics
 from annotator.files.downloads import save
@@ -20,9 +20,6 @@ from annotator.labelling.tasks import preparing_jobs
 from annotator.projects.commands import StanceloopCommand, existing_file, find_project
 from ml.refusal import Refusal
 
-WHERE = "only the rows that pass, such as lang=en, lang!=en or text~tax; repeat it"
-RANDOM = "state that the posts which this file labels are a simple random sample of the project's"
-
 
 class ImportCommand(StanceloopCommand):
     kind: str
@@ -32,11 +29,6 @@ class ImportCommand(StanceloopCommand):
         add("slug", help="the project's short name")
         add("file", help="a table, JSON or text file, packed or not, or a platform's export")
         add_reading(parser)
-        add("--skip-empty", action="store_true", help="leave out the rows that have no text")
-        add("--verbatim", action="store_true", help="keep &amp;, \\n and RT @name: in the texts")
-        add("--sample", metavar="N", type=_count, default=0, help="only N rows, drawn at random")
-        add("--seed", metavar="N", type=int, default=0, help="of the sample; default 0")
-        add("--random", action="store_true", help=RANDOM)
         add("--no-wait", action="store_true", help="leave the parsing to a worker")
 
     def handle(self, slug: str, file: str, **options: Any) -> None:
@@ -63,23 +55,28 @@ class ImportCommand(StanceloopCommand):
             )
 
 
-def add_reading(parser: ArgumentParser) -> None:
-    """The options that say how any file is read."""
-    add, pairs = parser.add_argument, {"action": "append", "default": [], "type": _pair}
-    add("--column", metavar="NAME=USE", help="such as Tweet=text; repeat it", **pairs)  # type: ignore[arg-type]
-    add("--value", metavar="WORD=VALUE", help="such as FAVOR=support; repeat it", **pairs)  # type: ignore[arg-type]
-    add("--encoding", default="", help="such as windows-1250, if the guess is wrong")
-    add("--separator", default="", help="one character or “tab”, if the guess is wrong")
-    add("--sheet", default="", help="a workbook's sheet, if the guess is wrong")
-    add("--no-header", action="store_true", help="the columns are “column 1” and so on")
-    add("--header-row", metavar="N", type=_count, default=0, help="if the guess is wrong")
-    add("--where", metavar="COLUMN=VALUE", action="append", default=[], help=WHERE)
-    add("--faults", metavar="FILE", type=Path, help="list the file's faults here, as CSV")
+def add_reading(parser: ArgumentParser, *left_out: str) -> None:
+    """The options that say how a file is read."""
+    pairs = {"action": "append", "default": [], "type": _pair}
+    spellings: dict[str, Any] = {
+        "columns": pairs
+        | {"flag": "--column", "metavar": "NAME=USE", "help": "Such as Tweet=text. Repeat it."},
+        "values": pairs
+        | {"flag": "--value", "metavar": "WORD=VALUE", "help": "Such as FAVOR=support. Repeat it."},
+        "where": {"metavar": "COLUMN=VALUE"},
+        "header_row": {"type": _count},
+        "sample": {"type": _count},
+    }
+    add_flags(parser, FileMapping, **spellings | dict.fromkeys(left_out))
+    parser.add_argument(
+        "--faults", metavar="FILE", type=Path, help="list the file's faults here, as CSV"
+    )
 
 
 def read_mapping(options: dict[str, Any]) -> FileMapping:
-    reading = {it.name: options[it.name] for it in fields(FileMapping)[2:] if it.name in options}
-    return FileMapping(dict(options["column"]), dict(options["value"]), **reading)
+    return read_flags(
+        FileMapping, options | {it: dict(options[it]) for it in ("columns", "values")}
+    )
 
 
 def explained(refusal: FaultyFile, options: dict[str, Any]) -> str:

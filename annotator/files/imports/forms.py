@@ -121,7 +121,7 @@ class ReadingForm(forms.Form):
         where = [condition] if data["where_column"] and same else []
         ticks = {name: data[name] for name in ("skip_empty", "verbatim", "random")}
         choices: dict[str, Any] = reading | numbers | ticks
-        return m.FileMapping(columns, values, **choices, where=where)
+        return m.FileMapping(columns=columns, values=values, **choices, where=where)
 
 
 def _chosen(data: Mapping[str, Any], prefix: str) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Start an import: of an upload on a worker, or of a local file in this process."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import IO
 
@@ -86,7 +85,7 @@ def restore_file(path: Path, slug: str, accounts: bool = False) -> Import:
 
 
 def _begin(source: Import, mapping: FileMapping) -> None:
-    fields = {"mapping": asdict(mapping), "faults": [], "message": ""}
+    fields = {"mapping": mapping.model_dump(), "faults": [], "message": ""}
     unstarted = Import.objects.filter(pk=source.pk, status__in=OPEN)
     if not unstarted.update(status=Import.Status.STORING, **fields):
         raise Conflict("This import has already been started.")

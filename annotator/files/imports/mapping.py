@@ -1,9 +1,11 @@
 """What an admin says about a file: which column is what, and what its values mean."""
 
 import re
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pydantic import Field
+
+from annotator.core.requests import StrictRequest, Text, Texts
 from annotator.files.imports.reading.table import Options
 from annotator.files.layout import (
     ANNOTATOR,
@@ -62,29 +64,37 @@ class Condition(NamedTuple):
         return f"“{self.column}” {OPERATORS[self.operator]} “{self.value}”"
 
 
-@dataclass(frozen=True)
-class FileMapping:
+class FileMapping(StrictRequest):
     """Whatever is left out is guessed.
 
     `columns` gives a column's name its use: `{"Tweet": "text"}`. `values` gives a value its
     meaning, everywhere (`{"FAVOR": "support"}`) or in one kind of cell (`{"annotator:1": "Ann"}`).
     """
 
-    columns: dict[str, str] = field(default_factory=dict)
-    values: dict[str, str] = field(default_factory=dict)
-    encoding: str = ""
-    separator: str = ""
-    sheet: str = ""
-    no_header: bool = False  # the columns are then called "column 1" and so on
-    skip_empty: bool = False  # a row without a text is left out, and is no fault
-    header_row: int = 0
-    verbatim: bool = False  # entities, a written \n and “RT @name:” stay in the texts
-    where: list[str] = field(default_factory=list)  # conditions such as `lang=en`
-    sample: int = 0  # only so many posts, drawn at random
-    seed: int = 0
-    random: bool = False  # the posts that the file labels are a random sample of the project's
+    columns: Texts = Field(default={}, examples=[{"Tweet": "text"}])
+    values: Texts = Field(default={}, examples=[{"FAVOR": "support"}])
+    encoding: Text = Field(default="", description="Such as windows-1250, if the guess is wrong.")
+    separator: Text = Field(
+        default="", description="One character or “tab”, if the guess is wrong."
+    )
+    sheet: Text = Field(default="", description="A workbook's sheet, if the guess is wrong.")
+    no_header: bool = Field(default=False, description="The columns are “column 1” and so on.")
+    skip_empty: bool = Field(default=False, description="Leave out the rows that have no text.")
+    header_row: int = Field(default=0, ge=0, description="Its number, if the guess is wrong.")
+    verbatim: bool = Field(default=False, description="Keep &amp;, \\n and RT @name: in the texts.")
+    where: list[Text] = Field(
+        default=[],
+        description="Only the rows that pass each of these, such as lang=en, lang!=en or text~tax.",
+        examples=[["lang=en", "text~tax"]],
+    )
+    sample: int = Field(default=0, ge=0, description="Only so many rows, drawn at random.")
+    seed: int = Field(default=0, description="Of the sample.")
+    random: bool = Field(
+        default=False,
+        description="The posts that the file labels are a simple random sample of the project's.",
+    )
 
-    def __post_init__(self) -> None:
+    def model_post_init(self, context: object) -> None:
         for condition in self.where:
             Condition.parse(condition)
 

@@ -5,7 +5,10 @@ from pathlib import Path, PureWindowsPath
 from tempfile import NamedTemporaryFile
 from typing import IO
 
+from pydantic import Field
+
 from annotator.core.pages.wording import counted
+from annotator.core.requests import StrictRequest, Text
 from annotator.corpus.models import Post
 from annotator.files import limits
 from annotator.files.imports.mapping import FileMapping
@@ -26,6 +29,13 @@ UNKNOWN_POST = "no post of this project has the id"
 
 # For each question's key and each post's id: the value and its probability.
 Answers = dict[str, dict[int, tuple[str, float | None]]]
+
+
+class PredictionOptions(StrictRequest):
+    name: Text = Field(description="Of the model. Earlier predictions of it are replaced.")
+    skip_unknown: bool = Field(
+        default=False, description="Leave out the rows of posts that the project lacks."
+    )
 
 
 def import_predictions(

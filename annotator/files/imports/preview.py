@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby, islice
 
 from annotator.corpus.models import Import
@@ -78,7 +78,7 @@ class Preview:
 def choose(source: Import, kind: str, mapping: m.FileMapping) -> None:
     """Keep the admin's choices, unless the import has started since."""
     unstarted = Import.objects.filter(pk=source.pk, status__in=OPEN)
-    unstarted.update(kind=kind, mapping=asdict(mapping))
+    unstarted.update(kind=kind, mapping=mapping.model_dump())
     source.refresh_from_db()
 
 
@@ -114,7 +114,7 @@ def _read(
     found: Preview, table: FileTable, source: Import, codebook: Codebook, mapping: m.FileMapping
 ) -> None:
     # A sample is drawn only at the end of the file, so the preview shows what it is drawn from.
-    entries = Entries(table, source.kind, codebook, replace(mapping, sample=0))
+    entries = Entries(table, source.kind, codebook, mapping.model_copy(update={"sample": 0}))
     columns, sample = entries.columns, entries.columns.sample
     note_model_columns(entries, source.file_name)
     found.all_columns = table.columns

@@ -4,7 +4,6 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext
-from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -156,9 +155,9 @@ def _store(source: Import, progress: Progress, path: Path, stage: Stage) -> Last
 def _same_file(source: Import) -> list[Import]:
     """The earlier imports that read the same file in the same way."""
     done = source.project.imports.filter(status=Import.Status.READY, digest=source.digest)
-    own = replace(FileMapping(**source.mapping), random=False)
+    own = FileMapping(**source.mapping | {"random": False})
     same = done.filter(kind=source.kind).order_by("id")
-    return [each for each in same if replace(FileMapping(**each.mapping), random=False) == own]
+    return [each for each in same if FileMapping(**each.mapping | {"random": False}) == own]
 
 
 def _mark_random(source: Import) -> None:

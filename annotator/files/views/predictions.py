@@ -45,7 +45,7 @@ def upload(request: HttpRequest, member: Annotator) -> HttpResponse:
     form, faults = PredictionsForm(), []
     if request.POST and (form := PredictionsForm(request.POST, request.FILES)).is_valid():
         given = form.cleaned_data
-        mapping, file = FileMapping(given["columns"], given["values"]), given["file"]
+        mapping, file = FileMapping(columns=given["columns"], values=given["values"]), given["file"]
         try:
             said = import_uploaded_predictions(
                 member, given["name"], file, file.name, mapping, given["skip_unknown"]

@@ -1,12 +1,15 @@
 """What would be sent, and how many calls that takes. Nothing here sends anything."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, zip_longest
 
+from pydantic import Field
+
 from annotator.core.batches import batches
+from annotator.core.requests import StrictRequest, Text
 from annotator.corpus.context import post_context
 from annotator.corpus.models import Post
 from annotator.labelling.history import load_answers
@@ -35,16 +38,24 @@ MOST_EXAMPLES = 20
 LONGEST_TEMPLATE = 50_000
 
 
-@dataclass(frozen=True)
-class Choices:
+class Choices(StrictRequest):
     """What an admin can choose. Whatever is left out stays as it was last time."""
 
-    name: str = ""
-    template: str = ""
-    questions: Sequence[str] = ()
-    examples: int | None = None
-    only_labelled: bool = False
-    ask_again: bool = False  # where the stored reply was no answer
+    name: Text = Field(default="", description="Of the predictions. At first, the model's.")
+    template: Text = Field(
+        default="", description="A text with $guidelines, $question and $values."
+    )
+    questions: list[Text] = Field(
+        default=[], description="Such as `stance`.", examples=[["stance"]]
+    )
+    examples: int | None = Field(
+        default=None,
+        ge=0,
+        le=MOST_EXAMPLES,
+        description="Labelled posts to show for each question.",
+    )
+    only_labelled: bool = Field(default=False, description="Send only the labelled posts.")
+    ask_again: bool = Field(default=False, description="Where a stored reply was no answer.")
 
 
 @dataclass(frozen=True)
@@ -80,12 +91,10 @@ class CallPlan:
             raise Refusal("The project has no posts yet. Import the posts first.")
         self.name = check_name(project, choices.name or self.last.name or self.endpoint.model)
         template = choices.template or self.last.template or DEFAULT_TEMPLATE
-        self.template = _checked(template.replace("\r\n", "\n").replace("\0", "").strip())
+        self.template = _checked(template.replace("\r\n", "\n").strip())
         self.example_count = (
             self.last.example_count if choices.examples is None else choices.examples
         )
-        if not 0 <= self.example_count <= MOST_EXAMPLES:
-            raise Refusal(f"A prompt can have up to {MOST_EXAMPLES} examples.")
         self.examples = {it: self._examples(it) for it in self._questions()}
         codebook = load_codebook(project)
         self.prompts = {

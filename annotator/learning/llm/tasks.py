@@ -1,6 +1,5 @@
 """An admin's consent, and the job that turns it into outside predictions."""
 
-from dataclasses import asdict
 from itertools import chain
 from typing import Any
 
@@ -54,7 +53,10 @@ def start_asking(plan: CallPlan, consent: str, cap: int, actor: Annotator | None
             f"with a cap of {cap:,} calls"
         )
         log_action(project, actor, "ask_language_model", summary)
-        arguments: dict[str, Any] = {"choices": asdict(plan.choices), "consent": consent}
+        arguments: dict[str, Any] = {
+            "choices": plan.choices.model_dump(include=set(Choices.model_fields)),
+            "consent": consent,
+        }
         return enqueue(ask_language_model, project, key=ask_language_model.name, **arguments)
 
 

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotator.core.jobs.models import UNFINISHED
 from annotator.core.jobs.sending import cancel
+from annotator.core.requests import takes
 from annotator.learning.predictions.staleness import live_run
 from annotator.learning.runs.analyses import latest_analysis, request_analysis
 from annotator.learning.runs.topic_tags import topic_tag_jobs
@@ -33,6 +34,7 @@ USUAL_ACCURACY = 80
 
 @requires(Role.ADMIN)
 @require_safe
+@takes("kind")
 def models(request: HttpRequest, member: Annotator) -> HttpResponse:
     context = _group_context(request, member.project)
     if report := context["report"]:
@@ -46,6 +48,7 @@ def models(request: HttpRequest, member: Annotator) -> HttpResponse:
 
 @requires(Role.ADMIN)
 @require_safe
+@takes("kind", "accuracy")
 def learning(request: HttpRequest, member: Annotator) -> HttpResponse:
     context = _group_context(request, member.project)
     wanted = next(
@@ -63,6 +66,7 @@ def learning(request: HttpRequest, member: Annotator) -> HttpResponse:
 
 @requires(Role.ADMIN)
 @require_safe
+@takes("kind")
 def multilabel(request: HttpRequest, member: Annotator) -> HttpResponse:
     project, codebook = member.project, load_codebook(member.project)
     context = _tabs(request, [group for group in (TAG, TARGET, TOPIC) if codebook.asks(group)])
@@ -97,6 +101,7 @@ def analyse(request: HttpRequest, member: Annotator) -> HttpResponse:
 
 @requires(Role.ADMIN)
 @require_safe
+@takes()
 def suggestions(request: HttpRequest, member: Annotator) -> HttpResponse:
     context = {"found": suggestions_section(member.project)}
     return render(request, "learning/suggestions.html", context)

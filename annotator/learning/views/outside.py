@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST, require_safe
 
+from annotator.core.requests import takes
 from annotator.learning.outside.models import OutsideModel
 from annotator.learning.outside.storing import remove_predictions
 from annotator.learning.predictions.staleness import live_run
@@ -14,6 +15,7 @@ from annotator.projects.models import Annotator, Role
 
 @requires(Role.ADMIN)
 @require_safe
+@takes()
 def outside(request: HttpRequest, member: Annotator) -> HttpResponse:
     project = member.project
     context = {"outside": outside_section(project), "run": live_run(project)}

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotator.core.jobs.models import UNFINISHED, Job, Status
 from annotator.core.pages.paging import page_of
+from annotator.core.requests import takes
 from annotator.learning.models import Run
 from annotator.learning.outside.votes import ready_models
 from annotator.learning.predictions.staleness import live_run
@@ -30,6 +31,7 @@ from annotator.projects.models import Annotator, Project, Role
 
 @requires(Role.ADMIN)
 @require_safe
+@takes()
 def scores(request: HttpRequest, member: Annotator) -> HttpResponse:
     context = _retraining(member.project)
     if run := live_run(member.project):
@@ -40,6 +42,7 @@ def scores(request: HttpRequest, member: Annotator) -> HttpResponse:
 
 @requires(Role.ADMIN)
 @require_safe
+@takes()
 def details(request: HttpRequest, member: Annotator) -> HttpResponse:
     project = member.project
     context: dict[str, Any] = {}
@@ -53,6 +56,7 @@ def details(request: HttpRequest, member: Annotator) -> HttpResponse:
 
 @requires(Role.ADMIN)
 @require_safe
+@takes("page")
 def history(request: HttpRequest, member: Annotator) -> HttpResponse:
     project = member.project
     page = page_of(request, past_runs(project))
@@ -67,6 +71,7 @@ def history(request: HttpRequest, member: Annotator) -> HttpResponse:
 
 @requires(Role.ADMIN)
 @require_safe
+@takes()
 def one_run(request: HttpRequest, member: Annotator, run_id: int) -> HttpResponse:
     return render(request, "learning/run.html", _run_context(_find_run(member, run_id)))
 

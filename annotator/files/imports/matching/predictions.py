@@ -3,7 +3,6 @@
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import replace
 
 from annotator.files.imports import mapping as m
 from annotator.files.imports.faults import NeedsOption
@@ -45,7 +44,9 @@ def prediction_entries(table: FileTable, codebook: Codebook, mapping: m.FileMapp
     named = {columns.named(name) for name in mapping.columns}
     answered = {columns[it] for it in named if is_answer(columns[it])}
     uses |= {it: m.IGNORE for it, use in columns.items() if use in answered and it not in named}
-    entries = Entries(table, kind, codebook, replace(mapping, columns=uses | mapping.columns))
+    entries = Entries(
+        table, kind, codebook, mapping.model_copy(update={"columns": uses | mapping.columns})
+    )
     entries.columns.has_known_ids = True
     return entries
 

@@ -2,9 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotator.core.requests import add_flags, read_flags
 from annotator.files.downloads import save
 from annotator.files.exports import notices
-from annotator.files.exports.exporting import TABLES, export
+from annotator.files.exports.exporting import TABLES, ExportOptions, export
 from annotator.files.exports.writers import FORMATS
 from annotator.learning.predictions.refreshing import finish_predictions, live_run
 from annotator.projects.commands import StanceloopCommand, find_project
@@ -19,9 +20,7 @@ class Command(StanceloopCommand):
         add("table", choices=TABLES)
         add("--format", choices=FORMATS, help="default: as the output's name ends, else csv")
         add("--output", metavar="FILE", type=Path, help="default: standard output")
-        add(
-            "--pseudonyms", action="store_true", help="number the annotators instead of naming them"
-        )
+        add_flags(parser, ExportOptions)
 
     def handle(self, slug: str, table: str, output: Path | None, **options: Any) -> None:
         output = output and Path(output)
@@ -30,7 +29,10 @@ class Command(StanceloopCommand):
         project = find_project(slug)
         if table in ("predictions", "wide") and live_run(project):
             finish_predictions(project)
-        save(export(project, table, format, options["pseudonyms"]).chunks, output)
+        save(
+            export(project, table, format, **vars(read_flags(ExportOptions, options))).chunks,
+            output,
+        )
         if reason := notices.empty_tables(project).get(table):
             self.stderr.write(f"The table has no rows. {reason}", style_func=str)
         elif format == "csv" and table in ("posts", "wide") and notices.has_guarded_texts(project):

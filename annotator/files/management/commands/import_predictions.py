@@ -1,9 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from annotator.core.requests import add_flags, read_flags
 from annotator.files.imports.commands import add_reading, explained, read_mapping
 from annotator.files.imports.faults import FaultyFile, NeedsOption
-from annotator.files.imports.predictions import UNKNOWN_POST, import_predictions
+from annotator.files.imports.predictions import UNKNOWN_POST, PredictionOptions, import_predictions
 from annotator.projects.commands import StanceloopCommand, existing_file, find_project
 from ml.refusal import Refusal
 
@@ -15,15 +16,17 @@ class Command(StanceloopCommand):
         add = parser.add_argument
         add("slug", help="the project's short name")
         add("file", help="id, question, value and perhaps probability; or a column a question")
-        add("--name", required=True, help="of the model; earlier predictions of it are replaced")
-        add("--skip-unknown", action="store_true", help="leave out the rows of unknown posts")
-        add_reading(parser)
+        add_flags(parser, PredictionOptions)
+        add_reading(parser, "skip_empty", "verbatim", "sample", "seed", "random")
 
-    def handle(self, slug: str, file: str, name: str, skip_unknown: bool, **options: Any) -> str:
+    def handle(self, slug: str, file: str, **options: Any) -> str:
         project, path = find_project(slug), existing_file(file)
         try:
             return import_predictions(
-                project, name, path, read_mapping(options), skip_unknown=skip_unknown
+                project,
+                path=path,
+                mapping=read_mapping(options),
+                **vars(read_flags(PredictionOptions, options)),
             )
         except FaultyFile as refusal:
             is_unknown = any(it.cause.startswith(UNKNOWN_POST) for it in refusal.faults)

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotator.core.jobs.inline import finish_jobs
+from annotator.core.requests import add_flags, read_flags
 from annotator.learning.llm.models import Consent
 from annotator.learning.llm.planning import CallPlan, Choices
 from annotator.learning.llm.tasks import asking_jobs, start_asking, stop_asking
@@ -16,12 +17,10 @@ class Command(StanceloopCommand):
         add = parser.add_argument
         add("slug", help="the project's short name")
         add("--cap", type=int, metavar="N", help="agree, to N calls of this project in all")
-        add("--name", default="", help="of the predictions; default: the model's")
         add("--prompt", metavar="FILE", help="a text with $guidelines, $question and $values")
-        add("--question", action="append", default=[], help="such as stance; repeat it")
-        add("--examples", type=int, metavar="N", help="labelled posts to show for each question")
-        add("--only-labelled", action="store_true", help="send only the labelled posts")
-        add("--ask-again", action="store_true", help="where a stored reply was no answer")
+        add_flags(
+            parser, Choices, template=None, questions={"flag": "--question", "metavar": "KEY"}
+        )
 
     def handle(self, slug: str, cap: int | None, prompt: str | None, **options: Any) -> str:
         project = find_project(slug)
@@ -29,8 +28,9 @@ class Command(StanceloopCommand):
             template = existing_file(prompt).read_text("utf-8-sig") if prompt else ""
         except UnicodeError:
             raise Refusal(f"Save {prompt} as UTF-8.") from None
-        chosen = [options[it] for it in ("question", "examples", "only_labelled", "ask_again")]
-        plan = CallPlan(project, Choices(options["name"], template, *chosen))
+        plan = CallPlan(
+            project, read_flags(Choices, options | {"template": template.replace("\0", "")})
+        )
         if cap is None:
             return _preview(plan)
         jobs = asking_jobs(project).filter(pk=start_asking(plan, plan.consent, cap).pk)
