@@ -72,6 +72,29 @@ class Answers:
     def labels(self, key: str) -> Labels:
         return self.memo(("labels", key), lambda: self._labels(key))
 
+    def by_post(self) -> dict[int, tuple[dict[str, str], tuple[dict[str, str], ...]]]:
+        """What a model learns from: each post's consensus, and each person's own answers.
+
+        Where no person has answered a question, its imported label stands in for them.
+        """
+        table = self.table()
+        oldest_first = table.standing.take(np.argsort(table.standing["since"], kind="stable"))
+        said: dict[int, list[tuple[int, int]]] = {}
+        for unit, person, value in oldest_first[["unit", "annotator", "value"]].tolist():
+            said.setdefault(unit, []).append((person, value))
+        posts: dict[int, tuple[dict[str, str], dict[int, dict[str, str]]]] = {}
+        values = {
+            pk: self.codebook.values(self.keys[pk]) for pk in np.unique(table.units["question"])
+        }
+        units = table.units[["post", "question", "consensus", "imported"]].tolist()
+        for unit, (post, pk, agreed, imported) in enumerate(units):
+            (consensus, people), key = posts.setdefault(post, ({}, {})), self.keys[pk]
+            if agreed != NO_VALUE:
+                consensus[key] = values[pk][agreed]
+            for person, value in said.get(unit) or [(IMPORTED, imported)] * (imported != NO_VALUE):
+                people.setdefault(person, {})[key] = values[pk][value]
+        return {post: (agreed, tuple(people.values())) for post, (agreed, people) in posts.items()}
+
     @cached_property
     def raters(self) -> RaterWeights:
         """How reliable each annotator is, whether or not the consensus goes by that."""

@@ -135,3 +135,8 @@ def gate_words(gate: Gate) -> str:
     """A gate as people read it: “relevant” is yes, and “frame” is cost or safety."""
     conditions = (f"“{name_of(key) or key}” is {' or '.join(own)}" for key, own in gate.items())
     return ", and ".join(conditions)
+
+
+def topic_phrase(words: str) -> str:
+    """Spell a topic that a person typed as the extractor would: lower case, single spaces."""
+    return " ".join(words.lower().split())

@@ -1,6 +1,7 @@
 """The row of the table of answers: what someone said, and in which circumstances."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 NO_VALUE = -1
 # A rater is an annotator, by id, or one of these: all who adjudicate, or import, count as one.
@@ -40,6 +41,22 @@ GIVEN = record(
     value="i1",  # its place among the question's values
     gate="i1",  # a `GateState`
 )
+
+
+def given_answers(
+    posts: ArrayLike,
+    questions: ArrayLike,
+    values: ArrayLike,
+    annotators: ArrayLike,
+    is_drawn: ArrayLike,
+) -> np.ndarray:
+    """Annotators' unaided answers, each in a revision of its own, on drawn posts or from a file."""
+    given = np.zeros(np.size(posts), GIVEN)
+    given["id"], given["post"], given["value"] = np.arange(len(given)), posts, values
+    given["root"] = given["question"] = questions
+    given["rater"] = given["annotator"] = annotators
+    given["reason"] = np.where(is_drawn, REASONS.index(RANDOM), REASONS.index(FILE))
+    return given
 
 
 def in_order(given: np.ndarray) -> np.ndarray:

@@ -16,9 +16,9 @@ from annotator.labelling.renamed import present_value
 from annotator.labelling.state import PostState
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project, Question
-from annotator.projects.questions import ensure_topics, load_codebook, load_questions, topic_phrase
+from annotator.projects.questions import ensure_topics, load_codebook, load_questions
 from ml.gates import refuse_if_shut, shut_by
-from ml.questions import TOPIC, name_of, traits_of
+from ml.questions import TOPIC, name_of, topic_phrase, traits_of
 from ml.refusal import Refusal
 from ml.scheme_file import NAME_LENGTH
 

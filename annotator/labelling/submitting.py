@@ -17,9 +17,9 @@ from annotator.labelling.renamed import under_present_names
 from annotator.labelling.state import PostState, is_held
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
-from annotator.projects.questions import ensure_topics, topic_phrase
+from annotator.projects.questions import ensure_topics
 from ml.gates import refuse_if_shut, shut_by
-from ml.questions import CHOICE, TOPIC, kind_of, question_key
+from ml.questions import CHOICE, TOPIC, kind_of, question_key, topic_phrase
 from ml.refusal import Refusal
 from ml.scheme_file import NAME_LENGTH
 

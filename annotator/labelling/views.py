@@ -31,7 +31,7 @@ from annotator.labelling.queue import locked_queue
 from annotator.labelling.submitting import accept_answers
 from annotator.projects.access import View, requires
 from annotator.projects.models import Annotator, Role
-from annotator.projects.questions import topic_phrase
+from ml.questions import topic_phrase
 
 Reply = dict[str, Any]
 

@@ -33,11 +33,6 @@ def codebook_of(project: Project, questions: Collection[Question]) -> Codebook:
     return Codebook(tuple(listed), project.has_topics, project.language)
 
 
-def topic_phrase(words: str) -> str:
-    """Spell a topic that a person typed as the extractor would: lower case, single spaces."""
-    return " ".join(words.lower().split())
-
-
 def topics_by_phrase(questions: Iterable[Question]) -> dict[str, Question]:
     """Index topics so that one answers both to its phrase and to the name that it was given."""
     topics = [question for question in questions if question.traits.is_per_post]

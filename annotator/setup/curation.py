@@ -17,9 +17,9 @@ from annotator.labelling.queue import locked_queue, refresh_posts
 from annotator.labelling.tasks import refresh_queue
 from annotator.projects.log import log_action
 from annotator.projects.models import Action, Annotator, Project, Question
-from annotator.projects.questions import ensure_topics, topic_phrase
+from annotator.projects.questions import ensure_topics
 from annotator.setup.renaming import release_name
-from ml.questions import TOPIC
+from ml.questions import TOPIC, topic_phrase
 from ml.refusal import Refusal
 from ml.scheme_file import NAME_LENGTH
 

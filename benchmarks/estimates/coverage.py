@@ -92,10 +92,9 @@ def oversampled(world: Population, rng: np.random.Generator) -> tuple[Queue, Obs
     """After 50 labels, the group gets four times the chance."""
     queue = Queue.of(world.pick(rng, POSTS), np.arange(POSTS), rng)
     favoured = world.in_group[queue.originals]
-    queue = replace(queue, batches=favoured.astype(int))
     queue.label(50)
     queue.label(LABELS - 50, queue.favouring(favoured, FACTOR))
-    return queue, queue.observe(world.learner, designs=(0, 1))
+    return queue, queue.observe(world.learner, favoured)
 
 
 def partly_read(world: Population, rng: np.random.Generator) -> tuple[Queue, Observations]:

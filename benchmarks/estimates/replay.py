@@ -1,22 +1,26 @@
 """One simulated study: the queue's order, the default model and the sample, without a database."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import NoReturn, Self
 
 import numpy as np
 from scipy import sparse
 
 from benchmarks.corpora import load_corpus
-from ml.estimates import sampling
+from ml.answers import Answers
 from ml.estimates.estimator import Observations
 from ml.models.entail.model import Entail
 from ml.models.linear import calibration
 from ml.models.linear.heads import Case
 from ml.models.linear.ridge import fit_ridge
+from ml.posts import Posts
+from ml.predictions import Predictions
 from ml.questions import STANCE
+from ml.records import given_answers
 from ml.runs.folds import fold_numbers
+from ml.sample import Sample
+from ml.study import Study
 
 TEST_SHARE = 0.2
 
@@ -44,6 +48,7 @@ class Learner:
         )
         model.encode(posts)
         model.fit([replace(it, consensus={STANCE: it.consensus[STANCE]}) for it in examples])
+        self.codebook = model.context.codebook
         cases = [Case(post, STANCE) for post in posts]
         terms = model._terms(cases)
         self.name, self.gram = name, (terms @ terms.T).toarray()
@@ -105,29 +110,24 @@ class Queue:
     def training(self) -> np.ndarray:
         return np.unique(self.originals[self.is_labelled & ~self.is_test])
 
-    def observe(self, learner: Learner, designs: Sequence[object] = (0, 0)) -> Observations:
-        """What Results would estimate from, after a run on the labels so far."""
-        lanes = (self.is_test, ~self.is_test)
-        batches = [
-            sampling.Batch(
-                [
-                    sampling.order_of(np.flatnonzero(it & (self.batches == n)), self.lots)
-                    for it in lanes
-                ],
-                designs[n],
-            )
-            for n in np.unique(self.batches)
-        ]
-        known = np.isin(self.lots, self.lots[self.is_labelled])
-        nothing = np.zeros_like(known)
-        draw = sampling.find_draw(batches, known, nothing, self.is_labelled, nothing)
-        return Observations(
-            answers=np.where(draw.is_drawn[:, None], learner.answers[self.originals], np.nan),
-            predictions=learner.predict(self.training)[self.originals],
-            chances=sampling.inclusion_chances(draw.strata, draw.is_drawn),
-            weights=np.ones(len(known)),
-            texts=self.lots,
-            is_finite=False,
-            prediction_chances=np.ones(len(known)),
-            clusters=np.empty((len(known), 0)),
+    def study(self, learner: Learner, is_favoured: np.ndarray | None = None) -> Study:
+        """As the app would load it, after a run on the labels so far."""
+        ids, nothing = np.arange(len(self.lots)), np.zeros(len(self.lots), bool)
+        posts = Posts(ids, self.lots, self.is_test, nothing, self.batches, (), _unused, None)
+        rows = np.flatnonzero(self.is_labelled)
+        values = learner.answers[self.originals[rows]].argmax(axis=1)
+        answers = Answers(
+            learner.codebook, given_answers(rows, 1, values, 1, True), {1: STANCE}, {}
         )
+        predictions = Predictions.of(ids, learner.predict(self.training)[self.originals])
+        favoured = 1 * (nothing if is_favoured is None else is_favoured)
+        sample = Sample(posts, self.is_labelled.copy(), favoured, {}, _unused)
+        return Study(posts, answers, lambda _: predictions, lambda: sample, list, _unused)
+
+    def observe(self, learner: Learner, is_favoured: np.ndarray | None = None) -> Observations:
+        """What Results would estimate from."""
+        return self.study(learner, is_favoured).evidence(STANCE).with_unreached
+
+
+def _unused(*_: object) -> NoReturn:
+    raise NotImplementedError

@@ -1,7 +1,5 @@
 """What 200 labels are worth to a share, and whether a plan comes true."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from benchmarks.estimates.coverage import FACTOR, LABELS
@@ -30,9 +28,8 @@ def doubtful(learner: Learner, rng: np.random.Generator) -> list[float]:
     queue.label(2 * BATCH)
     sure = learner.predict(queue.training).max(axis=1)
     favoured = sure < np.median(sure)
-    queue = replace(queue, batches=favoured.astype(int))
     queue.label(LABELS - 2 * BATCH, queue.favouring(favoured, FACTOR / 2))
-    return [it.value for it in estimate_values(queue.observe(learner, designs=(0, 1)))]
+    return [it.value for it in estimate_values(queue.observe(learner, favoured))]
 
 
 DESIGNS = {"by lot": by_lot, "doubtful": doubtful}

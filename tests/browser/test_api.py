@@ -35,8 +35,8 @@ def test_a_whole_server_is_healthy(server):
     assert all(checks[name] for name in ("database", "broker", "quick_worker", "bulk_worker"))
 
 
-@pytest.mark.parametrize("cells", versions_of("how-to/use-a-notebook.md"))
-def test_the_notebook_of_the_docs_goes_from_a_data_frame_to_shares(server, tmp_path, cells):
+@pytest.mark.parametrize("cells", versions_of("how-to/use-a-notebook.md")[1:])
+def test_the_released_notebook_goes_from_a_data_frame_to_shares(server, tmp_path, cells):
     # Three in four on the left are for the bridge, and one in four on the right.
     rows = [
         (party, "for" if (n % 4 > 0) == (party == "left") else "against")

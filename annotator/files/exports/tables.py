@@ -11,6 +11,7 @@ from annotator.corpus.models import Import, Post
 from annotator.files import layout
 from annotator.files.exports.pseudonyms import annotator_names
 from annotator.files.exports.writers import Cell, Rows
+from annotator.files.imports.faults import Fault
 from annotator.files.layout import NO_TAG, fold
 from annotator.labelling.answers import given_answers
 from annotator.labelling.consensus import Unit, read_units
@@ -181,3 +182,7 @@ def consensus_table(project: Project, pseudonyms: bool) -> ExportTable:
 
 def _basis(unit: Unit) -> str:
     return "adjudicator" if unit.adjudicated else unit.basis
+
+
+def faults_table(faults: Iterable[Fault]) -> ExportTable:
+    return ExportTable(("row", "column", "cause"), (fault[:3] for fault in faults))

@@ -12,7 +12,8 @@ from annotator.corpus.languages import check_language, tagger_note
 from annotator.corpus.topics import lacks_key_topics
 from annotator.files.downloads import save
 from annotator.files.exports.exporting import download
-from annotator.files.imports.faults import Fault, FaultyFile, faults_table
+from annotator.files.exports.tables import faults_table
+from annotator.files.imports.faults import Fault, FaultyFile
 from annotator.files.imports.importing import import_file
 from annotator.files.imports.mapping import FileMapping
 from annotator.files.imports.matching.entries import EMPTY_TEXT

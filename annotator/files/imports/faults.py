@@ -1,10 +1,8 @@
 """What is wrong with a file, row by row."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from annotator.files.exports.tables import ExportTable
 from ml.refusal import Refusal
 
 LISTED = 1_000  # reading stops here, so a file that is wrong throughout is refused quickly
@@ -58,7 +56,3 @@ class Faults:
     def check(self) -> None:
         if self.found:
             raise FaultyFile(self)
-
-
-def faults_table(faults: Iterable[Fault]) -> ExportTable:
-    return ExportTable(("row", "column", "cause"), (fault[:3] for fault in faults))

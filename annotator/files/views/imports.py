@@ -10,8 +10,8 @@ from annotator.core.errors import Conflict
 from annotator.corpus.models import Import
 from annotator.corpus.topics import lacks_key_topics
 from annotator.files.exports.exporting import download
+from annotator.files.exports.tables import faults_table
 from annotator.files.imports import importing, undoing
-from annotator.files.imports.faults import faults_table
 from annotator.files.imports.forms import ReadingForm
 from annotator.files.imports.mapping import FileMapping, uses
 from annotator.files.imports.matching import coders

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
+from itertools import islice
 
 from annotator.core.batches import batches
 from annotator.corpus.models import Post
 from annotator.corpus.parsing import lazy_parses
 from annotator.corpus.replies import parent_texts
-from annotator.labelling.consensus import Unit, read_units
+from annotator.labelling.history import load_answers
 from annotator.labelling.questions import PostQuestion, post_questions
 from annotator.learning.models import Schedule
 from annotator.projects.models import Project, Question
@@ -114,17 +114,19 @@ def load_head(project: Project, post_ids: Sequence[int]) -> list[data.ParsedPost
 
 
 def load_examples(project: Project) -> Examples:
-    units = {pk: list(own) for pk, own in groupby(read_units(project), lambda unit: unit.post_id)}
+    answers = load_answers(project)
+    units = answers.by_post()
     labelled = [(pk, is_test) for pk, is_test in _in_random_order(project) if pk in units]
     training = [pk for pk, is_test in labelled if not is_test]
     if len(training) > MOST_TRAINING_POSTS:
-        training.sort(key=lambda pk: not any(unit.answers for unit in units[pk]))
+        table = answers.table()
+        by_people = set(table.units["post"][table.standing["unit"]].tolist())
+        training.sort(key=lambda pk: pk not in by_people)
     test = [pk for pk, is_test in labelled if is_test][:MOST_TEST_POSTS]
     asked = ask_posts(project, training[:MOST_TRAINING_POSTS] + test)
     sides: dict[bool, list[data.Example]] = {False: [], True: []}
     for each, post in zip(asked, _reusing(_recent, project, asked), strict=True):
-        own = [unit for unit in units[post.id] if unit.question.key in each.questions]
-        sides[each.post.is_test].append(_example(project, post, own))
+        sides[each.post.is_test].append(_example(post, each.questions, *units[post.id]))
     questions = {key: it.question for each in asked for key, it in each.questions.items()}
     return Examples(sides[False], sides[True], questions, len(labelled) - len(asked))
 
@@ -152,14 +154,13 @@ def _in_random_order(project: Project) -> list[tuple[int, bool]]:
     return list(posts.order_by("draw", "id").values_list("id", "is_test"))
 
 
-def _example(project: Project, post: data.ParsedPost, units: Sequence[Unit]) -> data.Example:
-    consensus = {}
-    answers: dict[int | None, dict[str, str]] = {}
-    for unit in units:
-        key, values = unit.question.key, project.describe(unit.question).values
-        if (agreed := unit.consensus) in values:
-            consensus[key] = str(agreed)
-        for person, value in unit.answers.items() or [(None, unit.imported or "")]:
-            if value in values:
-                answers.setdefault(person, {})[key] = value
-    return data.Example(post, consensus, tuple(answers.values()))
+def _example(
+    post: data.ParsedPost,
+    asked: Collection[str],
+    consensus: Mapping[str, str],
+    answers: Sequence[Mapping[str, str]],
+) -> data.Example:
+    agreed, *own = (
+        {k: it for k, it in given.items() if k in asked} for given in (consensus, *answers)
+    )
+    return data.Example(post, agreed, tuple(filter(None, own)))

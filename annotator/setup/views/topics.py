@@ -18,12 +18,11 @@ from annotator.corpus.phrases import posts_holding, topic_warning
 from annotator.corpus.topics import lacks_key_topics
 from annotator.projects.access import View, requires
 from annotator.projects.models import Action, Annotator, Role
-from annotator.projects.questions import topic_phrase
 from annotator.setup import curation, hints
 from annotator.setup.examples import EXAMPLES, load_examples
 from annotator.setup.topics import ListedTopic, add_kappas, list_topics
 from annotator.setup.views.editing import editing
-from ml.questions import TOPIC
+from ml.questions import TOPIC, topic_phrase
 from ml.refusal import Refusal
 
 ORDERS: dict[str, Callable[[ListedTopic], Any] | None] = {

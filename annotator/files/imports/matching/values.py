@@ -8,9 +8,18 @@ from annotator.files import limits
 from annotator.files.imports.mapping import EXCLUDED, IGNORE, QUESTION, ROLE, SPLIT, SUGGESTED, TAGS
 from annotator.files.imports.reading.records import as_cell, as_list
 from annotator.files.layout import NO_TAG, fixed_questions, fold
-from annotator.projects.questions import topic_phrase
 from ml.codebook import Codebook
-from ml.questions import CHOICE, KINDS, PRESENCE, TAG, TARGET, TOPIC, name_of, question_key
+from ml.questions import (
+    CHOICE,
+    KINDS,
+    PRESENCE,
+    TAG,
+    TARGET,
+    TOPIC,
+    name_of,
+    question_key,
+    topic_phrase,
+)
 
 ADJUDICATOR = "adjudicator"
 ANY_TOPIC = question_key(TOPIC, "NAME")  # in a list of the questions that a cell may name

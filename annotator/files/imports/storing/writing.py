@@ -19,8 +19,8 @@ from annotator.files.imports.storing.staging import Stage, StagedAnnotation
 from annotator.labelling.answers import given_answers
 from annotator.labelling.models import Annotation, Answer, Origin
 from annotator.projects.models import Question
-from annotator.projects.questions import ensure_topics, load_questions, topic_phrase
-from ml.questions import TOPIC, name_of, question_key
+from annotator.projects.questions import ensure_topics, load_questions
+from ml.questions import TOPIC, name_of, question_key, topic_phrase
 
 AT_ONCE = 2_000
 POST_FIELDS = (

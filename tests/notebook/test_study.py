@@ -1,0 +1,117 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from django.core.management import call_command
+
+from stanceloop import Refusal, Study
+from tests.factories import CODEBOOK, SIDES, make_project
+from tests.release.interface import versions_of
+from tests.results.conftest import run
+
+SCHEME = {"stance": SIDES}
+
+
+@pytest.fixture
+def posts():
+    """Three in four on the left are for, and one in four on the right. `gpt` leans to for."""
+    rng = np.random.default_rng(0)
+    party = rng.choice(["left", "right"], 1500)
+    is_for = rng.random(1500) < np.where(party == "left", 0.75, 0.25)
+    says_for = rng.random(1500) < np.where(is_for, 0.97, 0.2)
+    return pd.DataFrame(
+        {
+            "id": np.arange(1500) + 10**17,
+            "text": [
+                f"{'Build' if it else 'Stop'} it, says voter {n}" for n, it in enumerate(is_for)
+            ],
+            "party": party,
+            "gpt": np.where(says_for, "for", "against"),
+            "truth": np.where(is_for, "for", "against"),
+        }
+    )
+
+
+def labelled(posts):
+    return posts[["id"]].assign(stance=posts["truth"])
+
+
+def test_the_manuals_page_corrects_a_biased_model_without_django(posts, tmp_path):
+    posts.drop(columns="truth").to_csv(tmp_path / "posts.csv", index=False)
+    labelled(posts.sample(200, random_state=1)).to_csv(tmp_path / "labelled.csv", index=False)
+    cells = versions_of("how-to/use-a-notebook.md")[0].values[0]
+    ending = "import sys; assert 'django' not in sys.modules; print(study.shares().to_json())"
+    folder = f"import os; os.chdir({str(tmp_path)!r})"
+    script = "\n".join(["import stanceloop", folder, *cells, ending])
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    found = pd.DataFrame(json.loads(printed.splitlines()[-1])).iloc[0]
+    assert found["low"] < (posts["truth"] == "for").mean() < found["high"]
+    assert found["high"] < (posts["gpt"] == "for").mean() and found["basis"] == "assisted"
+
+
+def test_it_gives_the_figures_of_a_project_with_the_same_files(db, posts, tmp_path):
+    posts = posts[:300].assign(author=np.arange(300) // 3)
+    sample = labelled(posts.sample(120, random_state=1)).assign(annotator="ann")
+    project, study = make_project(topics=None), Study(posts, SCHEME)
+    study.add_labels(sample, random=True)
+    study.add_predictions(posts[["id", "gpt"]], name="gpt")
+    for name, frame in {"posts": posts, "labels": sample, "gpt": posts[["id", "gpt"]]}.items():
+        frame.to_csv(tmp_path / f"{name}.csv", index=False)
+    call_command("import_posts", "town", tmp_path / "posts.csv")
+    call_command("import_labels", "town", tmp_path / "labels.csv", "--random")
+    call_command("import_predictions", "town", tmp_path / "gpt.csv", "--name", "gpt")
+    theirs = run("shares", project, "--by", "party", "--unit", "author", "--json")
+    for row in study.shares(by="party", unit="author").itertuples():
+        same = theirs[row.party][row.question][row.value]
+        assert [row.share, row.low, row.n] == pytest.approx(
+            [same[it] for it in ("share", "low", "n")]
+        )
+
+
+def test_drawn_posts_are_a_sample_and_other_labels_are_not(posts):
+    study = Study(posts.drop(columns="id"), SCHEME)
+    study.add_labels(posts[posts["truth"] == "for"][:40][["text"]].assign(stance="for"))
+    assert study.shares()["low"].isna().all()
+    drawn = study.draw(150)
+    assert study.draw(150).equals(drawn)
+    study.add_labels(labelled(drawn))
+    found = study.shares().iloc[0]
+    assert found["low"] < (posts["truth"] == "for").mean() < found["high"] and found["n"] >= 150
+    assert set(study.draw(20)["id"]).isdisjoint(drawn["id"])
+
+
+@pytest.mark.slow
+def test_training_narrows_the_interval(posts):
+    study = Study(posts[:400], SCHEME)
+    study.add_labels(labelled(study.draw(100)))
+    before = study.shares(population="corpus").iloc[0]
+    assert study.train("unigram").groups["stance"].score.value > 0.9
+    after = study.shares(population="corpus").iloc[0]
+    assert after["high"] - after["low"] < 0.5 * (before["high"] - before["low"])
+
+
+def test_a_gated_question_is_among_the_posts_that_pass(posts):
+    scheme = {name: it for name, it in CODEBOOK.items() if it}
+    study, sample = Study(posts, scheme), posts[:200]
+    is_relevant = sample["party"] == "left"
+    relevant = np.where(is_relevant, "yes", "no")
+    study.add_labels(
+        sample[["id"]].assign(relevant=relevant, stance=sample["truth"][is_relevant]), True
+    )
+    found = study.shares().set_index(["question", "value"]).loc["stance", "for"]
+    assert found["share"] == pytest.approx((sample["truth"][is_relevant] == "for").mean())
+
+
+def test_mistakes_are_refused_with_their_cause(posts):
+    study = Study(posts, SCHEME)
+    with pytest.raises(Refusal, match="no option “weights”"):
+        study.shares(weights="party")
+    with pytest.raises(Refusal, match="“maybe” is not a value of stance"):
+        study.add_labels(posts[:3][["id"]].assign(stance="maybe"))
+    with pytest.raises(Refusal, match="No post has the id “7”"):
+        study.add_labels(pd.DataFrame({"id": [7], "stance": ["for"]}))
+    with pytest.raises(Refusal, match="no text column"):
+        Study(posts[["id", "party"]], SCHEME)
