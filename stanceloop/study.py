@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
+from annotator.core.requests import read_flags
 from annotator.corpus.split import text_group
 from annotator.files.imports.matching.entries import FileEntry
 from ml import requests, study
@@ -161,14 +161,9 @@ class Study:
 
 
 def _read(model: type[Asked], **options: Any) -> Asked:
-    try:
-        return model(**{name: it for name, it in options.items() if it is not None})
-    except ValidationError as error:
-        [fault, *_] = error.errors()
-        name, known = fault["loc"][0], ", ".join(model.model_fields)
-        if fault["type"] == "extra_forbidden":
-            raise Refusal(f"There is no option “{name}”. The options are: {known}.") from None
-        raise Refusal(f"The option “{name}” is not valid. {fault['msg']}.") from None
+    for name in options.keys() - model.model_fields.keys():
+        raise Refusal(f"There is no option “{name}”. Use {', '.join(model.model_fields)}.")
+    return read_flags(model, options)
 
 
 def _by_key(document: Mapping[str, Any], name: str) -> pd.DataFrame:

@@ -9,9 +9,9 @@ from django.http import Http404
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 
-from annotator.core.errors import Conflict, InvalidRequest, is_storage_fault, storage_fault
+from annotator.core.errors import Conflict, is_storage_fault, storage_fault
 from annotator.core.requests import describe
-from ml.refusal import Refusal
+from ml.refusal import InvalidRequest, Refusal
 
 logger = logging.getLogger(__name__)
 

@@ -16,10 +16,6 @@ _NO_ROOM = {
 }
 
 
-class InvalidRequest(Refusal):
-    """The request's own names or values are wrong, whatever the project holds."""
-
-
 class Conflict(Refusal):
     """The request was well formed, but someone else's work got there first."""
 

@@ -7,13 +7,15 @@ give the answer to another question than was asked.
 from argparse import Action, ArgumentError, ArgumentParser, Namespace
 from collections.abc import Callable, Collection, Mapping
 from functools import cache, wraps
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
-from django.http import HttpRequest, HttpResponseBase
-from django.utils.datastructures import MultiValueDict
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from annotator.core.errors import InvalidRequest
+from ml.refusal import InvalidRequest
+
+if TYPE_CHECKING:  # a notebook reads these models too, without Django
+    from django.http import HttpRequest, HttpResponseBase
+    from django.utils.datastructures import MultiValueDict
 
 NO_NUL = r"^[^\x00]*$"
 LARGEST_ID = 2**53 - 1  # what every JSON reader holds exactly
@@ -24,7 +26,7 @@ Text = Annotated[str, Field(pattern=NO_NUL)]
 Texts = Annotated[dict[Text, Text], Field(json_schema_extra={"additionalProperties": False})]
 
 R = TypeVar("R", bound=BaseModel)
-View = Callable[..., HttpResponseBase]
+View = Callable[..., "HttpResponseBase"]
 
 
 class StrictRequest(BaseModel):
@@ -68,7 +70,9 @@ def describe(error: ValidationError) -> str:
     return " ".join(f"“{key or 'body'}”: {cause}." for key, cause in faults[:5])
 
 
-def check_names(query: MultiValueDict, known: Collection[str], lists: Collection[str] = ()) -> None:
+def check_names(
+    query: "MultiValueDict", known: Collection[str], lists: Collection[str] = ()
+) -> None:
     for name, values in query.lists():
         if name not in known:
             taken = f"Use {', '.join(known)}." if known else "This address takes none."
@@ -77,7 +81,7 @@ def check_names(query: MultiValueDict, known: Collection[str], lists: Collection
             raise InvalidRequest(f"“{name}” is given {len(values)} times. Give it once.")
 
 
-def read_query(request: type[R], query: MultiValueDict) -> R:
+def read_query(request: type[R], query: "MultiValueDict") -> R:
     """A list is given by repeating its name."""
     lists = lists_of(request)
     check_names(query, options_of(request), lists)
@@ -92,7 +96,7 @@ def takes(*names: str) -> Callable[[View], View]:
 
     def decorate(view: View) -> View:
         @wraps(view)
-        def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        def checked(request: "HttpRequest", *args: Any, **kwargs: Any) -> "HttpResponseBase":
             check_names(request.GET, names)
             return view(request, *args, **kwargs)
 

@@ -18,7 +18,6 @@ from rest_framework.serializers import ListField, RegexField
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from annotator.core.errors import InvalidRequest
 from annotator.core.requests import (
     LARGEST_ID,
     NO_NUL,
@@ -30,6 +29,7 @@ from annotator.core.requests import (
 from annotator.core.requests import Text as Text
 from annotator.projects.access import find_member
 from annotator.projects.models import Annotator, Project, Role
+from ml.refusal import InvalidRequest
 
 JSON, FORM = "application/json", "multipart/form-data"
 T = TypeVar("T")
