@@ -1,4 +1,4 @@
-"""What every model reads and returns."""
+"""What every model reads and returns, a post at a time. A corpus's are in `predictions`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,7 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
-from ml.questions import group_of
+from ml.gates import shut_by
+from ml.questions import Gate, group_of
 from ml.text.parses import Parse
 
 # For one post: each question's key, and a probability for each of `Codebook.values` in order.
@@ -83,6 +84,12 @@ class ModelOutput:
 
 # For one post: each question's key, and the answer to it.
 Prediction = dict[str, ModelOutput]
+
+
+def behind_shut_gates(gates: Mapping[str, Gate], prediction: Prediction) -> set[str]:
+    """The questions that a post would not be asked, if its gates are as predicted."""
+    values = {key: answer.value for key, answer in prediction.items()}
+    return {key for key in gates if shut_by(key, gates, values)}
 
 
 class Store(Protocol):

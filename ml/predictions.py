@@ -1,11 +1,30 @@
 """The table of predictions: for one question, a vector for each post from each source."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from ml.models.outside.stacking import OutsideVotes
+NO_ANSWER = -1
+
+
+@dataclass(frozen=True)
+class OutsideVotes:
+    """One outside model's answers to one question, with a row for each post."""
+
+    places: np.ndarray  # among the question's values, or `NO_ANSWER`
+    confidence: np.ndarray  # its probability for that value; NaN if it gave none
+
+    @property
+    def is_given(self) -> np.ndarray:
+        return self.places != NO_ANSWER
+
+    def take(self, rows: np.ndarray) -> "OutsideVotes":
+        return OutsideVotes(self.places[rows], self.confidence[rows])
+
+    def one_hot(self, size: int) -> np.ndarray:
+        return (self.places[:, None] == np.arange(size)).astype(float)
 
 
 @dataclass(frozen=True)
@@ -26,6 +45,12 @@ class Predictions:
     confidence: np.ndarray  # its probability
     is_whole: bool  # one run has predicted every post
     outside: Sequence[OutsideVotes]  # each outside model's, with a row for each post of the study
+
+    def only(self, is_kept: np.ndarray) -> "Predictions":
+        """Without our own models' answers on the other posts."""
+        arrays = {name: it for name, it in vars(self).items() if isinstance(it, np.ndarray)}
+        kept: dict[str, Any] = {name: it.compress(is_kept, axis=0) for name, it in arrays.items()}
+        return replace(self, **kept)
 
     @classmethod
     def of(

@@ -11,6 +11,7 @@ from annotator.corpus.models import Post
 from annotator.learning.vectors import FLOAT, VectorField
 from annotator.projects.models import Project, Question
 from ml.codebook import Codebook
+from ml.predictions import Predictions
 from ml.questions import STANCE, TARGET, TOPIC
 from ml.runs.report import Report
 from ml.scheme_file import VALUE_LENGTH
@@ -173,7 +174,7 @@ class PredictedAnswer(ModelAnswer):
 
 
 class PackedAnswers(models.Model):
-    """A copy of one question's `PredictedAnswer`s, from which pages sum up the corpus."""
+    """One question's `Predictions`, packed from its `PredictedAnswer`s and `HeldOutAnswer`s."""
 
     question = models.OneToOneField(
         Question, models.CASCADE, primary_key=True, related_name="packed"
@@ -187,10 +188,7 @@ class PackedAnswers(models.Model):
 
     @property
     def record(self) -> np.dtype:
-        """No post's probabilities come from a model that learnt from that post.
-
-        They are our model's own. Only `value` and `probability` follow outside answers.
-        """
+        """How `content` stores each post, in the order of their ids."""
         size = len(self.values)
         return np.dtype(
             [
@@ -203,18 +201,19 @@ class PackedAnswers(models.Model):
             ]
         )
 
-    @cached_property
-    def answers(self) -> np.ndarray:
-        """A `record` for each post, by id."""
-        return np.frombuffer(self.content, self.record)
-
     @property
-    def one_model_probabilities(self) -> np.ndarray:
-        """One model's for every post: the fast one's, until the slow one has read them all.
-
-        The slow one reads the labelled posts first, so a sample could not correct a mix of the two.
-        """
-        return self.answers["fast_probabilities" if self.is_fast else "probabilities"]
+    def predictions(self) -> Predictions:
+        records = np.frombuffer(self.content, self.record)
+        return Predictions(
+            posts=records["post"],
+            best=records["probabilities"],
+            uniform=records["fast_probabilities" if self.is_fast else "probabilities"],
+            is_fast=records["is_fast"],
+            values=records["value"],
+            confidence=records["probability"],
+            is_whole=self.is_whole,
+            outside=(),
+        )
 
 
 class HeldOutAnswer(ModelAnswer):

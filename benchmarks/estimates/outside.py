@@ -17,7 +17,8 @@ from ml.estimates.estimator import Z
 from ml.estimates.shares import value_shares
 from ml.models.linear.decision_weights import decision_weights
 from ml.models.outside.combiner import fit_combiner
-from ml.models.outside.stacking import Inputs, OutsideVotes, predict_for_estimates
+from ml.models.outside.stacking import Inputs, predict_for_estimates
+from ml.predictions import OutsideVotes
 
 WRONG = 0.15
 

@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from annotator.api.tokens import create_token
 from annotator.core.jobs.running import run_job
-from annotator.learning.predictions.packing import load_packs
+from annotator.learning.predictions.loading import own_predictions
 from annotator.learning.predictions.staleness import live_run
 from annotator.learning.predictions.texts import request_texts
 from annotator.learning.runs.outdated import outdated_reasons
@@ -63,10 +63,10 @@ def test_behind_a_shut_gate_there_are_probabilities_and_a_suggestion_but_no_answ
     assert tuple(answers["p19", key] for key in KEYS) == CASES[1][1:]
     assert [answers.get(("p20", key)) for key in KEYS] == ["no", None, None, "1"]
     frame = question_for(coded, "choice:frame")
-    packed = load_packs(coded, [frame])[frame.pk].answers
-    assert packed["value"][18:].tolist() == [0, 1, -1]
-    assert packed["probabilities"].shape == (21, 6)
-    assert np.allclose(packed["probabilities"].sum(axis=1), 1)
+    packed = own_predictions(coded, frame)
+    assert packed.values[18:].tolist() == [0, 1, -1]
+    assert packed.best.shape == (21, 6)
+    assert np.allclose(packed.best.sum(axis=1), 1)
     assert coded.queue_rows.get(post__key="p20").suggestion.keys() == set(KEYS)
 
 

@@ -49,7 +49,7 @@ def test_a_random_sample_is_read_and_then_only_the_most_doubted(sampled):
     train(sampled)
     fast = PredictedAnswer.objects.filter(model="entail-fast").order_by("probability", "post")
     doubted = set(fast.values_list("post", flat=True)[:3])
-    before = PackedAnswers.objects.get().one_model_probabilities
+    before = PackedAnswers.objects.get().predictions.uniform
     settle(sampled)
     assert read(sampled) == sample | doubted
     status = encoding_status(sampled)
@@ -58,7 +58,7 @@ def test_a_random_sample_is_read_and_then_only_the_most_doubted(sampled):
     pack = PackedAnswers.objects.get()
     assert pack.answered_by == {"entail": 9, "entail-fast": 11}
     # Estimates must not see which posts the slow model was given.
-    assert pack.one_model_probabilities == pytest.approx(before, abs=1e-6)
+    assert pack.predictions.uniform == pytest.approx(before, abs=1e-6)
 
 
 def test_the_rest_is_read_too_if_that_is_quick(sampled, monkeypatch):

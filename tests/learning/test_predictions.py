@@ -10,9 +10,9 @@ from annotator.core.errors import Conflict
 from annotator.core.jobs.inline import finish_jobs
 from annotator.files.exports.exporting import TABLES
 from annotator.learning.models import HeldOutAnswer, Schedule
+from annotator.learning.predictions.loading import own_predictions
 from annotator.learning.predictions.packing import (
     finish_packing,
-    load_packs,
     packing_jobs,
 )
 from annotator.learning.predictions.predicting import refresh_batch
@@ -31,8 +31,7 @@ from tests.learning.studies import look, retrain
 def packed(project):
     Schedule.objects.update(needs_packing=True)
     finish_packing(project)
-    stance = question_for(project, "stance")
-    return load_packs(project, [stance])[stance.pk]
+    return own_predictions(project, question_for(project, "stance"))
 
 
 def out_of_fold(run, key):
@@ -51,7 +50,7 @@ def test_a_training_post_and_its_copy_are_packed_out_of_fold(trained):
     pack, expected = packed(trained), out_of_fold(run, "p4")
     own = question_for(trained, "stance").predicted.get(post__key="p4").probabilities
     assert pack.is_whole and own != pytest.approx(expected)
-    assert pack.answers["probabilities"][[4, -1]] == pytest.approx(np.array([expected] * 2))
+    assert pack.best[[4, -1]] == pytest.approx(np.array([expected] * 2))
 
 
 def test_packs_stay_out_of_fold_while_two_runs_share_the_corpus(trained):
@@ -59,7 +58,7 @@ def test_packs_stay_out_of_fold_while_two_runs_share_the_corpus(trained):
     refresh_batch(second, [trained.posts.get(key="p5").pk])
     pack = packed(trained)
     expected = np.array([out_of_fold(first, "p4"), out_of_fold(second, "p5")])
-    assert not pack.is_whole and pack.answers["probabilities"][4:6] == pytest.approx(expected)
+    assert not pack.is_whole and pack.best[4:6] == pytest.approx(expected)
 
 
 def test_a_pack_has_the_best_models_probabilities_and_one_models(trained):
@@ -68,18 +67,18 @@ def test_a_pack_has_the_best_models_probabilities_and_one_models(trained):
     rows.filter(post__key="p39").update(probabilities=[0.25, 0.75], is_fast=True)
     rows.filter(post__key="p37").update(probabilities=[0.25, 0.75])  # the two happen to agree
     pack = packed(trained)
-    assert pack.answers["probabilities"][38:40].tolist() == [[1, 0], [0.25, 0.75]]
-    assert pack.answers["is_fast"][37:40].tolist() == [False, False, True]
-    assert pack.one_model_probabilities[38:40].tolist() == [[0.25, 0.75]] * 2
+    assert pack.best[38:40].tolist() == [[1, 0], [0.25, 0.75]]
+    assert pack.is_fast[37:40].tolist() == [False, False, True]
+    assert pack.uniform[38:40].tolist() == [[0.25, 0.75]] * 2
 
 
 def test_a_pack_follows_its_questions_values(trained):
-    before = packed(trained).answers["probabilities"]
+    before = packed(trained).best
     trained.sides = SIDES | {"none": "Neither."}
     trained.save()
     stance = question_for(trained, "stance")
-    assert not len(load_packs(trained, [stance])[stance.pk].answers)
-    after = packed(trained).answers["probabilities"]
+    assert not len(own_predictions(trained, stance).posts)
+    after = packed(trained).best
     assert after == pytest.approx(np.pad(before, [(0, 0), (0, 1)]), abs=1e-6)
 
 

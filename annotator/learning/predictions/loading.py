@@ -1,13 +1,15 @@
 """Loading a project's table of predictions."""
 
 from collections import Counter
+from dataclasses import replace
 
+import numpy as np
 from django.db.models import Count
 
 from annotator.labelling.models import Answer
 from annotator.learning.models import PackedAnswers
-from annotator.learning.outside.votes import read_answers, ready_models, votes_on
-from annotator.learning.predictions.packing import load_packs
+from annotator.learning.outside.votes import read_votes, ready_models
+from annotator.learning.vectors import FLOAT
 from annotator.projects.models import Project, Question
 from annotator.projects.questions import asked_questions
 from ml.posts import Posts
@@ -17,27 +19,24 @@ from ml.questions import TOPIC, kind_of, name_of
 
 def load_predictions(project: Project, posts: Posts, key: str) -> Predictions:
     question = project.questions.get(kind=kind_of(key), name=name_of(key))
-    pack, models = load_packs(project, [question])[question.pk], ready_models(project)
-    is_known = posts.has(pack.answers["post"])
-    answers = pack.answers.compress(is_known)
-    outside = (
-        posts.memo(
-            ("outside", models, question.pk, *pack.values, project.revision),
-            lambda: votes_on(read_answers(models, [question.pk], pack.values), models, posts.ids),
-        )
-        if models
-        else ()
+    own, values = own_predictions(project, question), project.describe(question).values
+    own = own.only(posts.has(own.posts))
+    if not (models := ready_models(project)):
+        return own
+    outside = posts.memo(
+        ("outside", models, question.pk, *values, project.revision),
+        lambda: read_votes(models, question.pk, values, posts.ids, is_corpus=True),
     )
-    return Predictions(
-        posts=answers["post"],
-        best=answers["probabilities"],
-        uniform=pack.one_model_probabilities.compress(is_known, axis=0),
-        is_fast=answers["is_fast"],
-        values=answers["value"],
-        confidence=answers["probability"],
-        is_whole=pack.is_whole,
-        outside=outside,
-    )
+    return replace(own, outside=outside)
+
+
+def own_predictions(project: Project, question: Question) -> Predictions:
+    """Empty, unless they were packed for the values that the question has now."""
+    values = list(project.describe(question).values)
+    pack = PackedAnswers.objects.filter(question=question).first()
+    if pack and pack.values == values:
+        return pack.predictions
+    return Predictions.of(np.empty(0, np.int64), np.empty((0, len(values)), FLOAT))
 
 
 def ranked_topics(project: Project) -> list[Question]:

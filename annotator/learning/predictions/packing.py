@@ -55,17 +55,6 @@ class Row(NamedTuple):
 OutOfFold = dict[tuple[int, str | None], Sequence[Any]]
 
 
-def load_packs(project: Project, questions: Iterable[Question]) -> dict[int, PackedAnswers]:
-    """By question id. A pack is empty if there is none for the values that its question has now."""
-    values = {question.pk: list(project.describe(question).values) for question in questions}
-    packs = {
-        pk: PackedAnswers(values=own, posts=0, content=b"", is_whole=False, is_fast=False)
-        for pk, own in values.items()
-    }
-    stored = PackedAnswers.objects.in_bulk(values)
-    return packs | {pk: pack for pk, pack in stored.items() if pack.values == values[pk]}
-
-
 def packing_jobs(project: Project) -> QuerySet[Job]:
     return project.jobs.filter(kind=pack_predictions.name)
 

@@ -24,8 +24,7 @@ from annotator.learning.predictions.answers import answer_cells, insert_answers,
 from annotator.learning.predictions.staleness import check_predictions
 from annotator.learning.runs.examples import AskedPost, ask_posts, model_posts
 from annotator.projects.models import Project
-from ml.data import ParsedPost, Prediction
-from ml.gates import shut_by
+from ml.data import ParsedPost, Prediction, behind_shut_gates
 from ml.models.base import CannotTrain
 from ml.readers.outputs import EncoderUnavailable
 from ml.refusal import Refusal
@@ -55,12 +54,6 @@ def predict(run: Run, posts: Sequence[ParsedPost], *, encode: bool) -> list[Pred
         return system.predict(posts)
     except (CannotTrain, EncoderUnavailable) as cause:
         raise Refusal(str(cause)) from None
-
-
-def behind_shut_gates(run: Run, prediction: Prediction) -> set[str]:
-    """The questions that a post would not be asked, if its gates are as predicted."""
-    gates, values = run.codebook.gates, {key: answer.value for key, answer in prediction.items()}
-    return {key for key in gates if shut_by(key, gates, values)}
 
 
 def refresh_batch(
@@ -111,7 +104,7 @@ def _write(
     for each, prediction in predicted:
         # The run may know a tag that is retired by now, and not know one that is new.
         answers = {key: prediction[key] for key in each.questions if key in prediction}
-        shut, suggested = behind_shut_gates(run, prediction), {}
+        shut, suggested = behind_shut_gates(run.codebook.gates, prediction), {}
         for key, answer in answers.items():
             asked = each.questions[key]
             # An annotator who opens a gate that the model would shut still gets a suggestion.

@@ -6,7 +6,7 @@ from annotator.labelling.selection import queue_head, rank_by_model
 from annotator.learning.models import Run
 from annotator.learning.runs.examples import load_head
 from annotator.projects.models import Selection
-from ml.gates import shut_by
+from ml.data import behind_shut_gates
 from ml.runs.active_learning import priorities
 from ml.runs.model_selection import Chooser
 from ml.runs.pipeline import refit
@@ -27,9 +27,8 @@ def reorder_next_posts(live: Run, study: Experiment, chooser: Chooser) -> None:
         return
     asked = []
     for prediction in system.predict(posts):
-        values = {key: answer.value for key, answer in prediction.items()}
-        opened = (key for key in prediction if not shut_by(key, gates, values))
-        asked.append({key: prediction[key].probabilities for key in opened})
+        shut = behind_shut_gates(gates, prediction)
+        asked.append({key: it.probabilities for key, it in prediction.items() if key not in shut})
     # Ahead of the live run's ranks, and never ahead of those that the coming run will give.
     ranks = priorities(asked) - (live.pk + 1)
     rank_by_model(project, {post.id: rank for post, rank in zip(posts, ranks, strict=True)})

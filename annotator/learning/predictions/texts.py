@@ -16,7 +16,7 @@ from annotator.learning.models import Run
 from annotator.learning.predictions.staleness import live_run
 from annotator.learning.runs.examples import AskedPost, model_posts
 from annotator.projects.models import Project
-from ml.data import Prediction
+from ml.data import Prediction, behind_shut_gates
 from ml.refusal import Refusal
 
 MOST_TEXTS = 200
@@ -69,9 +69,7 @@ def _require_run(project: Project) -> Run:
 
 
 def _describe(run: Run, post: AskedPost, prediction: Prediction) -> dict[str, Any]:
-    from annotator.learning.predictions.predicting import behind_shut_gates
-
-    answers, shut = [], behind_shut_gates(run, prediction)
+    answers, shut = [], behind_shut_gates(run.codebook.gates, prediction)
     for key, asked in post.questions.items():
         if key not in shut and (answer := prediction.get(key)):
             values = run.codebook.values(key)

@@ -7,10 +7,11 @@ import numpy as np
 from django.utils.safestring import SafeString
 
 from annotator.core.pages.charts import Point, line_chart
-from annotator.learning.models import PackedAnswers, Run
+from annotator.learning.models import Run
 from annotator.learning.sections.models import packs_of
 from annotator.learning.sections.scores import in_points, score_lines
 from annotator.learning.templatetags.scores import with_interval
+from ml.predictions import Predictions
 from ml.runs.coverage import Cutoff, accuracy_by_coverage, widest_coverage
 from ml.runs.report import TEST, CurvePoint, GroupReport
 
@@ -67,7 +68,7 @@ def coverage_section(run: Run, report: GroupReport, wanted: float) -> Coverage:
     questions = packs.values("question")
     # The test posts are encoded first, so their model may be better than most of the corpus's.
     fast = packs.filter(is_fast=True).exists()
-    corpus = [_confidence(pack, fast) for pack in packs.iterator(20)]
+    corpus = [_confidence(pack.predictions, fast) for pack in packs.iterator(20)]
     held_out = run.held_out.filter(question__in=questions, is_test=report.basis == TEST)
     columns = ("post", "consensus", "probability", "value", "fast_probabilities")
     values, judged = run.codebook.values(report.group), []
@@ -90,9 +91,9 @@ def coverage_section(run: Run, report: GroupReport, wanted: float) -> Coverage:
     )
 
 
-def _confidence(pack: PackedAnswers, fast: bool) -> np.ndarray:
-    found = pack.one_model_probabilities.max(axis=1) if fast else pack.answers["probability"]
-    return found[pack.answers["value"] >= 0]
+def _confidence(predictions: Predictions, fast: bool) -> np.ndarray:
+    found = predictions.uniform.max(axis=1) if fast else predictions.confidence
+    return found[predictions.values >= 0]
 
 
 def _coverage_chart(curve: Sequence[Cutoff], wanted: float) -> SafeString:

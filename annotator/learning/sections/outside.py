@@ -14,7 +14,7 @@ from annotator.labelling.history import load_answers
 from annotator.learning.models import Run
 from annotator.learning.outside.live import load_held_out
 from annotator.learning.outside.models import OutsideAnswer, OutsideModel
-from annotator.learning.outside.votes import read_answers, votes_on
+from annotator.learning.outside.votes import read_votes
 from annotator.learning.predictions.staleness import live_run
 from annotator.learning.sections.scores import title_of
 from annotator.projects.models import Project, Question
@@ -22,7 +22,8 @@ from annotator.projects.questions import asked_questions, load_codebook
 from annotator.results.study import load_study
 from ml.figure import Figure
 from ml.models.outside.agreement import ModelAgreement, compare_with_people
-from ml.models.outside.stacking import NO_ANSWER, follows_sample
+from ml.models.outside.stacking import follows_sample
+from ml.predictions import NO_ANSWER
 from ml.questions import traits_of
 from ml.records import NO_VALUE
 from ml.runs.scores import main_metric
@@ -131,8 +132,7 @@ class _Scorer:
         for pk in np.unique(self.units["question"]).tolist():
             rows = self.units["question"] == pk
             posts = self.units["post"][rows]
-            answers = read_answers(self.ids, [pk], self.values, posts.tolist())
-            places[:, rows] = [it.places for it in votes_on(answers, self.ids, posts)]
+            places[:, rows] = [it.places for it in read_votes(self.ids, pk, self.values, posts)]
         return places
 
     def _spelt(self, places: np.ndarray) -> Answers:

@@ -10,32 +10,14 @@ from typing import Self
 
 import numpy as np
 
+from ml.predictions import OutsideVotes
 from ml.runs.folds import FOLDS, fold_numbers
 
-NO_ANSWER = -1
 MOST_LABELS = 5_000  # plenty for so few weights
 LEAST_GAIN = 3.0  # in log-likelihood, for an outside model to be let in
 SUREST = 0.999  # language models claim far more
 # The prior's precision. Our own slope starts from 1, and every other weight from 0.
 OWN_FIRMNESS, VOTE_FIRMNESS, CONFIDENCE_FIRMNESS, INTERCEPT_FIRMNESS = 4.0, 0.1, 2.0, 1.0
-
-
-@dataclass(frozen=True)
-class OutsideVotes:
-    """One outside model's answers to one question, with a row for each post."""
-
-    places: np.ndarray  # among the question's values, or `NO_ANSWER`
-    confidence: np.ndarray  # its probability for that value; NaN if it gave none
-
-    @property
-    def is_given(self) -> np.ndarray:
-        return self.places != NO_ANSWER
-
-    def take(self, rows: np.ndarray) -> "OutsideVotes":
-        return OutsideVotes(self.places[rows], self.confidence[rows])
-
-    def one_hot(self, size: int) -> np.ndarray:
-        return (self.places[:, None] == np.arange(size)).astype(float)
 
 
 @dataclass(frozen=True)

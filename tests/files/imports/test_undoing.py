@@ -10,7 +10,7 @@ from annotator.files.imports.undoing import plan_undo, undo_import
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.tasks import preparing_jobs
 from annotator.learning.models import PredictedAnswer
-from annotator.learning.predictions.packing import load_packs
+from annotator.learning.predictions.loading import own_predictions
 from annotator.learning.predictions.staleness import live_run
 from tests.factories import debate_texts, label_next, make_project
 from tests.files.archive.contents import exported, results
@@ -129,7 +129,7 @@ def test_predictions_follow(db, ready):
     project.refresh_from_db()
     assert live_run(project).training_posts < learnt.training_posts
     assert len(exported(project, "predictions")) == 24
-    assert [pack.posts for pack in load_packs(project, project.questions.all()).values()] == [24]
+    assert len(own_predictions(project, project.questions.get()).posts) == 24
     ready(project, posts(range(30, 33)))
     call_command("undo_import", "town", first.pk)
     assert (live_run(project), PredictedAnswer.objects.count()) == (None, 0)

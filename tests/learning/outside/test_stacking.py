@@ -8,14 +8,15 @@ from annotator.files.archive.writing import archive
 from annotator.files.downloads import save
 from annotator.files.imports.importing import restore_file
 from annotator.learning.models import PredictedAnswer
-from annotator.learning.predictions.packing import load_packs
+from annotator.learning.predictions.loading import own_predictions
 from annotator.learning.predictions.refreshing import finish_predictions
 from annotator.learning.runs.requesting import request_run, run_jobs
 from annotator.learning.sections.outside import outside_section
 from annotator.learning.templatetags.scores import system_title
 from annotator.results.report.document import report
 from ml.models.outside.agreement import compare_with_people
-from ml.models.outside.stacking import Inputs, OutsideVotes, cross_predict
+from ml.models.outside.stacking import Inputs, cross_predict
+from ml.predictions import OutsideVotes
 from tests.factories import add_labels, add_posts
 from tests.learning.corpora import label_from_file
 from tests.learning.outside.conftest import GOOD, NOISE, POSTS, TRUTH, column, stored
@@ -116,9 +117,9 @@ def test_the_live_answer_follows_a_model_that_knows_better(project, imported):
 
     def live():
         finish_predictions(project)
-        [pack] = load_packs(project, project.questions.all()).values()
+        pack = own_predictions(project, project.questions.get())
         rows = PredictedAnswer.objects.order_by("post")
-        return [it.value for it in rows], rows[0].model, pack.answers["probabilities"].tolist()
+        return [it.value for it in rows], rows[0].model, pack.best.tolist()
 
     own = live()
     imported(column(TRUTH[:80]))
