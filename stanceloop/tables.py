@@ -12,9 +12,8 @@ from ml import records
 from ml.analyses.plans import Pace
 from ml.answers import Answers
 from ml.codebook import Codebook
-from ml.models.outside.stacking import NO_ANSWER, OutsideVotes
 from ml.posts import Posts
-from ml.predictions import Predictions
+from ml.predictions import NO_ANSWER, OutsideVotes, Predictions
 from ml.questions import traits_of
 from ml.sample import Sample, TopicWork
 from ml.study import Study
