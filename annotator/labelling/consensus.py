@@ -50,7 +50,7 @@ def read_units(
     units = [
         Unit(
             *(post, questions[pk], reasons[reason], states[gate], bases[basis], is_disputed),
-            *(values[pk][place] for place in places),  # type: ignore[arg-type]
+            *(values[pk][place] for place in places),
         )
         for post, pk, reason, gate, basis, is_disputed, *places in rows
     ]

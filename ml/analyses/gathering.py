@@ -38,8 +38,8 @@ def gather_evidence(study: "Study", key: str) -> Evidence:
         posts.spread(labels.posts, it, np.nan) for it in (labels.mean, labels.unaided)
     )
     for gate, passes in gates:
-        of_gate = study.answers.labels(gate)
-        shut = posts.holds(of_gate.posts[of_gate.unaided @ passes <= 0.5]) & np.isnan(answers[:, 0])
+        said = study.answers.labels(gate)
+        shut = posts.holds(said.posts[said.unaided @ passes <= 0.5]) & np.isnan(answers[:, 0])
         answers[shut] = unaided[shut] = 0
     is_labelled = ~np.isnan(unaided[:, 0])
     if is_topic:
