@@ -282,7 +282,6 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Stanceloop",
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
-    "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [],  # leaves each list of choices in its field
     "SORT_OPERATIONS": False,
 }

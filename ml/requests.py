@@ -14,10 +14,11 @@ class Request(BaseModel):
 class Scope(Request):
     """What a figure is about."""
 
-    unit: Literal["post", "author"] = Field("post", description="What counts once.")
-    weight: str = Field("", description="A column that holds each post's weight.")
+    unit: Literal["post", "author"] = Field(default="post", description="What counts once.")
+    weight: str = Field(default="", description="A column that holds each post's weight.")
     population: Literal["kind", "corpus"] = Field(
-        "kind", description="Intervals for more posts of this kind, or for exactly this corpus."
+        default="kind",
+        description="Intervals for more posts of this kind, or for exactly this corpus.",
     )
 
     @property
@@ -26,16 +27,20 @@ class Scope(Request):
 
 
 class Dates(Request):
-    dates: Literal["", "day", "month"] = Field("", description="Which comes first in 01/02/25.")
+    dates: Literal["", "day", "month"] = Field(
+        default="", description="Which comes first in 01/02/25."
+    )
 
 
 class Cutting(Dates):
     """How to cut a column of dates or numbers into groups."""
 
     period: Literal["", "day", "week", "month", "quarter", "year"] = Field(
-        "", description="For a column of dates."
+        default="", description="For a column of dates."
     )
-    bands: str = Field("", description="Where the bands of a number start (30,45), or `none`.")
+    bands: str = Field(
+        default="", description="Where the bands of a number start (30,45), or `none`."
+    )
 
 
 class Outcome(Scope):
@@ -44,17 +49,20 @@ class Outcome(Scope):
 
 
 class Correcting(Request):
-    correction: Literal["holm", "bh", "none"] = Field("holm", description="For many tests.")
+    correction: Literal["holm", "bh", "none"] = Field(default="holm", description="For many tests.")
 
 
-class SharesRequest(Scope, Cutting):
-    by: str = Field("", description="A column of the posts' files, to split them by.")
-    topics: bool = Field(False, description="With the key topics.")
+class CorpusSharesRequest(Scope):
+    topics: bool = Field(default=False, description="With the key topics.")
+
+
+class SharesRequest(CorpusSharesRequest, Cutting):
+    by: str = Field(default="", description="A column of the posts' files, to split them by.")
 
 
 class CompareRequest(Outcome, Cutting, Correcting):
     by: str = Field(description="A column of the posts' files.")
-    groups: tuple[str, ...] = Field((), description="By default, those with enough labels.")
+    groups: tuple[str, ...] = Field(default=(), description="By default, those with enough labels.")
 
 
 class TrendRequest(Outcome, Cutting):
@@ -70,4 +78,6 @@ class DividingRequest(Scope, Correcting):
 
 
 class PlanRequest(Scope):
-    margin: float = Field(USUAL_MARGIN, description="Half the width of the interval, such as 0.03.")
+    margin: float = Field(
+        default=USUAL_MARGIN, description="Half the width of the interval, such as 0.03."
+    )

@@ -18,7 +18,7 @@ from rest_framework.views import APIView
 
 from annotator.api.errors import ERRORS, Error
 from annotator.api.views.base import JSON, OneRenderer, Operation, adapter_of
-from annotator.core.requests import NO_NUL, StrictRequest, options_of
+from annotator.core.requests import NO_NUL, options_of, required_of
 
 BINARY = {"type": "string", "format": "binary"}
 
@@ -49,8 +49,7 @@ class RouteSchema(AutoSchema):
 
     @property
     def operation(self) -> Operation:
-        older = Operation("", "admin", StrictRequest, {}, NoneType, (), ())
-        return getattr(getattr(self.view, self.method.lower()), "operation", older)
+        return getattr(self.view, self.method.lower()).operation
 
     def get_operation_id(self) -> str:
         return self.operation.name
@@ -65,14 +64,12 @@ class RouteSchema(AutoSchema):
         return f"{super().get_description()}\n\nRole: {self.operation.role or 'any account'}."
 
     def get_override_parameters(self) -> list[Any]:
-        if self.view.query_class:
-            return [self.view.query_class]
         query = self.operation.query
         return [
             OpenApiParameter(
                 name,
                 _in_query(schema),
-                required=query.model_fields[name].is_required(),
+                required=name in required_of(query),
                 description=schema.get("description", ""),
             )
             for name, schema in options_of(query).items()
@@ -80,12 +77,11 @@ class RouteSchema(AutoSchema):
 
     def _get_request_body(self, direction: Any = "request") -> dict[str, Any] | None:
         if not (bodies := self.operation.bodies):
-            return None if self.operation.name else super()._get_request_body()
+            return None
         content = {
             media: {"schema": self._schema(it, "validation")} for media, it in bodies.items()
         }
-        must = any(it.is_required() for it in bodies[JSON].model_fields.values())
-        return {"content": content, "required": must}
+        return {"content": content, "required": bool(required_of(bodies[JSON]))}
 
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
         def holding(shape: Any) -> dict[str, Any]:
@@ -99,8 +95,7 @@ class RouteSchema(AutoSchema):
         # A file can be refused while its predictions are due.
         unsent = (413, 415) if own.files else (409, 413, 415)
         left_out = (405, 500, *(unsent if self.method == "GET" else ()))
-        found = {str(status): success | {"description": ""} for status in own.statuses}
-        return (found or super()._get_response_bodies()) | {
+        return {str(status): success | {"description": ""} for status in own.statuses} | {
             str(status): error | {"description": meaning}
             for status, (_, meaning) in ERRORS.items()
             if status not in left_out

@@ -7,11 +7,11 @@ from annotator.api import pages
 from annotator.api.errors import error_body
 from annotator.api.openapi import Document
 from annotator.api.views import (
+    agreement,
     choices,
     consensus,
     crowd,
     estimates,
-    figures,
     files,
     jobs,
     labelling,
@@ -59,13 +59,13 @@ of_project = [
     path("crowd/checks/", crowd.CheckList.as_view(), name="checks"),
     path("crowd/checks/adjudicated/", crowd.AdjudicatedChecks.as_view(), name="add_check"),
     path("crowd/checks/<int:id>/remove/", crowd.RemoveCheck.as_view(), name="remove_check"),
-    path("agreement/", figures.AgreementFigures.as_view(), name="agreement"),
+    path("agreement/", agreement.AgreementFigures.as_view(), name="agreement"),
     path("runs/", runs.RunList.as_view(), name="runs"),
     path("runs/cancel/", runs.CancelRun.as_view(), name="cancel_run"),
     path("runs/<int:id>/", runs.RunDetail.as_view(), name="run"),
     path("runs/<int:id>/restore/", runs.RestoreRun.as_view(), name="restore_run"),
     path("rules/", runs.LiveRules.as_view(), name="rules"),
-    path("shares/", figures.ShareFigures.as_view(), name="shares"),
+    path("shares/", estimates.CorpusShares.as_view(), name="shares"),
     path("shares/groups/", estimates.SharesByGroup.as_view(), name="group_shares"),
     path("compare/", estimates.Compare.as_view(), name="compare"),
     path("compare/pairs/", estimates.ComparePairs.as_view(), name="compare_pairs"),

@@ -53,6 +53,10 @@ def options_of(request: type[BaseModel]) -> dict[str, dict[str, Any]]:
     return options
 
 
+def required_of(request: type[BaseModel]) -> list[str]:
+    return [it.alias or name for name, it in request.model_fields.items() if it.is_required()]
+
+
 def lists_of(request: type[BaseModel]) -> set[str]:
     return {name for name, it in options_of(request).items() if it.get("type") == "array"}
 
@@ -129,7 +133,7 @@ def add_flags(parser: ArgumentParser, request: type[BaseModel], **spellings: Any
         said = schema.get("description", "").replace("%", "%%")
         if isinstance(default := schema.get("default"), str | float):
             said += f" Default: {default}."
-        how = {"help": said.strip(), "default": None}
+        how: dict[str, Any] = {"help": said.strip(), "default": None}
         if schema.get("type") == "boolean":
             how["action"] = "store_true"
         elif schema.get("type") == "array":
@@ -140,7 +144,7 @@ def add_flags(parser: ArgumentParser, request: type[BaseModel], **spellings: Any
             how["metavar"] = "N"
         how |= spelling
         if (flag := how.pop("flag", f"--{name.replace('_', '-')}")).startswith("-"):
-            how = {"dest": name, "required": request.model_fields[name].is_required()} | how
+            how = {"dest": name, "required": name in required_of(request)} | how
         parser.add_argument(flag, **how)
 
 

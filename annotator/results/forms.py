@@ -1,24 +1,35 @@
 """What the pages about posts and results read from their address."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 from django import forms
 from django.http import QueryDict
+from django.utils.datastructures import MultiValueDict
 
+from annotator.core.requests import check_names, lists_of, options_of, read_query
 from annotator.corpus.loading import column_uses, load_corpus
 from annotator.learning.predictions.loading import ranked_topics
 from annotator.projects.models import Annotator, Project, Question
 from annotator.projects.questions import asked_questions, common_questions
-from annotator.results.oversampling import LARGEST_FACTOR, USUAL_FACTOR
+from annotator.results.oversampling import LARGEST_FACTOR, USUAL_FACTOR, OversampleRequest
 from annotator.results.search import ANY, DIFFERENT, LEAST_SURE, MISSING, SUREST, Search
 from ml.analyses.comparisons import CORRECTIONS
 from ml.columns.dates import DAY_FIRST, MONTH_FIRST, PERIODS
 from ml.columns.uses import ColumnUses
-from ml.estimates.differences import HOLM
 from ml.posts import AUTHOR
 from ml.questions import OPINIONS, STANCE, TOPIC
-from ml.requests import USUAL_MARGIN, Cutting, Scope
+from ml.requests import (
+    USUAL_MARGIN,
+    CompareRequest,
+    Correcting,
+    Cutting,
+    DividingRequest,
+    PlanRequest,
+    RegressRequest,
+    Request,
+    Scope,
+)
 
 Choices = list[tuple[str, str]]
 TOPICS_TO_TEST = 20
@@ -28,18 +39,19 @@ def _plain(values: Any, blank: str = "") -> Choices:
     return [("", blank), *((value, value) for value in values)]
 
 
-class ScopeForm(forms.Form):
-    """What the figures are about."""
+def _options(request: type[Request], name: str, words: dict[str, str]) -> Choices:
+    """A menu of the request's own values. The default is sent as nothing."""
+    option = options_of(request)[name]
+    return [
+        ("" if it == option["default"] else it, words.get(it, it.capitalize()))
+        for it in option["enum"]
+    ]
 
-    unit = forms.ChoiceField(
-        label="Count", choices=[("", "Posts"), (AUTHOR, "Authors")], required=False
-    )
-    weight = forms.ChoiceField(label="Weight by", required=False)
-    population = forms.ChoiceField(
-        label="Intervals are for",
-        choices=[("", "More posts of this kind"), ("corpus", "Exactly these posts")],
-        required=False,
-    )
+
+class AddressForm(forms.Form):
+    """A page's controls. The menus depend on the project, and on who is looking."""
+
+    shared: type[Request] = Request  # its options are read whether or not they have a control
 
     def __init__(self, member: Annotator, data: QueryDict) -> None:
         super().__init__(data)
@@ -47,16 +59,18 @@ class ScopeForm(forms.Form):
         # A file's columns often give the answer away, and reviewers label too.
         self.columns = load_corpus(self.project).column_names if member.is_admin else []
         self.uses = column_uses(self.project) if self.columns else ColumnUses()
-        self._offer_columns("weight", self.uses.weights, "Nothing")
 
-    def scope(self) -> Scope:
-        data = self.cleaned_data
-        return Scope(**{name: data[name] for name in Scope.model_fields if data[name]})
-
-    def scope_fields(self) -> list[forms.BoundField]:
-        has_weights = bool(self.uses.weights or self.data.get("weight"))
-        offered = {"unit": AUTHOR in self.columns, "weight": has_weights, "population": True}
-        return [self[name] for name, is_offered in offered.items() if is_offered]
+    @classmethod
+    def read(cls, member: Annotator, query: QueryDict, *also: str) -> Self:
+        """`also` names what else the page reads from its address."""
+        lists = [
+            name
+            for name, it in cls.base_fields.items()
+            if isinstance(it, forms.MultipleChoiceField)
+        ]
+        known = dict.fromkeys([*cls.base_fields, *options_of(cls.shared), *also])
+        check_names(query, known, [*lists, *lists_of(cls.shared)])
+        return cls(member, query)
 
     def _offer(self, name: str, choices: Choices) -> None:
         self.fields[name].choices = choices  # type: ignore[attr-defined]
@@ -70,16 +84,55 @@ class ScopeForm(forms.Form):
         self.fields[name].widget.choices = choices if blank else choices[1:]
 
 
-class CutForm(ScopeForm):
-    """A column of the posts' files, and how to read it if it holds dates or numbers."""
+class ScopeForm(AddressForm):
+    """What the figures are about."""
 
-    column = forms.ChoiceField(label="Split by", required=False)
-    period = forms.ChoiceField(choices=_plain(PERIODS, "To fit"), required=False)
+    shared = Scope
+    unit = forms.ChoiceField(
+        label="Count",
+        choices=_options(Scope, "unit", {"post": "Posts", AUTHOR: "Authors"}),
+        required=False,
+    )
+    weight = forms.ChoiceField(label="Weight by", required=False)
+    population = forms.ChoiceField(
+        label="Intervals are for",
+        choices=_options(
+            Scope,
+            "population",
+            {"kind": "More posts of this kind", "corpus": "Exactly these posts"},
+        ),
+        required=False,
+    )
+
+    def __init__(self, member: Annotator, data: QueryDict) -> None:
+        super().__init__(member, data)
+        self.query = data
+        self._offer_columns("weight", self.uses.weights, "Nothing")
+
+    def scope(self) -> Scope:
+        """A control that is left as it stands sends an empty value."""
+        given = {name: list(filter(None, self.query.getlist(name))) for name in options_of(Scope)}
+        return read_query(Scope, MultiValueDict({name: it for name, it in given.items() if it}))
+
+    def scope_fields(self) -> list[forms.BoundField]:
+        has_weights = bool(self.uses.weights or self.data.get("weight"))
+        offered = {"unit": AUTHOR in self.columns, "weight": has_weights, "population": True}
+        return [self[name] for name, is_offered in offered.items() if is_offered]
+
+
+class DatesForm(AddressForm):
     dates = forms.ChoiceField(
         label="Dates have",
         choices=[("", "Not known"), (DAY_FIRST, "The day first"), (MONTH_FIRST, "The month first")],
         required=False,
     )
+
+
+class CutForm(DatesForm):
+    """A column of the posts' files, and how to read it if it holds dates or numbers."""
+
+    column = forms.ChoiceField(label="Split by", required=False)
+    period = forms.ChoiceField(choices=_plain(PERIODS, "To fit"), required=False)
     bands = forms.CharField(
         label="Bands start at",
         required=False,
@@ -104,18 +157,10 @@ class CutForm(ScopeForm):
         return Cutting(**{name: data[name] for name in Cutting.model_fields})
 
 
-class OutcomeForm(CutForm):
+class OutcomeForm(ScopeForm):
     """One answer to one question, whose share is compared or explained."""
 
     outcome = forms.ChoiceField(label="Share of", required=False)
-    first = forms.CharField(required=False)
-    second = forms.CharField(required=False)
-    correction = forms.ChoiceField(
-        label="Correct for many tests by", choices=CORRECTIONS.items(), required=False
-    )
-    on = forms.MultipleChoiceField(
-        label="Explained by", required=False, widget=forms.CheckboxSelectMultiple
-    )
 
     def __init__(self, member: Annotator, data: QueryDict) -> None:
         super().__init__(member, data)
@@ -133,13 +178,54 @@ class OutcomeForm(CutForm):
                 for key, (it, value) in self.outcomes.items()
             ],
         )
-        self._offer_columns("on", self.uses.terms)
 
-    def clean_outcome(self) -> tuple[Question, str] | None:
-        return self.outcomes.get(self.cleaned_data["outcome"] or next(iter(self.outcomes), ""))
+    def asked(self) -> dict[str, Any]:
+        """The fields of an `Outcome`."""
+        question, value = self.outcomes[self.cleaned_data["outcome"] or next(iter(self.outcomes))]
+        return dict(self.scope()) | {"question": question.key, "value": value}
+
+
+class CorrectionForm(ScopeForm):
+    correction = forms.ChoiceField(
+        label="Correct for many tests by", choices=CORRECTIONS.items(), required=False
+    )
 
     def clean_correction(self) -> str:
-        return str(self.cleaned_data["correction"] or HOLM)
+        return self.cleaned_data["correction"] or Correcting().correction
+
+
+class DividingForm(CorrectionForm):
+    def request(self) -> DividingRequest:
+        return DividingRequest(**dict(self.scope()), correction=self.cleaned_data["correction"])
+
+
+class CompareForm(OutcomeForm, CutForm, CorrectionForm):
+    first = forms.CharField(required=False)
+    second = forms.CharField(required=False)
+
+    def request(self) -> CompareRequest:
+        data = self.cleaned_data
+        return CompareRequest(
+            **self.asked(),
+            **dict(self.cutting()),
+            by=self.column_name(),
+            groups=(data["first"], data["second"]),
+            correction=data["correction"],
+        )
+
+
+class RegressForm(OutcomeForm, DatesForm):
+    on = forms.MultipleChoiceField(
+        label="Explained by", required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+    def __init__(self, member: Annotator, data: QueryDict) -> None:
+        super().__init__(member, data)
+        self._offer_columns("on", self.uses.terms)
+
+    def request(self) -> RegressRequest:
+        data = self.cleaned_data
+        return RegressRequest(**self.asked(), on=data["on"], dates=data["dates"])
 
 
 class PlanForm(ScopeForm):
@@ -151,8 +237,9 @@ class PlanForm(ScopeForm):
         widget=forms.NumberInput({"placeholder": f"{100 * USUAL_MARGIN:g}", "step": "any"}),
     )
 
-    def clean_margin(self) -> float:
-        return float(self.cleaned_data["margin"] or 100 * USUAL_MARGIN) / 100
+    def request(self) -> PlanRequest:
+        points = self.cleaned_data["margin"] or 100 * USUAL_MARGIN
+        return PlanRequest(**dict(self.scope()), margin=points / 100)
 
 
 class OversamplingForm(CutForm):
@@ -171,6 +258,13 @@ class OversamplingForm(CutForm):
         self.data = data or {"column": next(iter(self.uses.splits), "")}
         columns = [(name, f"whose {name} is") for name in self.uses.splits]
         self.fields["column"].widget.choices = [*columns, ("", "that the model doubts")]
+
+    def request(self) -> OversampleRequest:
+        data = self.cleaned_data
+        factor = data["factor"] or USUAL_FACTOR
+        return OversampleRequest(
+            **dict(self.cutting()), by=data["column"], group=data["group"], factor=factor
+        )
 
 
 class GroupingForm(CutForm):
@@ -201,6 +295,10 @@ class GroupingForm(CutForm):
         data = self.cleaned_data
         chosen = self.questions.get(data.get("question", "")) or data.get("topic")
         return data | {"question": chosen or next(iter(self.questions.values()), None)}
+
+
+class SplitForm(GroupingForm, ScopeForm):
+    pass
 
 
 class SearchForm(GroupingForm):
@@ -257,10 +355,6 @@ class SearchForm(GroupingForm):
         return [self[name] for name in linked if self[name].value()]
 
     def search(self) -> Search:
-        data = {
-            k: it
-            for k, it in self.cleaned_data.items()
-            if k not in (*ScopeForm.base_fields, "shown")
-        }
+        data = {name: it for name, it in self.cleaned_data.items() if name != "shown"}
         data |= {"words": data.pop("q"), "annotator": self.annotators.get(data["annotator"])}
         return Search(**data)

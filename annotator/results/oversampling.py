@@ -1,7 +1,9 @@
 """Aiming the lot at the answer: a small group, or the doubtful posts, are drawn more often."""
 
 import numpy as np
+from pydantic import Field
 
+from annotator.core.requests import StrictRequest, Text
 from annotator.labelling.selection import MOST_FAVOURS, favour_posts
 from annotator.projects.log import log_action
 from annotator.projects.models import Action, Annotator, Project, Selection
@@ -14,26 +16,27 @@ ACTION = "oversample"
 USUAL_FACTOR, LARGEST_FACTOR = 4.0, 20.0
 
 
-def oversample(
-    project: Project,
-    admin: Annotator | None,
-    column: str,
-    how: Cutting,
-    group: str = "",
-    factor: float = USUAL_FACTOR,
-) -> str:
+class OversampleRequest(StrictRequest, Cutting):
+    by: Text = Field(
+        default="", description="A column; without one, the posts that the model doubts."
+    )
+    group: Text = ""
+    factor: float = Field(
+        default=USUAL_FACTOR, ge=1, le=LARGEST_FACTOR, description="Times the chance; 1 ends it."
+    )
+
+
+def oversample(project: Project, admin: Annotator | None, request: OversampleRequest) -> str:
     """Give a group, or without one the doubtful posts, `factor` times the chance of the others.
 
     It replaces any earlier choice, and a factor of 1 ends that. Returns what was done, in words.
     """
-    if not 1 <= factor <= LARGEST_FACTOR:
-        raise Refusal(f"The factor must be from 1 to {LARGEST_FACTOR:.0f}.")
     ids, summary = np.empty(0, int), "Gave every post the same chance"
-    if factor > 1:
-        ids, name = _favoured(project, column, how, group)
+    if (factor := request.factor) > 1:
+        ids, name = _favoured(project, request)
         summary = f"Gave {name} {factor:g} times the chance of the others"
     earlier = project.actions.filter(kind=ACTION)
-    if summary == getattr(earlier.last(), "summary", "") and column:
+    if summary == getattr(earlier.last(), "summary", "") and request.by:
         return summary
     if (number := earlier.filter(details__is_on=True).count()) >= MOST_FAVOURS and factor > 1:
         raise Refusal(f"Each choice makes the sample's strata smaller, so {number} are the most.")
@@ -47,15 +50,16 @@ def current_oversampling(project: Project) -> Action | None:
     return last if last and last.details["is_on"] else None
 
 
-def _favoured(project: Project, column: str, how: Cutting, group: str) -> tuple[np.ndarray, str]:
+def _favoured(project: Project, request: OversampleRequest) -> tuple[np.ndarray, str]:
     if project.selection != Selection.RANDOM:
         raise Refusal("Posts are drawn by lot only when the project's aim is to estimate.")
     study = load_study(project)
     if not (keys := study.reported()):
         raise Refusal("Label some posts first.")
     evidence = study.evidence(keys[0])
+    column, group = request.by, request.group
     if column:
-        grouping, [place] = find_groups(study, evidence, column, how, [group])
+        grouping, [place] = find_groups(study, evidence, column, request, [group])
         name = f"the posts whose {column} is “{grouping.groups[place].name}”"
         return study.posts.ids[grouping.of_post == place], name
     if group:

@@ -9,7 +9,7 @@ COMMITTED = json.loads((Path(__file__).parents[2] / "docs/openapi.json").read_te
 
 
 # What a program cannot tell from the outside.
-UNSEEN = {"description", "title", "examples", "format", "readOnly", "x-spec-enum-id"}
+UNSEEN = {"description", "tags", "title", "examples", "format", "readOnly", "x-spec-enum-id"}
 # These rule out only the null character and the empty text, in several spellings.
 UNSEEN |= {"pattern", "minLength"}
 # They bind a request, and are no promise about a response.

@@ -9,35 +9,24 @@ from django.urls import resolve
 
 from annotator.api.tokens import create_token
 from annotator.core.requests import lists_of, options_of
-from ml.requests import Request
 from tests.routes.table import ROUTES, TABLE
 
 OPERATIONS = [it for it in TABLE if ROUTES[it[0]].startswith("api/v1/projects/")]
-FIGURES = [
-    "agreement:dashboard",
-    "agreement:questions",
-    "agreement:pairs",
-    "agreement:annotators",
-    "agreement:disputes",
-    "learning:scores",
-    "learning:score_details",
-    "learning:runs",
-    "learning:run",
-    "learning:models",
-    "learning:multilabel",
-    "learning:learning",
-    "learning:suggestions",
-    "learning:outside",
-    "files:export",
-]
+FIGURES = """
+    agreement:dashboard agreement:questions agreement:pairs agreement:annotators agreement:disputes
+    learning:scores learning:score_details learning:runs learning:run learning:models
+    learning:multilabel learning:learning learning:suggestions learning:outside files:export
+    results:results results:topic_results results:split results:compare results:regression
+    results:dividing_topics results:plan results:posts results:exhibit results:replication
+    results:paper results:report
+""".split()  # noqa: SIM905
 
 
 def test_every_route_refuses_an_unknown_or_repeated_parameter(owner, address_of, sender_for):
     send = sender_for(owner)
     for name, method in OPERATIONS:
         address = address_of(name)
-        handler = getattr(resolve(address).func.view_class, method.lower())
-        query = handler.operation.query if hasattr(handler, "operation") else Request
+        query = getattr(resolve(address).func.view_class, method.lower()).operation.query
         queries = {it: f"{it}=1&{it}=2" for it in options_of(query).keys() - lists_of(query)}
         for parameter, wrong in (queries | {"weights": "weights=x"}).items():
             response = send(method, f"{address}?{wrong}")
@@ -53,7 +42,10 @@ def test_a_page_of_figures_refuses_what_it_does_not_read_and_its_own_links_work(
         address = address_of(name)
         response = send("GET", f"{address}?weights=x")
         assert (response.status_code, "“weights”" in response.text) == (400, True), name
-        for path, query in re.findall(r'href="([^"?]*)\?([^"#]+)', send("GET", address).text):
+        shown = send("GET", address)
+        for path, query in re.findall(
+            r'href="([^"?]*)\?([^"#]+)', "" if shown.streaming else shown.text
+        ):
             links.add(f"{path or address}?{unescape(query)}")
     assert len(links) > 20
     # Drawing a figure takes long, and its address differs from a table's in the format alone.

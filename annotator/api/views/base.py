@@ -14,22 +14,18 @@ from pydantic import BaseModel, ConfigDict, Field, InstanceOf, TypeAdapter, With
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.response import Response
 from rest_framework.reverse import reverse
-from rest_framework.serializers import ListField, RegexField
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from annotator.core.requests import (
     LARGEST_ID,
-    NO_NUL,
     StrictRequest,
     build,
     check_names,
     read_query,
 )
-from annotator.core.requests import Text as Text
 from annotator.projects.access import find_member
 from annotator.projects.models import Annotator, Project, Role
-from ml.refusal import InvalidRequest
 
 JSON, FORM = "application/json", "multipart/form-data"
 T = TypeVar("T")
@@ -155,8 +151,7 @@ class Route(APIView):
     def initial(self, request: Any, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         if request.method in self.allowed_methods:
-            own = getattr(getattr(self, request.method.lower()), "operation", None)
-            self.admit(own.role if own else Role.ADMIN)
+            self.admit(getattr(self, request.method.lower()).operation.role)
 
     def admit(self, role: str | None) -> None:
         """Runs before anything of the request is read."""
@@ -182,28 +177,3 @@ class Route(APIView):
     def poll_at(self, route: str, pk: int) -> None:
         """Work has started. `Location` is the address to poll."""
         self.headers["Location"] = reverse(route, [self.project.slug, pk], request=self.request)
-
-    # For the estimates' routes, which still read serializers.
-    query_class: Any = None
-
-    @property
-    def query(self) -> dict[str, Any]:
-        fields, given = self.query_class().fields, self.request.query_params
-        lists = [name for name, it in fields.items() if isinstance(it, ListField)]
-        check_names(given, fields, lists)
-        query = self.query_class(data={k: it if k in lists else it[0] for k, it in given.lists()})
-        for name, errors in ({} if query.is_valid() else query.errors).items():
-            raise InvalidRequest(f"“{name}”: {errors[0]}")
-        return query.validated_data
-
-    def read(self, body: Any) -> Any:
-        check_names(self.request.query_params, ())
-        return body.model_validate(self.request.data)
-
-
-class Body(StrictRequest):
-    pass
-
-
-def query_text(**options: Any) -> RegexField:
-    return RegexField(NO_NUL, trim_whitespace=False, **options)

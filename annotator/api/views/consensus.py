@@ -34,7 +34,7 @@ def consensus_state(project: Project) -> ConsensusState:
     names = dict(project.annotators.values_list("id", "name"))
     reliability = {
         group: [
-            Reliability(annotator=names[pk], reliability=it.value, n=it.n)
+            Reliability.of(it, annotator=names[pk], reliability=it.value)
             for pk, it in model.reliability.items()
         ]
         for group, model in load_answers(project).raters.models.items()

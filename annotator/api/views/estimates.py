@@ -1,86 +1,74 @@
-"""Shares by group, differences, regressions and plans, as the commands print them."""
+"""Shares, differences, regressions and plans, as the commands print them."""
+
+from typing import Any
 
 from django.http import StreamingHttpResponse
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field, RootModel
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
 
-from annotator.api.views.base import Body, Route, Text, query_text
-from annotator.api.views.figures import ScopeQuery, Share, SharesQuery
-from annotator.results.oversampling import LARGEST_FACTOR, USUAL_FACTOR, oversample
-from annotator.results.report.replication import replication_package
+from annotator.api.views.base import Result, Route, operation
+from annotator.results.oversampling import OversampleRequest, oversample
+from annotator.results.report.replication import ReplicationRequest, replication_package
 from annotator.results.study import load_study
-from ml.analyses.comparisons import CORRECTIONS
-from ml.columns.dates import DAY_FIRST, MONTH_FIRST, PERIODS
-from ml.estimates.differences import HOLM
 from ml.requests import (
-    USUAL_MARGIN,
     CompareRequest,
+    CorpusSharesRequest,
     Cutting,
     DividingRequest,
+    Outcome,
     PlanRequest,
     RegressRequest,
     SharesRequest,
     TrendRequest,
 )
-from ml.study import Study
+
+# Where a route spells its request in its own way.
 
 
-class DatesQuery(ScopeQuery):
-    dates = serializers.ChoiceField(
-        [DAY_FIRST, MONTH_FIRST], required=False, help_text="Which comes first."
+class GroupSharesQuery(SharesRequest):
+    by: str = Field(description="A column of the posts' files.")
+
+
+class CompareQuery(Outcome, Cutting):
+    by: str = Field(description="A column of the posts' files.")
+    a: str = Field(description="A group.")
+    b: str = Field(description="The group whose share is taken from it.")
+
+
+class PairsQuery(CompareRequest):
+    groups: tuple[str, ...] = Field(
+        (), alias="group", description="By default, those with enough labels."
     )
 
 
-class CutQuery(DatesQuery):
-    by = query_text(help_text="A column of the posts' files.")
-    period = serializers.ChoiceField(list(PERIODS), required=False, help_text="For dates.")
-    bands = query_text(required=False, help_text="Where bands start (30,45), or `none`.")
+class TrendQuery(TrendRequest):
+    over: str = Field(alias="by", description="A column of dates or numbers.")
 
 
-class OutcomeQuery(ScopeQuery):
-    question = query_text(help_text="Such as `stance` or `choice:frame`.")
-    value = query_text()
+# These shapes only describe the results' documents.
 
 
-class CorrectionQuery(ScopeQuery):
-    correction = serializers.ChoiceField(list(CORRECTIONS), default=HOLM)
+class ScaleMean(BaseModel):
+    mean: float | None
+    low: float | None
+    high: float | None
 
 
-class GroupSharesQuery(SharesQuery, CutQuery):
-    pass
+class Share(BaseModel):
+    share: float | None = Field(description="A fraction; if it is null, `reason` says why.")
+    low: float | None = Field(description="Of the 95% interval; null with no random sample.")
+    high: float | None
+    n: int = Field(description="Labelled posts in the random sample.")
+    posts: int
+    posts_estimated: bool = Field(False, description="Behind a gate, `posts` is an estimate too.")
+    basis: str = Field(description="`counted`, `assisted`, `sample`, `thin` or `unbacked`.")
+    reason: str | None = None
+    unanswered: int = Field(0, description="Drawn posts that were skipped, or await an answer.")
+    left_out: int = Field(0, description="Posts that the sample has not reached yet.")
+    mean: ScaleMean | None = Field(None, description="Of an ordered choice.")
 
 
-class TrendQuery(OutcomeQuery, CutQuery):
-    pass
-
-
-class CompareQuery(TrendQuery):
-    a = query_text(help_text="A group.")
-    b = query_text(help_text="The group whose share is taken from it.")
-
-
-class PairsQuery(TrendQuery, CorrectionQuery):
-    group = serializers.ListField(
-        child=query_text(),
-        required=False,
-        help_text="By default, those with enough labels.",
-    )
-
-
-class RegressQuery(OutcomeQuery, DatesQuery):
-    on = serializers.ListField(child=query_text(), allow_empty=False, help_text="Columns.")
-
-
-class PlanQuery(ScopeQuery):
-    margin = serializers.FloatField(default=USUAL_MARGIN, help_text="Half the interval's width.")
-
-
-class ReplicationQuery(serializers.Serializer):
-    texts = serializers.BooleanField(default=False, help_text="With the posts' texts.")
+class Shares(RootModel[dict[str, dict[str, Share]]]):
+    """By question, then by value."""
 
 
 class GroupShares(RootModel[dict[str, dict[str, dict[str, Share]]]]):
@@ -136,109 +124,76 @@ class Plans(RootModel[dict[str, QuestionPlan]]):
     """By question."""
 
 
-class NewOversampling(Body):
-    by: Text = Field("", description="A column; without one, the posts that the model doubts.")
-    group: Text = ""
-    bands: Text = ""
-    factor: float = Field(USUAL_FACTOR, ge=1, le=LARGEST_FACTOR, description="1 ends it.")
-
-
-class Oversampled(BaseModel):
+class Oversampled(Result):
     summary: str
 
 
-class EstimateRoute(Route):
-    @property
-    def study(self) -> Study:
-        return load_study(self.project)
+class CorpusShares(Route):
+    @operation("get_shares", document=Shares)
+    def get(self, query: CorpusSharesRequest) -> Any:
+        """Each answer's share of the whole corpus, as `shares --json` prints."""
+        return load_study(self.project).shares(SharesRequest(**dict(query))).document()
 
 
-class SharesByGroup(EstimateRoute):
-    query_class = GroupSharesQuery
-
-    @extend_schema(operation_id="get_group_shares", responses=GroupShares)
-    def get(self, request: Request, slug: str) -> Response:
+class SharesByGroup(Route):
+    @operation("get_group_shares", document=GroupShares)
+    def get(self, query: GroupSharesQuery) -> Any:
         """Each answer's share in each group of a column, as `shares --by` prints."""
-        return Response(self.study.shares(SharesRequest(**self.query)).document())
+        return load_study(self.project).shares(query).document()
 
 
-class Compare(EstimateRoute):
-    query_class = CompareQuery
-
-    @extend_schema(operation_id="compare", responses=Difference)
-    def get(self, request: Request, slug: str) -> Response:
+class Compare(Route):
+    @operation("compare", document=Difference)
+    def get(self, query: CompareQuery) -> Any:
         """The difference in an answer's share between two groups."""
-        query = dict(self.query)
-        groups = query.pop("a"), query.pop("b")
-        [found] = self.study.compare(CompareRequest(groups=groups, **query)).pairs
-        return Response(found.document())
+        asked = CompareRequest(**query.model_dump(exclude={"a", "b"}), groups=(query.a, query.b))
+        return load_study(self.project).compare(asked).pairs[0].document()
 
 
-class ComparePairs(EstimateRoute):
-    query_class = PairsQuery
-
-    @extend_schema(operation_id="compare_pairs", responses=Differences)
-    def get(self, request: Request, slug: str) -> Response:
+class ComparePairs(Route):
+    @operation("compare_pairs", document=Differences)
+    def get(self, query: PairsQuery) -> Any:
         """The same for every pair of several groups, corrected for multiple comparisons."""
-        query = dict(self.query)
-        asked = CompareRequest(groups=query.pop("group", ()), **query)
-        return Response(self.study.compare(asked).document())
+        return load_study(self.project).compare(query).document()
 
 
-class DividingTopics(EstimateRoute):
-    query_class = CorrectionQuery
-
-    @extend_schema(operation_id="get_dividing_topics", responses=TopicDifferences)
-    def get(self, request: Request, slug: str) -> Response:
+class DividingTopics(Route):
+    @operation("get_dividing_topics", document=TopicDifferences)
+    def get(self, query: DividingRequest) -> Any:
         """The key topics on which the two sides differ most."""
-        return Response(self.study.dividing_topics(DividingRequest(**self.query)).document())
+        return load_study(self.project).dividing_topics(query).document()
 
 
-class Regress(EstimateRoute):
-    query_class = RegressQuery
-
-    @extend_schema(operation_id="regress", responses=Coefficients)
-    def get(self, request: Request, slug: str) -> Response:
+class Regress(Route):
+    @operation("regress", document=Coefficients)
+    def get(self, query: RegressRequest) -> Any:
         """A logistic regression of an answer on columns of the posts' files."""
-        return Response(self.study.regress(RegressRequest(**self.query)).document())
+        return load_study(self.project).regress(query).document()
 
 
-class TrendLine(EstimateRoute):
-    query_class = TrendQuery
-
-    @extend_schema(operation_id="get_trend", responses=Slope)
-    def get(self, request: Request, slug: str) -> Response:
+class TrendLine(Route):
+    @operation("get_trend", document=Slope)
+    def get(self, query: TrendQuery) -> Any:
         """How an answer's share changes over a column of dates or numbers."""
-        query = dict(self.query)
-        return Response(self.study.trend(TrendRequest(over=query.pop("by"), **query)).document())
+        return load_study(self.project).trend(query).document()
 
 
-class LabellingPlan(EstimateRoute):
-    query_class = PlanQuery
-
-    @extend_schema(operation_id="get_plan", responses=Plans)
-    def get(self, request: Request, slug: str) -> Response:
+class LabellingPlan(Route):
+    @operation("get_plan", document=Plans)
+    def get(self, query: PlanRequest) -> Any:
         """How many more posts to label for a margin of error."""
-        return Response(self.study.plan(PlanRequest(**self.query)).document())
+        return load_study(self.project).plan(query).document()
 
 
 class Oversample(Route):
-    @extend_schema(operation_id="oversample", request=NewOversampling, responses=Oversampled)
-    def post(self, request: Request, slug: str) -> Response:
+    @operation("oversample")
+    def post(self, body: OversampleRequest) -> Oversampled:
         """Have the queue draw a small group, or the doubtful posts, more often."""
-        new = self.read(NewOversampling)
-        how = Cutting(bands=new.bands)
-        return Response(
-            {"summary": oversample(self.project, self.member, new.by, how, new.group, new.factor)}
-        )
+        return Oversampled(summary=oversample(self.project, self.member, body))
 
 
-class Replication(EstimateRoute):
-    query_class = ReplicationQuery
-
-    @extend_schema(
-        operation_id="get_replication", responses={(200, "application/zip"): OpenApiTypes.BINARY}
-    )
-    def get(self, request: Request, slug: str) -> StreamingHttpResponse:
+class Replication(Route):
+    @operation("get_replication", files=["application/zip"])
+    def get(self, query: ReplicationRequest) -> StreamingHttpResponse:
         """The data and the script that reproduce the estimates."""
-        return replication_package(self.project, with_texts=self.query["texts"]).response()
+        return replication_package(self.project, with_texts=query.texts).response()

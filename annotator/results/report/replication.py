@@ -11,8 +11,10 @@ from pathlib import Path
 
 import numpy as np
 from django.template.loader import render_to_string
+from pydantic import Field
 
 import ml
+from annotator.core.requests import StrictRequest
 from annotator.files.downloads import Download, read_once
 from annotator.files.exports.writers import Cell, write_csv
 from annotator.projects.models import Project
@@ -33,6 +35,10 @@ _ROOT = Path(ml.__file__).parent.parent
 
 
 Column = tuple[str, Iterable[Cell]]
+
+
+class ReplicationRequest(StrictRequest):
+    texts: bool = Field(default=False, description="With the posts' texts.")
 
 
 def replication_package(project: Project, *, with_texts: bool = False) -> Download:

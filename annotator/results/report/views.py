@@ -2,13 +2,14 @@ from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpRespons
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
+from annotator.core.requests import check_names, read_query, takes
 from annotator.corpus.loading import column_uses
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
 from annotator.results.report.document import report, study_methods
 from annotator.results.report.exhibits import exhibit_file
 from annotator.results.report.methods import Methods, comparison_methods
-from annotator.results.report.replication import replication_package
+from annotator.results.report.replication import ReplicationRequest, replication_package
 from annotator.results.views import effects, results
 from ml.estimates.differences import HOLM
 from ml.refusal import Refusal
@@ -29,7 +30,11 @@ PAGES = {
 def download_report(request: HttpRequest, member: Annotator) -> StreamingHttpResponse:
     """From the page that compares groups, it has the comparison that the page shows."""
     is_chosen, pseudonyms = request.GET.get("of") == "compare", request.GET.get("names") != "real"
-    shown = effects.compare_context(request, member)["exhibits"] if is_chosen else ()
+    shown = []
+    if is_chosen:
+        shown = effects.compare_context(request, member, "of", "names")["exhibits"]
+    else:
+        check_names(request.GET, ["names"])
     return report(member.project, pseudonyms=pseudonyms, comparisons=shown).response()
 
 
@@ -39,7 +44,7 @@ def download_exhibit(request: HttpRequest, member: Annotator) -> StreamingHttpRe
     """The address is its page's own, with which page it is, which table and which format."""
     if not (read_page := PAGES.get(request.GET.get("of", "results"))):
         raise Http404
-    context = read_page(request, member)
+    context = read_page(request, member, "of", "number", "format")
     exhibits = {str(number): it for number, it in enumerate(context["exhibits"])}
     if not (exhibit := exhibits.get(request.GET.get("number", "0"))):
         raise Refusal(context.get("reason", "That page no longer has this table. Reload it."))
@@ -48,6 +53,7 @@ def download_exhibit(request: HttpRequest, member: Annotator) -> StreamingHttpRe
 
 @requires(Role.ADMIN)
 @require_GET
+@takes()
 def paper(request: HttpRequest, member: Annotator) -> HttpResponse:
     with results.explaining(member.project) as context:
         context["methods"] = study_methods(member.project)
@@ -59,4 +65,5 @@ def paper(request: HttpRequest, member: Annotator) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_GET
 def download_replication(request: HttpRequest, member: Annotator) -> StreamingHttpResponse:
-    return replication_package(member.project, with_texts="texts" in request.GET).response()
+    asked = read_query(ReplicationRequest, request.GET)
+    return replication_package(member.project, with_texts=asked.texts).response()

@@ -6,13 +6,12 @@ from django.views.decorators.http import require_safe
 
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
-from annotator.results.forms import OutcomeForm
+from annotator.results.forms import CompareForm, DividingForm, RegressForm
 from annotator.results.sections.effects import comparison_table, dividing_table, regression_table
 from annotator.results.sections.results import SampleFacts
 from annotator.results.study import load_study
 from annotator.results.views.results import Context, explaining
 from ml.analyses.shares import cut
-from ml.requests import CompareRequest, DividingRequest, RegressRequest
 
 OFFERED_GROUPS = 200
 
@@ -35,57 +34,40 @@ def dividing_topics(request: HttpRequest, member: Annotator) -> HttpResponse:
     return render(request, "results/dividing_topics.html", dividing_context(request, member))
 
 
-def compare_context(request: HttpRequest, member: Annotator) -> Context:
-    project, form = member.project, OutcomeForm(member, request.GET)
+def compare_context(request: HttpRequest, member: Annotator, *also: str) -> Context:
+    project, form = member.project, CompareForm.read(member, request.GET, *also)
     with explaining(project, form) as context:
         if form.is_valid() and form.column_name() and form.outcomes:
-            chosen, column, how = form.cleaned_data, form.column_name(), form.cutting()
-            context["cut"] = {"column": column, **dict(how)}
-            (question, value), study, scope = chosen["outcome"], load_study(project), form.scope()
-            evidence = study.evidence(question.key, scope)
-            grouping = cut(study, column, how, evidence)
+            study, asked = load_study(project), form.request()
+            context["cut"] = {"column": asked.by, **dict(form.cutting())}
+            evidence = study.evidence(asked.question, asked)
+            grouping = cut(study, asked.by, asked, evidence)
             names = [grouping.groups[it].name for it in grouping.places_of(evidence.rows)]
             context |= {"grouping": grouping, "groups": names[:OFFERED_GROUPS]}
             context["sample"] = SampleFacts.of(evidence)
             # The two groups may have been picked before the column was changed.
-            picked = chosen["first"], chosen["second"]
-            asked = CompareRequest(
-                **dict(scope),
-                **dict(how),
-                question=question.key,
-                value=value,
-                by=column,
-                groups=() if None in map(grouping.find, picked) else picked,
-                correction=chosen["correction"],
-            )
-            table = comparison_table(study.compare(asked).pairs, value, column, asked.correction)
-            context["exhibits"] = [table.about(evidence.question, scope)]
+            if None in map(grouping.find, asked.groups):
+                asked = asked.model_copy(update={"groups": ()})
+            pairs = study.compare(asked).pairs
+            table = comparison_table(pairs, asked.value, asked.by, asked.correction)
+            context["exhibits"] = [table.about(evidence.question, asked)]
     return context
 
 
-def regression_context(request: HttpRequest, member: Annotator) -> Context:
-    project, form = member.project, OutcomeForm(member, request.GET)
+def regression_context(request: HttpRequest, member: Annotator, *also: str) -> Context:
+    project, form = member.project, RegressForm.read(member, request.GET, *also)
     with explaining(project, form) as context:
-        if form.is_valid() and form.outcomes and (chosen := form.cleaned_data)["on"]:
-            question, value = chosen["outcome"]
-            asked = RegressRequest(
-                **dict(form.scope()),
-                question=question.key,
-                value=value,
-                on=chosen["on"],
-                dates=chosen["dates"],
-            )
-            found = load_study(project).regress(asked)
-            context["exhibits"] = [regression_table(found, value).about(found.question, asked)]
+        if form.is_valid() and form.outcomes and form.cleaned_data["on"]:
+            found = load_study(project).regress(asked := form.request())
+            table = regression_table(found, asked.value)
+            context["exhibits"] = [table.about(found.question, asked)]
     return context
 
 
-def dividing_context(request: HttpRequest, member: Annotator) -> Context:
-    project, form = member.project, OutcomeForm(member, request.GET)
+def dividing_context(request: HttpRequest, member: Annotator, *also: str) -> Context:
+    project, form = member.project, DividingForm.read(member, request.GET, *also)
     with explaining(project, form) as context:
         if form.is_valid():
-            correction = form.cleaned_data["correction"]
-            asked = DividingRequest(**dict(form.scope()), correction=correction)
-            found = load_study(project).dividing_topics(asked).pairs
-            context["exhibits"] = [dividing_table(found, correction)]
+            found = load_study(project).dividing_topics(asked := form.request())
+            context["exhibits"] = [dividing_table(found.pairs, asked.correction)]
     return context

@@ -12,7 +12,7 @@ from annotator.results.forms import OversamplingForm, PlanForm
 from annotator.results.sections.planning import main_plan_sentence, plan_sentence
 from annotator.results.study import load_pace, load_study
 from annotator.results.views.results import explaining
-from ml.requests import PlanRequest, Scope
+from ml.requests import Scope
 
 
 @requires(Role.ADMIN)
@@ -35,22 +35,18 @@ def oversample(request: HttpRequest, member: Annotator) -> HttpResponse:
     form = OversamplingForm(member, request.POST)
     if form.is_valid():
         with refusals_on(form):
-            chosen = form.cleaned_data
-            factor = chosen["factor"] or oversampling.USUAL_FACTOR
-            summary = oversampling.oversample(
-                member.project, member, chosen["column"], form.cutting(), chosen["group"], factor
-            )
+            summary = oversampling.oversample(member.project, member, form.request())
             return done(request, "results:plan", f"{summary}.")
     return _page(request, member, form)
 
 
 def _page(request: HttpRequest, member: Annotator, favouring: OversamplingForm) -> HttpResponse:
-    project, form = member.project, PlanForm(member, request.GET)
+    project, form = member.project, PlanForm.read(member, request.GET)
     with explaining(project, form) as context:
         context |= {"favouring": favouring, "favoured": oversampling.current_oversampling(project)}
         context["sample_yield"] = load_pace(project).sample_yield
         if form.is_valid():
-            asked = PlanRequest(**dict(form.scope()), margin=form.cleaned_data["margin"])
+            asked = form.request()
             if plans := load_study(project).plan(asked).plans:
                 context |= {"plans": plans, "sentence": plan_sentence(plans[0], asked.margin)}
     return render(request, "results/plan.html", context)

@@ -29,7 +29,7 @@ DOUBTS_A_PAGE = 10
 @requires(Role.REVIEWER)
 @require_safe
 def browse(request: HttpRequest, member: Annotator) -> HttpResponse:
-    project, form = member.project, SearchForm(member, request.GET)
+    project, form = member.project, SearchForm.read(member, request.GET, "page")
     context = {"form": form, "topics": ranked_topics(project)[:OFFERED_TOPICS]}
     if form.is_valid():
         with refusals_on(form):

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 
 from annotator.core.jobs.models import UNFINISHED
 from annotator.core.pages.paging import page_of, search_words
+from annotator.core.requests import check_names
 from annotator.corpus.loading import column_uses
 from annotator.learning.models import Schedule
 from annotator.learning.predictions.loading import ranked_topics
@@ -22,7 +23,7 @@ from annotator.learning.predictions.staleness import live_run
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Project, Role
 from annotator.projects.questions import common_questions
-from annotator.results.forms import GroupingForm, ScopeForm
+from annotator.results.forms import ScopeForm, SplitForm
 from annotator.results.sections.effects import EffectTable, trend_table
 from annotator.results.sections.planning import main_plan_sentence
 from annotator.results.sections.plots import qualified, question_title
@@ -72,8 +73,8 @@ def split(request: HttpRequest, member: Annotator) -> HttpResponse:
     return render(request, "results/split.html", split_context(request, member))
 
 
-def results_context(request: HttpRequest, member: Annotator) -> Context:
-    project, form = member.project, ScopeForm(member, request.GET)
+def results_context(request: HttpRequest, member: Annotator, *also: str) -> Context:
+    project, form = member.project, ScopeForm.read(member, request.GET, *also)
     with explaining(project, form) as context:
         if form.is_valid():
             study, scope = load_study(project), form.scope()
@@ -83,7 +84,8 @@ def results_context(request: HttpRequest, member: Annotator) -> Context:
     return context
 
 
-def topics_context(request: HttpRequest, member: Annotator) -> Context:
+def topics_context(request: HttpRequest, member: Annotator, *also: str) -> Context:
+    check_names(request.GET, ("q", "page", *also))
     project, words = member.project, search_words(request)
     found = [it for it in ranked_topics(project) if words.casefold() in it.name.casefold()]
     page = page_of(request, found, TOPICS_A_PAGE)
@@ -100,8 +102,8 @@ def topics_context(request: HttpRequest, member: Annotator) -> Context:
     return context
 
 
-def split_context(request: HttpRequest, member: Annotator) -> Context:
-    project, form = member.project, GroupingForm(member, request.GET)
+def split_context(request: HttpRequest, member: Annotator, *also: str) -> Context:
+    project, form = member.project, SplitForm.read(member, request.GET, "page", *also)
     with explaining(project, form) as context:
         context["topics"] = ranked_topics(project)[:OFFERED_TOPICS]
         if form.is_valid() and form.column_name() and form.cleaned_data["question"]:
@@ -130,7 +132,7 @@ def explaining(project: Project, form: ScopeForm | None = None) -> Iterator[Cont
         context["reason"] = " ".join(str(it) for own in form.errors.values() for it in own)
 
 
-def _split(request: HttpRequest, project: Project, form: GroupingForm) -> Context:
+def _split(request: HttpRequest, project: Project, form: SplitForm) -> Context:
     chosen, column, how = form.cleaned_data, form.column_name(), form.cutting()
     question, topic, side = chosen["question"], chosen["topic"], chosen["side"]
     study, scope = load_study(project), form.scope()

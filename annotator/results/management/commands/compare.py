@@ -1,42 +1,29 @@
 from typing import Any
 
-from django.core.management import CommandParser
-
-from annotator.results.commands import (
-    EstimateCommand,
-    add_correction,
-    add_cut,
-    add_outcome,
-    as_text,
-    read,
-)
-from annotator.results.sections.effects import (
-    comparison_table,
-)
+from annotator.results.commands import SPELLINGS, EstimateCommand, as_text
+from annotator.results.sections.effects import comparison_table
 from ml.requests import CompareRequest
 from ml.study import Study
 
 
 class Command(EstimateCommand):
     help = "Print the difference in an answer's share between groups of posts, with its p-value."
+    request = CompareRequest
+    spellings = SPELLINGS | {
+        "groups": None,
+        "by": {
+            "nargs": "+",
+            "metavar": ("COLUMN", "GROUP"),
+            "help": "With two groups, their difference. With more or none, a list of every pair.",
+        },
+    }
 
-    def add_arguments(self, parser: CommandParser) -> None:
-        super().add_arguments(parser)
-        add_outcome(parser)
-        parser.add_argument(
-            "--by",
-            nargs="+",
-            required=True,
-            metavar=("COLUMN", "GROUP"),
-            help="with two groups, their difference; with more or none, a list of every pair",
-        )
-        add_cut(parser)
-        add_correction(parser)
-
-    def estimate(self, study: Study, options: dict[str, Any]) -> tuple[Any, str]:
+    def handle(self, *args: Any, **options: Any) -> str:
         column, *groups = options["by"]
-        asked = read(CompareRequest, options | {"by": column, "groups": groups})
+        return super().handle(**options | {"by": column, "groups": groups})
+
+    def estimate(self, study: Study, asked: CompareRequest) -> tuple[Any, str]:
         found = study.compare(asked)
-        table = comparison_table(found.pairs, found.value, column, asked.correction)
-        document = found.pairs[0].document() if len(groups) == 2 else found.document()
+        table = comparison_table(found.pairs, found.value, asked.by, asked.correction)
+        document = found.pairs[0].document() if len(asked.groups) == 2 else found.document()
         return document, as_text(table.behind(found.question.gate))

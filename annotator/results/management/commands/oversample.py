@@ -2,11 +2,10 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from annotator.core.requests import add_flags, read_flags
 from annotator.learning.predictions.packing import finish_packing
 from annotator.projects.commands import StanceloopCommand, find_project
-from annotator.results.commands import add_cut, read
-from annotator.results.oversampling import USUAL_FACTOR, oversample
-from ml.requests import Cutting
+from annotator.results.oversampling import OversampleRequest, oversample
 
 
 class Command(StanceloopCommand):
@@ -18,12 +17,11 @@ class Command(StanceloopCommand):
         which.add_argument("--by", nargs=2, metavar=("COLUMN", "GROUP"))
         which.add_argument("--doubtful", action="store_true", help="those that the model doubts")
         which.add_argument("--stop", action="store_true", help="go back to equal chances")
-        parser.add_argument("--factor", type=float, default=USUAL_FACTOR, help="times the chance")
-        add_cut(parser)
+        add_flags(parser, OversampleRequest, by=None, group=None)
 
     def handle(self, *args: Any, **options: Any) -> str:
         project = find_project(options["slug"])
         finish_packing(project)
         column, group = options["by"] or ("", "")
-        how, factor = read(Cutting, options), 1 if options["stop"] else options["factor"]
-        return f"{oversample(project, None, column, how, group, factor)}."
+        options |= {"by": column, "group": group} | ({"factor": 1} if options["stop"] else {})
+        return f"{oversample(project, None, read_flags(OversampleRequest, options))}."

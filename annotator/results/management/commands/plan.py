@@ -1,29 +1,16 @@
 from typing import Any
 
-from django.core.management import CommandParser
-
-from annotator.results.commands import (
-    EstimateCommand,
-    read,
-)
+from annotator.results.commands import EstimateCommand
 from annotator.results.sections.planning import plan_sentence
-from ml.requests import USUAL_MARGIN, PlanRequest
+from ml.requests import PlanRequest
 from ml.study import Study
 
 
 class Command(EstimateCommand):
     help = "Print how many more posts to label for a margin of error."
+    request = PlanRequest
 
-    def add_arguments(self, parser: CommandParser) -> None:
-        super().add_arguments(parser)
-        parser.add_argument(
-            "--margin",
-            type=float,
-            default=USUAL_MARGIN,
-            help="half the width of the interval, such as 0.03",
-        )
-
-    def estimate(self, study: Study, options: dict[str, Any]) -> tuple[Any, str]:
-        found = study.plan(read(PlanRequest, options))
+    def estimate(self, study: Study, asked: PlanRequest) -> tuple[Any, str]:
+        found = study.plan(asked)
         text = "\n".join(plan_sentence(it, found.margin) for it in found.plans)
         return found.document(), text or "Label some posts first."

@@ -3,10 +3,11 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from annotator.core.requests import add_flags, read_flags
 from annotator.files.downloads import save
 from annotator.learning.predictions.packing import finish_packing
 from annotator.projects.commands import StanceloopCommand, find_project
-from annotator.results.report.replication import replication_package
+from annotator.results.report.replication import ReplicationRequest, replication_package
 
 
 class Command(StanceloopCommand):
@@ -15,11 +16,13 @@ class Command(StanceloopCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")
         parser.add_argument("--output", metavar="FILE", help="default: SLUG-replication.zip")
-        parser.add_argument("--texts", action="store_true", help="with the posts' texts")
+        add_flags(parser, ReplicationRequest)
 
     def handle(self, *args: Any, **options: Any) -> None:
         project = find_project(options["slug"])
         finish_packing(project)
-        package = replication_package(project, with_texts=options["texts"])
+        package = replication_package(
+            project, with_texts=read_flags(ReplicationRequest, options).texts
+        )
         save(package.chunks, path := Path(options["output"] or package.name))
         self.stderr.write(f"Wrote {path}.", str)

@@ -1,13 +1,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.core.management import CommandParser
-
-from annotator.results.commands import (
-    EstimateCommand,
-    add_cut,
-    read,
-)
+from annotator.results.commands import EstimateCommand
 from ml.estimates.shares import Basis
 from ml.requests import SharesRequest
 from ml.study import Study
@@ -15,15 +9,10 @@ from ml.study import Study
 
 class Command(EstimateCommand):
     help = "Print the share of each answer, in the whole corpus or in each group of a column."
+    request = SharesRequest
 
-    def add_arguments(self, parser: CommandParser) -> None:
-        super().add_arguments(parser)
-        parser.add_argument("--topics", action="store_true", help="with the key topics")
-        parser.add_argument("--by", metavar="COLUMN")
-        add_cut(parser)
-
-    def estimate(self, study: Study, options: dict[str, Any]) -> tuple[Any, str]:
-        found = study.shares(read(SharesRequest, options))
+    def estimate(self, study: Study, asked: SharesRequest) -> tuple[Any, str]:
+        found = study.shares(asked)
         lines = [
             line
             for it in found.rows
