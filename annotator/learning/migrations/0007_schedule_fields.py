@@ -6,6 +6,18 @@ from django.db import migrations, models
 
 STAMP_LENGTH = 32
 ALL_TAUGHT = 5  # the steps of a fast model that has all its posts
+FIELDS: dict[str, models.Field] = {
+    "revision": models.PositiveIntegerField(default=0),
+    "parsed_posts": models.PositiveIntegerField(default=0),
+    "labels_version": models.PositiveBigIntegerField(default=0),
+    "reading_stamp": models.CharField(blank=True, max_length=STAMP_LENGTH),
+    "has_doubts": models.BooleanField(default=False),
+    "needs_reading": models.BooleanField(default=False),
+    "milestone": models.PositiveIntegerField(blank=True, null=True),
+    "renewed_annotation": models.PositiveBigIntegerField(blank=True, null=True),
+    "has_fast_answers": models.BooleanField(default=False),
+    "seconds_a_post": models.FloatField(blank=True, null=True),
+}
 
 
 def count_steps(steps):
@@ -37,20 +49,6 @@ class Migration(migrations.Migration):
     dependencies = [("training", "0006_list_of_questions")]
 
     operations = [
-        *(
-            migrations.AddField("schedule", name, field)
-            for name, field in {
-                "revision": models.PositiveIntegerField(default=0),
-                "parsed_posts": models.PositiveIntegerField(default=0),
-                "labels_version": models.PositiveBigIntegerField(default=0),
-                "reading_stamp": models.CharField(blank=True, max_length=STAMP_LENGTH),
-                "has_doubts": models.BooleanField(default=False),
-                "needs_reading": models.BooleanField(default=False),
-                "milestone": models.PositiveIntegerField(blank=True, null=True),
-                "renewed_annotation": models.PositiveBigIntegerField(blank=True, null=True),
-                "has_fast_answers": models.BooleanField(default=False),
-                "seconds_a_post": models.FloatField(blank=True, null=True),
-            }.items()
-        ),
+        *(migrations.AddField("schedule", name, field) for name, field in FIELDS.items()),
         migrations.RunPython(split_strings),
     ]
