@@ -4,7 +4,7 @@ Every figure is a function of those tables. The app loads them from a project, a
 frames and a replication package from its files.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -34,7 +34,7 @@ class Study:
 
     posts: Posts
     answers: Answers
-    read_predictions: Callable[[str], Predictions]  # by a question's key
+    read_predictions: Callable[[Sequence[str]], Mapping[str, Predictions]]  # by questions' keys
     read_sample: Callable[[], Sample]
     read_topics: Callable[[], Sequence[str]]  # their keys, the commonest first
     read_pace: Callable[[], plans.Pace]
@@ -53,8 +53,15 @@ class Study:
         """Those that have a prediction or an answer."""
         return list(self.read_topics())
 
-    def predictions(self, key: str) -> Predictions:
-        return self.memo(("predictions", key), lambda: self.read_predictions(key))
+    @cached_property
+    def _predictions(self) -> dict[str, Predictions]:
+        return {}
+
+    def predictions(self, key: str, *soon: str) -> Predictions:
+        """Those of the questions that are wanted `soon` are read with them."""
+        if unread := [it for it in (key, *soon) if it not in self._predictions]:
+            self._predictions.update(self.read_predictions(unread))
+        return self._predictions[key]
 
     def evidence(self, key: str, scope: "requests.Scope | None" = None) -> Evidence:
         """All that is known of a question, as the estimator needs it."""

@@ -57,7 +57,7 @@ class Tables:
         return Study(
             self.posts,
             answers,
-            read_predictions=self._predictions,
+            read_predictions=lambda keys: {key: self._predictions(key) for key in keys},
             read_sample=lambda: Sample(
                 self.posts,
                 self.handed_out,

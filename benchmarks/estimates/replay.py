@@ -122,7 +122,7 @@ class Queue:
         predictions = Predictions.of(ids, learner.predict(self.training)[self.originals])
         favoured = 1 * (nothing if is_favoured is None else is_favoured)
         sample = Sample(posts, self.is_labelled.copy(), favoured, {}, _unused)
-        return Study(posts, answers, lambda _: predictions, lambda: sample, list, _unused)
+        return Study(posts, answers, lambda _: {STANCE: predictions}, lambda: sample, list, _unused)
 
     def observe(self, learner: Learner, is_favoured: np.ndarray | None = None) -> Observations:
         """What Results would estimate from."""

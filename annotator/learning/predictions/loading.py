@@ -1,6 +1,7 @@
 """Loading a project's table of predictions."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,26 +15,30 @@ from annotator.projects.models import Project, Question
 from annotator.projects.questions import asked_questions
 from ml.posts import Posts
 from ml.predictions import Predictions
-from ml.questions import TOPIC, kind_of, name_of
+from ml.questions import TOPIC, name_of
 
 
-def load_predictions(project: Project, posts: Posts, key: str) -> Predictions:
-    question = project.questions.get(kind=kind_of(key), name=name_of(key))
-    own, values = own_predictions(project, question), project.describe(question).values
-    own = own.only(posts.has(own.posts))
-    if not (models := ready_models(project)):
-        return own
-    outside = posts.memo(
-        ("outside", models, question.pk, *values, project.revision),
-        lambda: read_votes(models, question.pk, values, posts.ids, is_corpus=True),
-    )
-    return replace(own, outside=outside)
+def load_predictions(project: Project, posts: Posts, keys: Sequence[str]) -> dict[str, Predictions]:
+    named = project.questions.filter(name__in=map(name_of, keys)).select_related("packed")
+    models = ready_models(project)
+
+    def load(question: Question) -> Predictions:
+        own, values = own_predictions(project, question), project.describe(question).values
+        own = own.only(posts.has(own.posts))
+        if not models:
+            return own
+        outside = posts.memo(
+            ("outside", models, question.pk, *values, project.revision),
+            lambda: read_votes(models, question.pk, values, posts.ids, is_corpus=True),
+        )
+        return replace(own, outside=outside)
+
+    return {it.key: load(it) for it in named if it.key in keys}
 
 
 def own_predictions(project: Project, question: Question) -> Predictions:
     """Empty, unless they were packed for the values that the question has now."""
-    values = list(project.describe(question).values)
-    pack = PackedAnswers.objects.filter(question=question).first()
+    values, pack = list(project.describe(question).values), getattr(question, "packed", None)
     if pack and pack.values == values:
         return pack.predictions
     return Predictions.of(np.empty(0, np.int64), np.empty((0, len(values)), FLOAT))

@@ -293,7 +293,7 @@ def _sentence(question: Description, rows: Sequence[ShareRow], scope: Scope) -> 
 def topics_section(study: Study, keys: Sequence[str], link: Linker = no_links) -> Topics | None:
     if not keys:
         return None
-    rows, sample = [], None
+    rows, sample, has_every_post = [], None, study.predictions(*keys).is_whole
     stance = study.evidence(STANCE) if study.codebook.asks(STANCE) else None
     for topic in map(study.codebook.describe, keys):
         evidence = study.evidence(topic.key)
@@ -324,7 +324,6 @@ def topics_section(study: Study, keys: Sequence[str], link: Linker = no_links) -
         replace(it, name=f"{row.overall.name} ({it.name})") for row in rows for it in row.sides
     ]
     plot = rows_plot("Stances on each topic", overall, OPINIONS)
-    has_every_post = study.predictions(keys[0]).is_whole
     sentence = _topic_sentence(overall[0], has_every_post)
     table = ShareTable("Key topics", "Topic", overall + by_side, SafeString(), sentence, plot)
     return Topics(rows, sentence, charts, has_every_post, table, sample)
