@@ -26,6 +26,7 @@ from ml.sample import Sample
 
 if TYPE_CHECKING:  # a replication package runs without pydantic
     from ml import requests
+    from ml.agreement.document import Agreement
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +115,12 @@ class Study:
     def find_outcome(self, request: "requests.Outcome") -> tuple[Evidence, str]:
         question = self.find_question(request.question)
         return self.evidence(question.key, request), question.find_value(request.value)
+
+    def agreement(self) -> "Agreement":
+        # Here, to keep it out of a replication package, which has no annotator's answers.
+        from ml.agreement.document import Agreement
+
+        return Agreement(self.answers)
 
     def shares(self, request: "requests.SharesRequest") -> shares.Shares:
         return shares.shares(self, request)

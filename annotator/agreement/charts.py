@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from annotator.agreement.questions import QuestionAgreement
-from annotator.agreement.summary import GroupAgreement
 from annotator.core.pages.charts import Point, bar_chart
+from ml.agreement.groups import GroupAgreement
+from ml.agreement.questions import QuestionAgreement
 from ml.figure import Figure
 
 

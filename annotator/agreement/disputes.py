@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import TextChoices
 
-from annotator.agreement.answers import load_answers
+from annotator.labelling.history import load_answers
 from annotator.labelling.models import Lane
 from annotator.projects.models import Project
+from ml.agreement.answers import disputed_units
 from ml.records import NO_VALUE
 
 
@@ -29,7 +30,7 @@ def find_disputes(project: Project, question_id: int | None = None) -> list[Disp
     A post ranks by its deadlocks, then by the summed share of people who dissent: on its
     undecided questions, or on all its disputed ones once they are settled.
     """
-    units = load_answers(project).disputed
+    units = disputed_units(load_answers(project))
     if question_id is not None:
         units = units[units["question"] == question_id]
     posts, row = np.unique(units["post"], return_inverse=True)

@@ -9,8 +9,8 @@ from django.db.models import Count, Min
 from django.db.models.functions import Length
 from django.utils import timezone
 
-from annotator.agreement.caching import until_labels_change
 from annotator.core.arrays import to_array
+from annotator.labelling.history import load_answers
 from annotator.labelling.models import Annotation, AnnotationQuerySet, Origin
 from annotator.labelling.progress import project_progress
 from annotator.projects.models import Project
@@ -48,9 +48,12 @@ class Pace:
         return None if self.median_seconds is None else self.missing * self.median_seconds / 3600
 
 
-@until_labels_change
 def annotator_efforts(project: Project) -> dict[int, Effort]:
     """By annotator id, for everyone who has labelled a post."""
+    return load_answers(project).memo("efforts", lambda: _read_efforts(project))
+
+
+def _read_efforts(project: Project) -> dict[int, Effort]:
     columns = _first_revisions(project).values_list("annotator", "seconds", Length("post__text"))
     firsts = to_array(columns, _FIRST_REVISION)
     return {

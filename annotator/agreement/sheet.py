@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 
-from annotator.agreement.document import annotator_names
 from annotator.corpus.models import Post
 from annotator.labelling.cards import Piece, split_text
 from annotator.labelling.consensus import Unit, read_units
@@ -56,7 +55,7 @@ def load_sheet(project: Project, post: Post) -> AdjudicationSheet:
     """The post's answered questions, in the order in which annotators saw them."""
     units = {unit.question.pk: unit for unit in read_units(project, [post.pk], with_gated=True)}
     asked = [each for each in post_questions(project, [post])[0] if each.question.pk in units]
-    names, gates = annotator_names(project), load_codebook(project).gates
+    names, gates = dict(project.annotators.values_list("id", "name")), load_codebook(project).gates
     entries = [_entry(project, units[each.question.pk], names, gates) for each in asked]
     return AdjudicationSheet(split_text(post.text, asked), entries)
 

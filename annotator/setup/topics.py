@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from annotator.agreement.answers import ProjectAnswers, load_answers
-from annotator.agreement.questions import measure_questions
+from annotator.labelling.history import load_answers
 from annotator.projects.models import Project
 from annotator.setup.examples import EXAMPLES, count_phrases
+from ml.agreement.answers import by_group, merge_conflicts
+from ml.agreement.questions import measure_questions
+from ml.answers import Answers
 from ml.figure import Figure
 from ml.questions import OPINIONS, TOPIC
 
@@ -81,12 +83,12 @@ def list_topics(project: Project) -> list[ListedTopic]:
 def add_kappas(project: Project, topics: Iterable[ListedTopic]) -> None:
     """For the few topics that a page shows. One that no two people answered on a post has none."""
     by_id = {topic.id: topic for topic in topics if topic.id}
-    for question in measure_questions(project, TOPIC, list(by_id)):
+    for question in measure_questions(load_answers(project), TOPIC, list(by_id)):
         by_id[question.id].kappa = question.figures.cohen
 
 
-def _count_answers(given: ProjectAnswers, topics: dict[int, ListedTopic]) -> None:
-    standing = given.answers[TOPIC].standing
+def _count_answers(given: Answers, topics: dict[int, ListedTopic]) -> None:
+    standing = by_group(given)[TOPIC].standing
     ids, row = np.unique(standing.question, return_inverse=True)
     neutral = np.bincount(row, standing.value == OPINIONS.index("neutral")).astype(int)
     for pk, answers, own in zip(ids.tolist(), np.bincount(row).tolist(), neutral, strict=True):
@@ -99,5 +101,5 @@ def _count_answers(given: ProjectAnswers, topics: dict[int, ListedTopic]) -> Non
         topic = topics[pk]
         topic.example_ids = topic.example_ids or posts[:EXAMPLES].tolist()
         topic.posts = topic.posts or len(posts)
-    for pk, conflicts in given.conflicts.items():
+    for pk, conflicts in merge_conflicts(given).items():
         topics[pk].conflicts = conflicts

@@ -2,11 +2,11 @@ import pytest
 from django.urls import reverse
 
 from annotator.agreement.disputes import DisputeState, find_disputes, open_disputes
-from annotator.agreement.document import agreement_document
 from annotator.agreement.exclusion import set_excluded
 from annotator.labelling.adjudication import decide, send_to_one_more
 from annotator.labelling.consensus import read_units
 from ml.refusal import Refusal
+from tests.agreement.figures import agreement_document
 from tests.factories import add_labels, label_next, make_member
 
 

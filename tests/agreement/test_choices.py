@@ -46,7 +46,8 @@ def test_each_choice_has_its_figures_and_a_shut_gate_counts_nowhere(labelled):
 @pytest.mark.slow
 def test_every_page_shows_a_choice(project, labelled, reviewer, client_of):
     def page(name):
-        address = reverse(f"agreement:{name}", args=["town"], query={"kind": "choice:strength"})
+        query = {} if name == "disputes" else {"kind": "choice:strength"}
+        address = reverse(f"agreement:{name}", args=["town"], query=query)
         return client_of(reviewer).get(address).text
 
     assert all("Weighted κ" in page(name) for name in ("dashboard", "pairs", "questions"))

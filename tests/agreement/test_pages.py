@@ -25,9 +25,8 @@ def add_crowd(project, posts, people, topics):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_an_empty_page_says_what_to_do(project, owner, client_of, name):
-    page = client_of(owner).get(
-        address(project, name), {"kind": "x", "order": "x", "question": "²"}
-    )
+    query = {"question": "²"} if name == "disputes" else {"kind": "x"}
+    page = client_of(owner).get(address(project, name), query)
     assert 'class="empty"' in page.text and 'class="button' in page.text
 
 
@@ -71,7 +70,7 @@ def test_rows_with_equal_sort_keys_come_once(project, reviewer, client_of):
     add_crowd(project, posts[:1], people=27, topics=1)
     client = client_of(reviewer)
     for name, count in (("disputes", 30), ("questions", 30), ("annotators", 27), ("pairs", 351)):
-        query = {"order": "lowest agreement"}
+        query = {} if name == "disputes" else {"order": "lowest agreement"}
         pages = range(1, -(-count // 25) + 1)
         shown = [client.get(address(project, name), query | {"page": n}) for n in pages]
         rows = [repr(row) for page in shown for row in page.context["page"]]

@@ -5,13 +5,13 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 from sklearn.metrics import cohen_kappa_score
 
-from annotator.agreement.document import agreement_document
 from annotator.agreement.exclusion import set_excluded
-from annotator.agreement.questions import measure_questions
-from annotator.agreement.summary import group_agreement, project_agreement
+from annotator.labelling.history import load_answers
 from annotator.labelling.models import Reason
 from ml.agreement.figures import NO_OVERLAP, ONE_VALUE
+from ml.agreement.questions import measure_questions
 from ml.questions import OPINIONS
+from tests.agreement.figures import agreement_document, agreement_on
 from tests.factories import add_labels, add_posts, debate_texts, label_next, make_project
 
 
@@ -22,7 +22,7 @@ def stance(project):
 def test_two_annotators_who_share_no_post(project, stances):
     stances("alice", "fa")
     stances("bob", "..fa")
-    assert project_agreement(project)["stance"].sentence.startswith("No shared posts")
+    assert agreement_on(project, "stance").sentence.startswith("No shared posts")
     found = stance(project)
     assert [found[name] for name in ("n", "cohen", "fleiss", "alpha")] == [0, None, None, None]
     assert found["details"]["cohen"]["reason"] == NO_OVERLAP
@@ -35,7 +35,7 @@ def test_everyone_always_says_support(project, posts):
     found = agreement_document(project)["topic"]
     assert (found["observed"], found["cohen"], found["alpha"]) == (1, None, None)
     assert found["details"]["cohen"]["reason"] == ONE_VALUE
-    assert project_agreement(project)["topic"].sentence.startswith("100% observed")
+    assert agreement_on(project, "topic").sentence.startswith("100% observed")
 
 
 def test_differing_on_three_of_ten_topics_gives_scikit_learns_kappa(project, posts):
@@ -63,7 +63,8 @@ def test_a_page_of_topics_has_the_same_intervals_as_the_whole(project, posts, re
     page = client_of(reviewer).get(reverse("agreement:questions", args=[project.slug]), query)
     low, high, rare = (question for question, _ in page.context["questions"])
     assert [low.name, high.name, rare.name] == ["low", "high", "rare"]
-    assert measure_questions(project, "topic", [low.id]) == [low] and low.figures.cohen.low
+    assert measure_questions(load_answers(project), "topic", [low.id]) == [low]
+    assert low.figures.cohen.low
 
 
 def test_a_removed_annotators_work_and_kappa_remain(project, alice, stances):
@@ -136,13 +137,10 @@ def test_tags_have_alpha_over_sets(db):
     assert found["tag"]["questions"]["tag:a"]["cohen"] == 1
 
 
-def test_figures_are_cached_until_someone_answers(
-    project, posts, alice, bob, django_assert_num_queries
-):
+def test_figures_are_cached_until_someone_answers(project, posts, alice, bob):
     label_next(alice)
     assert stance(project)["n"] == 0
-    with django_assert_num_queries(3):
-        group_agreement(project, "stance")
+    assert agreement_on(project, "stance") is agreement_on(project, "stance")
     label_next(bob)
     assert stance(project)["n"] == 1
 

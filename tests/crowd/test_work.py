@@ -6,7 +6,6 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.utils import timezone
 
-from annotator.agreement.summary import group_agreement
 from annotator.core.jobs.inline import finish_jobs
 from annotator.core.jobs.models import Job
 from annotator.crowd.check_files import read_checks
@@ -20,6 +19,7 @@ from annotator.labelling.submitting import adjudicate
 from annotator.projects.models import Project
 from annotator.setup.deletion import delete_project
 from ml.refusal import Refusal
+from tests.agreement.figures import agreement_on
 from tests.crowd.conftest import Visitor, add_known
 from tests.factories import add_posts, debate_texts, make_member, make_project
 from tests.files.archive.contents import rows
@@ -66,7 +66,7 @@ def test_checks_keep_their_share_and_stay_out_of_every_figure(project, owner, st
         person.label()
         assert sum("check" in text for text in person.seen) == 3
     assert (project.posts.count(), project.annotations.count()) == (30, 14)
-    assert group_agreement(project, "stance").overall.n == 7
+    assert agreement_on(project, "stance").overall.n == 7
 
 
 def test_a_clicker_is_paused_and_the_admin_decides(project, owner, study, client_of):

@@ -3,10 +3,10 @@ from collections import Counter
 import pytest
 
 from annotator.agreement.disputes import find_disputes
-from annotator.agreement.summary import group_agreement
 from annotator.labelling.consensus import read_units
 from annotator.labelling.history import load_answers
 from annotator.setup.configuration import change_settings
+from tests.agreement.figures import agreement_on
 from tests.factories import add_labels, add_posts, debate_texts, label_next, make_member
 from tests.factories import make_project as make_any_project
 from tests.files.archive.contents import exported
@@ -26,7 +26,7 @@ def test_a_share_of_the_posts_gets_two_annotators_and_the_rest_one(db):
     counts = Counter(len(unit.answers) for unit in read_units(project))
     assert (counts.keys(), counts.total()) == ({1, 2}, 60)
     assert 8 <= counts[2] <= 22
-    assert group_agreement(project, "stance").overall.n == counts[2]
+    assert agreement_on(project, "stance").overall.n == counts[2]
 
 
 def test_one_more_is_asked_only_at_a_tie_and_does_not_count_for_agreement(db):
@@ -35,11 +35,11 @@ def test_one_more_is_asked_only_at_a_tie_and_does_not_count_for_agreement(db):
     for index in (0, 0, 1, 1):
         label_next(ann, index)
     *_, tied = [label_next(bo, index) for index in (0, 0, 1, 0)]
-    before = group_agreement(project, "stance").overall
+    before = agreement_on(project, "stance").overall
     assert [it.state for it in find_disputes(project)] == ["waiting"]
     assert [label_next(cy, 1), label_next(cy)] == [tied, None]
     assert read_units(project, [tied])[0].consensus == "against"
-    assert group_agreement(project, "stance").overall == before
+    assert agreement_on(project, "stance").overall == before
     assert not project.queue_rows.filter(missing__gt=0).exists()
 
 

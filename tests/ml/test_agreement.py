@@ -7,10 +7,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
+from ml.agreement.document import Agreement
 from ml.agreement.figures import FEW_POSTS, NO_OVERLAP, NO_SPREAD, ONE_VALUE
 from ml.agreement.masi import alpha_over_sets, masi_distance
 from ml.agreement.ratings import Ratings
 from ml.agreement.summary import Overlap, strength
+from ml.answers import Answers
+from ml.codebook import Codebook
+from ml.questions import describe_stance
+from ml.records import GIVEN
 
 quick = settings(derandomize=True, max_examples=30, deadline=None)
 answers = st.dictionaries(
@@ -172,3 +177,14 @@ def test_half_answered_sets_are_left_out():
 def test_strength_follows_the_figure_as_printed():
     words = [strength(value) for value in (-0.1, 0.33, 0.71, 0.8047, 0.93)]
     assert words == ["poor", "fair", "substantial", "substantial", "almost perfect"]
+
+
+def test_a_table_of_answers_gives_its_agreement_without_a_project():
+    rows = np.zeros(8, GIVEN)
+    rows["id"], rows["post"], rows["value"] = range(8), [1, 2, 3, 4] * 2, [0, 0, 1, 1, 0, 1, 1, 1]
+    rows["annotator"] = rows["rater"] = [1] * 4 + [2] * 4
+    codebook = Codebook((describe_stance({"for": "Yes.", "against": "No."}),))
+    found = Agreement(Answers(codebook, rows, {0: "stance"}, {1: "ann", 2: "ben"}))
+    assert found.groups[0].sentence.startswith("Moderate agreement on 4 stance questions: κ = 0.50")
+    [pair] = found.document()["stance"]["pairs"]
+    assert (pair["annotators"], pair["confusion"]) == (["ann", "ben"], [[1, 1], [0, 2]])

@@ -1,11 +1,11 @@
 import pytest
 
-from annotator.agreement.document import agreement_document
 from annotator.core.jobs.inline import finish_jobs
 from annotator.labelling.assignment import next_posts
 from annotator.setup import curation, examples, hints
 from annotator.setup.topics import add_kappas, list_topics
 from ml.refusal import Refusal
+from tests.agreement.figures import agreement_document
 from tests.factories import add_labels, add_posts, answer_all, label_next, make_project, submit
 from tests.setup.pages import address, asked, consensus, settle
 

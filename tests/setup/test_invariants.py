@@ -6,13 +6,13 @@ from functools import partial
 
 import pytest
 
-from annotator.agreement.document import agreement_document
 from annotator.agreement.exclusion import set_excluded
 from annotator.labelling.adjudication import decide
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.models import Answer
 from annotator.setup import codebook, curation, team
 from ml.refusal import Refusal
+from tests.agreement.figures import agreement_document
 from tests.factories import add_posts, make_member, make_project, submit
 from tests.setup.pages import consensus, settle
 

@@ -1,5 +1,5 @@
-from annotator.agreement.answers import load_answers
 from annotator.labelling.assignment import next_posts
+from annotator.labelling.history import load_answers
 from annotator.setup.curation import rename_topic, set_undone
 from tests.factories import add_posts, answer_all, debate_texts, label_next, submit
 from tests.setup.pages import consensus, settle

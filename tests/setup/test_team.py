@@ -7,12 +7,12 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from annotator.agreement.document import agreement_document
 from annotator.labelling.assignment import next_posts
 from annotator.projects.invites import accept_invite, create_invite, find_invite
 from annotator.projects.models import Role
 from annotator.setup.team import remove_member, set_role
 from ml.refusal import Refusal
+from tests.agreement.figures import agreement_document
 from tests.factories import PASSWORD, add_posts, debate_texts, label_next, make_member, make_project
 from tests.setup.pages import address
 

@@ -5,11 +5,12 @@ from django.views.decorators.http import require_POST, require_safe
 from annotator.agreement.effort import project_pace
 from annotator.agreement.exclusion import set_excluded
 from annotator.agreement.quality import annotator_quality
-from annotator.agreement.questions import lowest_first
 from annotator.agreement.views.options import group_context, sorted_page
 from annotator.core.requests import takes
+from annotator.labelling.history import load_answers
 from annotator.projects.access import done, requires
 from annotator.projects.models import IMPORTED, Annotator, Role
+from ml.agreement.questions import lowest_first
 
 ORDERS = {
     "most posts": lambda row: -row.effort.posts,
@@ -25,7 +26,7 @@ ORDERS = {
 @require_safe
 @takes("kind", "order", "page")
 def annotators(request: HttpRequest, member: Annotator) -> HttpResponse:
-    context = group_context(request, member.project)
+    context = group_context(request, load_answers(member.project))
     rows = annotator_quality(member.project, context["group"]) if context["group"] else []
     context |= sorted_page(request, rows, ORDERS) | {"pace": project_pace(member.project)}
     return render(request, "agreement/annotators.html", context)

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -7,11 +7,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from annotator.agreement.answers import load_answers
 from annotator.agreement.charts import figures_chart, questions_chart
 from annotator.agreement.disputes import open_disputes
-from annotator.agreement.document import annotator_names
-from annotator.agreement.questions import (
+from annotator.agreement.views.disputes import dispute_rows
+from annotator.agreement.views.options import chosen_id, group_context, sorted_page
+from annotator.core.requests import takes
+from annotator.labelling.history import load_answers
+from annotator.projects.access import requires
+from annotator.projects.models import Annotator, Role
+from ml.agreement.groups import GroupAgreement, group_agreement
+from ml.agreement.questions import (
     UNRANKED,
     QuestionAgreement,
     lowest_first,
@@ -19,13 +24,8 @@ from annotator.agreement.questions import (
     measure_questions,
     shared_questions,
 )
-from annotator.agreement.summary import GroupAgreement, group_agreement
-from annotator.agreement.views.disputes import dispute_rows
-from annotator.agreement.views.options import chosen_id, group_context, sorted_page
-from annotator.core.requests import takes
-from annotator.projects.access import requires
-from annotator.projects.models import Annotator, Role
 from ml.agreement.summary import Matrix, PairAgreement
+from ml.answers import Answers
 
 PREVIEW = 10
 
@@ -48,12 +48,12 @@ class Confusion:
 @require_safe
 @takes("kind")
 def dashboard(request: HttpRequest, member: Annotator) -> HttpResponse:
-    context, found = _agreement_context(request, member)
+    answers = load_answers(member.project)
+    context, found = _agreement_context(request, answers)
     if found:
-        names = annotator_names(member.project)
-        pair_rows = _pair_rows(found, found.pairs[:PREVIEW], names)
-        ids = [] if context["is_single"] else shared_questions(member.project, found.group)
-        top_questions = measure_questions(member.project, found.group, ids[:PREVIEW]) if ids else []
+        pair_rows = _pair_rows(found, found.pairs[:PREVIEW], answers.annotators)
+        ids = [] if context["is_single"] else shared_questions(answers, found.group)
+        top_questions = measure_questions(answers, found.group, ids[:PREVIEW]) if ids else []
         disputes = open_disputes(member.project)
         context |= {
             "chart": figures_chart(found),
@@ -74,17 +74,18 @@ def dashboard(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_safe
 @takes("kind", "order", "page")
 def questions(request: HttpRequest, member: Annotator) -> HttpResponse:
-    context, found = _agreement_context(request, member)
+    answers = load_answers(member.project)
+    context, found = _agreement_context(request, answers)
     if found:
-        project, group = member.project, found.group
-        ranks = cache(lambda: lowest_ranks(project, group, found.measure))
+        group = found.group
+        ranks = cache(lambda: lowest_ranks(answers, group, found.measure))
         orders = {
             "most answered": None,
             "lowest agreement": lambda pk: ranks().get(pk, UNRANKED),
-            "name": load_answers(project).names.get,
+            "name": answers.keys.get,
         }
-        context |= sorted_page(request, shared_questions(project, group), orders)
-        shown = measure_questions(project, group, list(context["page"]))
+        context |= sorted_page(request, shared_questions(answers, group), orders)
+        shown = measure_questions(answers, group, list(context["page"]))
         context["questions"] = _question_rows(found, shown)
     return render(request, "agreement/questions.html", context)
 
@@ -93,9 +94,10 @@ def questions(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_safe
 @takes("kind", "annotator", "order", "page")
 def pairs(request: HttpRequest, member: Annotator) -> HttpResponse:
-    context, found = _agreement_context(request, member)
+    answers = load_answers(member.project)
+    context, found = _agreement_context(request, answers)
     if found:
-        names, who = annotator_names(member.project), chosen_id(request, "annotator")
+        names, who = answers.annotators, chosen_id(request, "annotator")
         rows = [p for p in found.pairs if who not in names or who in (p.first, p.second)]
         orders = {"most shared": None, "lowest agreement": lambda row: lowest_first(row.cohen)}
         context |= sorted_page(request, rows, orders)
@@ -104,10 +106,10 @@ def pairs(request: HttpRequest, member: Annotator) -> HttpResponse:
 
 
 def _agreement_context(
-    request: HttpRequest, member: Annotator
+    request: HttpRequest, answers: Answers
 ) -> tuple[dict[str, Any], GroupAgreement | None]:
-    context = group_context(request, member.project)
-    found = group_agreement(member.project, context["group"]) if context["group"] else None
+    context = group_context(request, answers)
+    found = group_agreement(answers, context["group"]) if context["group"] else None
     return context | {"found": found, "measure": found and found.measures[found.measure]}, found
 
 
@@ -118,7 +120,7 @@ def _question_rows(
 
 
 def _pair_rows(
-    found: GroupAgreement, shown: Iterable[PairAgreement], names: dict[int, str]
+    found: GroupAgreement, shown: Iterable[PairAgreement], names: Mapping[int, str]
 ) -> list[tuple[PairAgreement, Confusion]]:
     return [
         (pair, Confusion(found.values, pair.confusion, names[pair.first], names[pair.second]))

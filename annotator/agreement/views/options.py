@@ -5,18 +5,18 @@ from typing import Any, TypeVar
 
 from django.http import HttpRequest
 
-from annotator.agreement.answers import load_answers
-from annotator.agreement.summary import group_noun
 from annotator.core.pages.paging import page_of
-from annotator.projects.models import Project
+from ml.agreement.answers import by_group
+from ml.agreement.groups import group_noun
+from ml.answers import Answers
 from ml.questions import name_of
 
 T = TypeVar("T")
 
 
-def group_context(request: HttpRequest, project: Project) -> dict[str, Any]:
+def group_context(request: HttpRequest, given: Answers) -> dict[str, Any]:
     """The group in `?kind=`, or else the first with answers. None if the scheme asks nothing."""
-    answers = load_answers(project).answers
+    answers = by_group(given)
     usual = max(answers, key=lambda group: len(answers[group].standing) > 0, default=None)
     group = request.GET["kind"] if request.GET.get("kind") in answers else usual
     tabs = {it: (name_of(it) or it) + "s" * (not own.is_single) for it, own in answers.items()}

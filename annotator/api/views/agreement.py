@@ -2,9 +2,9 @@ from typing import Any
 
 from pydantic import BaseModel, Field, RootModel
 
-from annotator.agreement.document import agreement_document
 from annotator.api.views.base import Route, operation
 from annotator.projects.models import Role
+from annotator.results.study import load_study
 
 # These shapes only describe the document, which the command prints too.
 
@@ -54,4 +54,4 @@ class AgreementFigures(Route):
     @operation("get_agreement", Role.REVIEWER, document=Agreement)
     def get(self) -> Any:
         """Cohen's kappa, Fleiss' kappa and Krippendorff's alpha, as `agreement --json` prints."""
-        return agreement_document(self.project)
+        return load_study(self.project).agreement().document()

@@ -14,7 +14,6 @@ from django.utils.safestring import mark_safe
 
 from annotator import __version__
 from annotator.agreement.charts import figures_chart
-from annotator.agreement.summary import project_agreement
 from annotator.corpus.loading import column_uses
 from annotator.files.downloads import Download
 from annotator.learning.models import Run
@@ -51,7 +50,7 @@ def report(
     """It quotes no post, so that it can go where the corpus may not."""
     comparisons = comparisons or usual_comparisons(project)
     facts, run = gather_facts(project, pseudonyms=pseudonyms), live_run(project)
-    agreement = [it for it in project_agreement(project).values() if it.has_figures]
+    agreement = [it for it in load_study(project).agreement().groups if it.has_figures]
     study = load_study(project)
     shares, topics = share_tables(study, Scope()), topics_section(study, study.topics[:TOPICS])
     methods = _methods(project, facts, shares, topics)
@@ -107,7 +106,7 @@ def study_methods(project: Project) -> Methods:
 def _methods(
     project: Project, facts: Facts, shares: SharesSection, topics: Topics | None
 ) -> Methods:
-    agreement = [it for it in project_agreement(project).values() if it.has_figures]
+    agreement = [it for it in load_study(project).agreement().groups if it.has_figures]
     rows = [row for table in shares.tables for row in table.rows]
     rows += [row.overall for row in topics.rows] if topics else []
     sample = shares.sample or (topics.sample if topics else None)

@@ -7,7 +7,6 @@ from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
 from annotator import __version__
-from annotator.agreement.summary import GroupAgreement
 from annotator.corpus.languages import tagger_note
 from annotator.crowd.methods import crowd_sentences
 from annotator.files.imports.storing.summary import imported_parts
@@ -20,6 +19,7 @@ from annotator.projects.models import Consensus, Project
 from annotator.projects.questions import load_codebook
 from annotator.results.report.facts import Facts
 from annotator.results.sections.results import SampleFacts, ShareRow
+from ml.agreement.groups import GroupAgreement
 from ml.estimates import differences
 from ml.estimates.shares import Basis
 from ml.models.registry import cited_works, describe_system

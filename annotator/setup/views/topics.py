@@ -8,20 +8,21 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from annotator.agreement.answers import load_answers
-from annotator.agreement.questions import UNRANKED, lowest_ranks
 from annotator.agreement.views.options import sorted_page
 from annotator.core.pages.merging import check_unchanged
 from annotator.core.pages.paging import page_of, search_words
 from annotator.core.pages.wording import counted
 from annotator.corpus.phrases import posts_holding, topic_warning
 from annotator.corpus.topics import lacks_key_topics
+from annotator.labelling.history import load_answers
 from annotator.projects.access import View, requires
 from annotator.projects.models import Action, Annotator, Role
 from annotator.setup import curation, hints
 from annotator.setup.examples import EXAMPLES, load_examples
 from annotator.setup.topics import ListedTopic, add_kappas, list_topics
 from annotator.setup.views.editing import editing
+from ml.agreement.answers import merge_conflicts
+from ml.agreement.questions import UNRANKED, lowest_ranks
 from ml.questions import TOPIC, topic_phrase
 from ml.refusal import Refusal
 
@@ -55,7 +56,7 @@ def topics(request: HttpRequest, member: Annotator, hidden: bool = False) -> Htt
     listed = [t for t in list_topics(project) if t.is_hidden == hidden]
     wanted = [part.strip() for part in words.lower().split(",") if part.strip()]
     found = [topic for topic in listed if any(map(topic.matches, wanted))] if wanted else listed
-    ranks = cache(lambda: lowest_ranks(project, TOPIC, "cohen"))
+    ranks = cache(lambda: lowest_ranks(load_answers(project), TOPIC, "cohen"))
     orders = ORDERS | {"lowest agreement": lambda topic: ranks().get(topic.id, UNRANKED)}
     context = sorted_page(request, found, orders)
     add_kappas(project, context["page"])
@@ -166,7 +167,7 @@ def _rename(request: HttpRequest, admin: Annotator, phrase: str) -> Action | Non
 
 def _warn_of_conflicts(request: HttpRequest, member: Annotator, merge: Action) -> None:
     root = member.project.questions.get(phrase=merge.details["edits"][0].after)
-    if count := load_answers(member.project).conflicts[root.pk]:
+    if count := merge_conflicts(load_answers(member.project))[root.pk]:
         messages.warning(
             request,
             f"On {counted(count, 'post')}, one person's answers on these topics "

@@ -2,11 +2,11 @@
 
 import json
 
-from annotator.agreement.document import agreement_document
 from annotator.corpus.models import Import, Post
 from annotator.files.archive import format
 from annotator.files.exports.exporting import export
 from annotator.projects.models import Annotator, Question
+from tests.agreement.figures import agreement_document
 
 
 def exported(project, table, **options):

@@ -6,7 +6,6 @@ from django.core.management import call_command
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotator.agreement.document import agreement_document
 from annotator.agreement.exclusion import set_excluded
 from annotator.files.archive.writing import archive
 from annotator.files.exports.exporting import export
@@ -14,6 +13,7 @@ from annotator.files.exports.writers import FORMATS, write_jsonl
 from annotator.files.imports.importing import restore_file
 from annotator.files.layout import clean
 from annotator.labelling.progress import project_progress
+from tests.agreement.figures import agreement_document
 from tests.factories import add_labels, add_posts, debate_texts, label_next, make_project
 from tests.files.archive.contents import exported, results
 from tests.files.exports.test_writers import AWKWARD

@@ -1,7 +1,6 @@
 import pytest
 from django.core.management import CommandError, call_command
 
-from annotator.agreement.document import agreement_document
 from annotator.api.tokens import create_token
 from annotator.core.jobs.inline import finish_jobs
 from annotator.core.jobs.running import run_job
@@ -12,6 +11,7 @@ from annotator.labelling.tasks import preparing_jobs
 from annotator.learning.models import PredictedAnswer
 from annotator.learning.predictions.loading import own_predictions
 from annotator.learning.predictions.staleness import live_run
+from tests.agreement.figures import agreement_document
 from tests.factories import debate_texts, label_next, make_project
 from tests.files.archive.contents import exported, results
 from tests.learning.studies import retrain

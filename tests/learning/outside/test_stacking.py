@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score, f1_score
 
-from annotator.agreement.document import agreement_document
 from annotator.core.jobs.inline import finish_jobs
 from annotator.files.archive.writing import archive
 from annotator.files.downloads import save
@@ -17,6 +16,7 @@ from annotator.results.report.document import report
 from ml.models.outside.agreement import compare_with_people
 from ml.models.outside.stacking import Inputs, cross_predict
 from ml.predictions import OutsideVotes
+from tests.agreement.figures import agreement_document
 from tests.factories import add_labels, add_posts
 from tests.learning.corpora import label_from_file
 from tests.learning.outside.conftest import GOOD, NOISE, POSTS, TRUTH, column, stored

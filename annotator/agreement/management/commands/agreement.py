@@ -3,9 +3,9 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from typing import Any
 
-from annotator.agreement.document import agreement_document
-from annotator.agreement.summary import GroupAgreement, project_agreement
 from annotator.projects.commands import StanceloopCommand, find_project
+from annotator.results.study import load_study
+from ml.agreement.groups import GroupAgreement
 from ml.figure import Figure
 
 
@@ -19,12 +19,10 @@ class Command(StanceloopCommand):
         )
 
     def handle(self, slug: str, **options: Any) -> str:
-        project = find_project(slug)
+        agreement = load_study(find_project(slug)).agreement()
         if options["json"]:
-            return json.dumps(agreement_document(project), indent=2, allow_nan=False)
-        return "\n\n".join(
-            "\n".join(_lines(found)) for found in project_agreement(project).values()
-        )
+            return json.dumps(agreement.document(), indent=2, allow_nan=False)
+        return "\n\n".join("\n".join(_lines(found)) for found in agreement.groups)
 
 
 def _lines(found: GroupAgreement) -> Iterator[str]:

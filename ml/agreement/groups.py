@@ -1,16 +1,15 @@
-"""A project's agreement, as the page, the command, the API and the report all give it."""
+"""Agreement on one group of questions: its headline, the figures apart, and each pair's."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.agreement.answers import GroupAnswers, load_answers
-from annotator.agreement.caching import until_labels_change
-from annotator.core.pages.wording import counted
-from annotator.projects.models import Project
+from ml.agreement.answers import GroupAnswers, by_group
 from ml.agreement.masi import alpha_over_sets
 from ml.agreement.ratings import Ratings
 from ml.agreement.summary import AgreementSummary, Overlap, PairAgreement, strength
+from ml.answers import Answers
 from ml.figure import Figure
 from ml.questions import name_of
 
@@ -83,7 +82,7 @@ class GroupAgreement:
     @property
     def sentence(self) -> str:
         figure: Figure = getattr(self.overall, self.measure)
-        answers = counted(figure.n, f"{self.noun} question")
+        answers = f"{figure.n:,} {self.noun} question" + "s" * (figure.n != 1)
         if not figure.n:
             return f"No shared posts: no {self.noun} question has two independent answers yet."
         if figure.value is None:
@@ -99,25 +98,23 @@ def group_noun(group: str) -> str:
     return f"“{name_of(group)}”" if name_of(group) else group
 
 
-def project_agreement(project: Project) -> dict[str, GroupAgreement]:
-    """The figures of every group of questions that the project asks."""
-    return {group: group_agreement(project, group) for group in load_answers(project).answers}
+def group_agreement(answers: Answers, group: str) -> GroupAgreement:
+    return answers.memo(
+        ("agreement", group), lambda: _measure(group, by_group(answers)[group], answers.excluded)
+    )
 
 
-@until_labels_change
-def group_agreement(project: Project, group: str) -> GroupAgreement:
+def _measure(group: str, answers: GroupAnswers, excluded: Collection[int]) -> GroupAgreement:
     def subset(name: str, overlap: Overlap) -> Subset:
         masi = alpha_over_sets(overlap.ratings) if answers.are_sets else None
         return Subset(name, overlap.overall, masi)
 
-    given = load_answers(project)
-    answers = given.answers[group]
     overlap = Overlap(answers.independent_ratings())
     apart = {
         "drawn": answers.independent_ratings(answers.drawn),
         "assisted": _assisted(answers),
     }
-    if (is_excluded := np.isin(answers.standing.annotator, given.excluded)).any():
+    if (is_excluded := np.isin(answers.standing.annotator, list(excluded))).any():
         apart["without_excluded"] = answers.independent_ratings(~is_excluded)
     subsets = [subset("independent", overlap)] + [
         subset(name, Overlap(apart[name]))

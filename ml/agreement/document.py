@@ -1,37 +1,37 @@
-"""Agreement as JSON. These names are public."""
+"""A study's agreement, and its JSON. The names in that are public."""
 
+from dataclasses import dataclass
 from typing import Any
 
-from annotator.agreement.questions import measure_questions, shared_questions
-from annotator.agreement.summary import SCALE_MEASURES, GroupAgreement, Subset, project_agreement
-from annotator.projects.models import Project
+from ml.agreement.groups import SCALE_MEASURES, GroupAgreement, Subset, group_agreement
+from ml.agreement.questions import measure_questions, shared_questions
 from ml.agreement.summary import AgreementSummary
+from ml.answers import Answers
 from ml.figure import Figure
-from ml.questions import kind_of, question_key
 
 
-def annotator_names(project: Project) -> dict[int, str]:
-    return dict(project.annotators.values_list("id", "name"))
+@dataclass(frozen=True)
+class Agreement:
+    answers: Answers
+
+    @property
+    def groups(self) -> list[GroupAgreement]:
+        """The figures of every group of questions that the codebook asks."""
+        return [group_agreement(self.answers, group) for group in self.answers.codebook.groups]
+
+    def document(self) -> dict[str, Any]:
+        """By group, with every question and pair."""
+        return {found.group: _group(self.answers, found) for found in self.groups}
 
 
-def agreement_document(project: Project) -> dict[str, Any]:
-    names = annotator_names(project)
-    return {
-        group: _group(project, found, names) for group, found in project_agreement(project).items()
-    }
-
-
-def _group(project: Project, found: GroupAgreement, names: dict[int, str]) -> dict[str, Any]:
-    headline, *apart = found.subsets
-    questions = measure_questions(project, found.group, shared_questions(project, found.group))
+def _group(answers: Answers, found: GroupAgreement) -> dict[str, Any]:
+    (headline, *apart), names = found.subsets, answers.annotators
+    questions = measure_questions(answers, found.group, shared_questions(answers, found.group))
     return _subset(headline) | {
         "values": list(found.values),
         "ordered": found.is_ordered,
         "apart": {subset.name: _subset(subset) for subset in apart},
-        "questions": {
-            question_key(kind_of(found.group), question.name): _agreement(question.figures)
-            for question in questions
-        },
+        "questions": {question.key: _agreement(question.figures) for question in questions},
         "pairs": [
             {"annotators": [names[pair.first], names[pair.second]], "n": pair.cohen.n}
             | {"observed": pair.observed, "confusion": pair.confusion}
