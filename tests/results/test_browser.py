@@ -32,3 +32,28 @@ def test_a_researcher_compares_two_groups_and_takes_the_figure(transactional_db,
         page.get_by_role("link", name="LaTeX").click()
     table = download.value.path().read_text()
     assert "left minus right" in table and "Middle" not in table
+
+
+def test_each_page_takes_what_its_own_form_sends(transactional_db, page_of):
+    project = make_project()
+    posts = store_posts(project, POSTS, CELLS)
+    label_at_random(project, posts[:SAMPLED], np.where(IS_FOR, "for", "against")[:SAMPLED].tolist())
+    page = page_of(make_member(project, "owner", Role.ADMIN))
+    for path in (
+        "",
+        "compare/",
+        "regression/?on=party&on=age",
+        "topics/dividing/",
+        "plan/",
+        "split/",
+    ):
+        page.goto(f"/projects/town/results/{path}")
+        page.get_by_label("Intervals are for").select_option("corpus")
+        with page.expect_navigation() as sent:
+            page.get_by_role("button", name="Show").click()
+        assert sent.value.status == 200, page.url
+    page.get_by_role("link", name="Could that be chance?").click()
+    expect(page.get_by_label("Intervals are for")).to_have_value("corpus")
+    # This page has no filter by side, so its figure would be of other posts than were asked for.
+    page.goto(f"{page.url}&side=for")
+    expect(page.get_by_text("There is no parameter called “side”.")).to_be_visible()

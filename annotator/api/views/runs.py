@@ -7,18 +7,12 @@ from pydantic import Field
 
 from annotator.api.views.base import Page, PageQuery, Result, Route, operation
 from annotator.api.views.jobs import JobState
-from annotator.core.requests import StrictRequest, Text
 from annotator.learning import models
 from annotator.learning.predictions.staleness import live_run
 from annotator.learning.runs.outdated import outdated_reasons
-from annotator.learning.runs.requesting import cancel_run, request_run, restore_run
+from annotator.learning.runs.requesting import RunRequest, cancel_run, request_run, restore_run
 from ml.figure import Figure
 from ml.models.debate.rules import Rule
-
-
-class NewRun(StrictRequest):
-    model: Text = Field("", description="Forces a system, such as `crdd-both`.")
-
 
 Rules = Annotated[
     list[Rule],
@@ -86,7 +80,7 @@ class RunList(RunRoute):
         return self.page(self.runs().defer("report_json"), query, Run.of)
 
     @operation("start_run", status=[202])
-    def post(self, body: NewRun) -> JobState:
+    def post(self, body: RunRequest) -> JobState:
         """Retrain. Poll the job at `Location`; its `result` names the run."""
         job = request_run(self.project, self.member.name, forced=body.model)
         self.poll_at("api:job", job.pk)

@@ -3,12 +3,14 @@
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
+from pydantic import Field
 
 from annotator.core.batches import delete_in_batches
 from annotator.core.jobs.kinds import job_kind
 from annotator.core.jobs.models import QUICK, Job, Status
 from annotator.core.jobs.running import Progress
 from annotator.core.jobs.sending import cancel, enqueue
+from annotator.core.requests import StrictRequest, Text
 from annotator.labelling.progress import finished_count
 from annotator.labelling.queue import locked_queue
 from annotator.learning.models import HeldOutAnswer, PredictedPost, Run, Schedule, StoredSystem
@@ -22,6 +24,10 @@ from ml.questions import TAG, TOPIC
 from ml.refusal import Refusal
 
 KEPT_RUNS = 10  # older ones keep their report and lose their models
+
+
+class RunRequest(StrictRequest):
+    model: Text = Field(default="", description="Forces a system, such as `crdd-both`.")
 
 
 def run_jobs(project: Project) -> QuerySet[Job]:
