@@ -59,8 +59,10 @@ class Study:
         return {}
 
     def predictions(self, key: str, *soon: str) -> Predictions:
-        """Those of the questions that are wanted `soon` are read with them."""
-        if unread := [it for it in (key, *soon) if it not in self._predictions]:
+        """Those that are wanted `soon` are read with them, and the listed questions' together."""
+        if key not in self._predictions:
+            soon = soon or tuple(self.codebook.keys * (key in self.codebook.keys))
+            unread = [it for it in (key, *soon) if it not in self._predictions]
             self._predictions.update(self.read_predictions(unread))
         return self._predictions[key]
 

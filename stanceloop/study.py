@@ -127,6 +127,14 @@ class Study:
         asked = _read(requests.PlanRequest, margin=margin, **options)
         return _by_key(self._study.plan(asked).document(), "question")
 
+    def agreement(self) -> pd.DataFrame:
+        """Between the annotators of the labels, for each group of questions."""
+        names = ("n", "observed", "cohen", "fleiss", "alpha")
+        found = self._study.agreement().document()
+        return _by_key(
+            {key: {it: own[it] for it in names} for key, own in found.items()}, "question"
+        )
+
     @cached_property
     def _study(self) -> study.Study:
         return self._tables.study()

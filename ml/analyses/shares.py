@@ -80,13 +80,11 @@ def shares(study: "Study", request: "SharesRequest") -> Shares:
         raise Refusal(
             f"The column “{request.by}” has {len(places):,} groups; the most is {MOST_GROUPS:,}."
         )
-    return Shares(
-        [
-            QuestionShares.of(own, (grouping.groups[place].name,))
-            for it in evidence
-            for place, own in zip(places, in_groups(it, grouping, places), strict=True)
-        ]
-    )
+    names = [(grouping.groups[place].name,) for place in places]
+    by_question = [
+        list(map(QuestionShares.of, in_groups(it, grouping, places), names)) for it in evidence
+    ]
+    return Shares([row for rows in zip(*by_question, strict=True) for row in rows])
 
 
 def cut(study: "Study", column: str, how: "Cutting", evidence: Evidence) -> Grouping:

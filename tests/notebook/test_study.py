@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from django.core.management import call_command
+from sklearn.metrics import cohen_kappa_score
 
 from stanceloop import Refusal, Study
 from tests.factories import CODEBOOK, SIDES, make_project
@@ -115,3 +116,11 @@ def test_mistakes_are_refused_with_their_cause(posts):
         study.add_labels(pd.DataFrame({"id": [7], "stance": ["for"]}))
     with pytest.raises(Refusal, match="no text column"):
         Study(posts[["id", "party"]], SCHEME)
+
+
+def test_agreement_is_between_the_annotators_of_the_labels(posts):
+    study, sample = Study(posts, SCHEME), posts[:100]
+    study.add_labels(sample[["id"]].assign(coder1=sample["truth"], coder2=sample["gpt"]))
+    [found] = study.agreement().itertuples()
+    assert found.n == 100
+    assert found.cohen == pytest.approx(cohen_kappa_score(sample["truth"], sample["gpt"]))

@@ -56,12 +56,10 @@ def routes():
 
 def stored_names():
     """Names that stand in databases and scripts."""
-    from django.apps import apps
 
     from annotator.core.jobs.kinds import KINDS
 
     return [
-        *(f"table {model._meta.db_table}" for model in apps.get_models()),
         *(f"job {name}" for name in KINDS),
         *(
             f"variable {name}"

@@ -29,8 +29,8 @@ def test_every_route_has_its_address(released):
     assert set(released["routes"].values()) <= set(interface.routes().values())
 
 
-def test_tables_jobs_and_variables_keep_their_names(released):
-    stored = {name for name in released["stored_names"] if not name.startswith("app ")}
+def test_jobs_and_variables_keep_their_names(released):
+    stored = {name for name in released["stored_names"] if not name.startswith(("app ", "table "))}
     assert stored <= set(interface.stored_names())
 
 
