@@ -60,9 +60,8 @@ class Study:
 
     def predictions(self, key: str, *soon: str) -> Predictions:
         """Those that are wanted `soon` are read with them, and the listed questions' together."""
-        if key not in self._predictions:
-            soon = soon or tuple(self.codebook.keys * (key in self.codebook.keys))
-            unread = [it for it in (key, *soon) if it not in self._predictions]
+        listed = self.codebook.keys * (key in self.codebook.keys)
+        if unread := [it for it in (key, *soon, *listed) if it not in self._predictions]:
             self._predictions.update(self.read_predictions(unread))
         return self._predictions[key]
 

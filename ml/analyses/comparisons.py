@@ -147,6 +147,7 @@ def dividing_topics(study: "Study", request: "DividingRequest") -> Comparisons:
     if not (study.codebook.asks(STANCE) and study.codebook.has_topics):
         raise Refusal("This needs a project that asks for both a stance and key topics.")
     stance, sides, found = study.evidence(STANCE, request), (SIDES[0], SIDES[1]), []
+    study.predictions(STANCE, *study.topics[:MOST_TOPICS])
     for topic in study.topics[:MOST_TOPICS]:
         pro, contra = (study.evidence(topic, request).among(stance, side) for side in sides)
         if min(sample_size(it.observations) for it in (pro, contra)) >= MIN_GROUP_SAMPLE:

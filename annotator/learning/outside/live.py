@@ -8,7 +8,7 @@ import numpy as np
 
 from annotator.learning.models import Run
 from annotator.learning.outside.models import OutsideAnswer
-from annotator.learning.outside.votes import read_votes
+from annotator.learning.outside.votes import votes_on
 from annotator.projects.models import Question
 from ml.data import ModelOutput, Prediction
 from ml.models.outside.combiner import Combiner, fit_combiner
@@ -42,7 +42,7 @@ def load_held_out(run: Run, question: Question, models: Sequence[int]) -> HeldOu
         return None
     posts, texts, is_test, *spelt, own = map(np.array, zip(*found, strict=True))
     labels, answers = (np.array([values.index(it) for it in column]) for column in spelt)
-    votes = read_votes(models, question.pk, values, posts)
+    votes = votes_on(models, question.pk, values, posts)
     return HeldOut(posts, texts, is_test, labels, answers, Inputs(own.astype(float), votes))
 
 
@@ -58,7 +58,7 @@ def stack_predictions(
         posts = np.take(post_ids, asked)
         inputs = Inputs(
             np.array([own[row][key].probabilities for row in asked], float),
-            read_votes(models, question.pk, values, posts),
+            votes_on(models, question.pk, values, posts),
         )
         probabilities = combiner.stack.predict(inputs)
         places = combiner.decide(probabilities)

@@ -9,31 +9,31 @@ from django.db.models import Count
 
 from annotator.labelling.models import Answer
 from annotator.learning.models import PackedAnswers
-from annotator.learning.outside.votes import read_votes, ready_models
+from annotator.learning.outside.votes import aligned, read_votes, ready_models
 from annotator.learning.vectors import FLOAT
 from annotator.projects.models import Project, Question
 from annotator.projects.questions import asked_questions
 from ml.posts import Posts
-from ml.predictions import Predictions
+from ml.predictions import OutsideVotes, Predictions
 from ml.questions import TOPIC, name_of
 
 
 def load_predictions(project: Project, posts: Posts, keys: Sequence[str]) -> dict[str, Predictions]:
     named = project.questions.filter(name__in=map(name_of, keys)).select_related("packed")
-    models = ready_models(project)
+    questions, models = [it for it in named if it.key in keys], ready_models(project)
+    values = {it.pk: project.describe(it).values for it in questions}
 
-    def load(question: Question) -> Predictions:
-        own, values = own_predictions(project, question), project.describe(question).values
-        own = own.only(posts.has(own.posts))
-        if not models:
-            return own
-        outside = posts.memo(
-            ("outside", models, question.pk, *values, project.revision),
-            lambda: read_votes(models, question.pk, values, posts.ids, is_corpus=True),
-        )
-        return replace(own, outside=outside)
+    def read_outside() -> dict[int, list[OutsideVotes]]:
+        given = read_votes(models, values).items()
+        return {pk: [aligned(it, posts.ids) for it in own] for pk, own in given}
 
-    return {it.key: load(it) for it in named if it.key in keys}
+    key = "outside", models, *values.items(), project.revision
+    outside = posts.memo(key, read_outside) if models else {}
+    return {
+        it.key: replace(own.only(posts.has(own.posts)), outside=outside.get(it.pk, ()))
+        for it in questions
+        for own in [own_predictions(project, it)]
+    }
 
 
 def own_predictions(project: Project, question: Question) -> Predictions:

@@ -14,7 +14,7 @@ from annotator.labelling.history import load_answers
 from annotator.learning.models import Run
 from annotator.learning.outside.live import load_held_out
 from annotator.learning.outside.models import OutsideAnswer, OutsideModel
-from annotator.learning.outside.votes import read_votes
+from annotator.learning.outside.votes import votes_on
 from annotator.learning.predictions.staleness import live_run
 from annotator.learning.sections.scores import title_of
 from annotator.projects.models import Project, Question
@@ -132,7 +132,7 @@ class _Scorer:
         for pk in np.unique(self.units["question"]).tolist():
             rows = self.units["question"] == pk
             posts = self.units["post"][rows]
-            places[:, rows] = [it.places for it in read_votes(self.ids, pk, self.values, posts)]
+            places[:, rows] = [it.places for it in votes_on(self.ids, pk, self.values, posts)]
         return places
 
     def _spelt(self, places: np.ndarray) -> Answers:

@@ -44,7 +44,9 @@ class ReplicationRequest(StrictRequest):
 def replication_package(project: Project, *, with_texts: bool = False) -> Download:
     study, methods = load_study(project), study_methods(project)
     topics = study.topics[:TOPICS]
-    evidence = [study.evidence(key) for key in study.codebook.keys + topics]
+    if keys := study.codebook.keys + topics:
+        study.predictions(*keys)
+    evidence = list(map(study.evidence, keys))
     columns = [*_posts(project, study.posts, with_texts)]
     columns += _groups(study, evidence[0]) if evidence else ()
     columns += [(name, _cells(own)) for it in evidence for name, own in evidence_columns(it)]
