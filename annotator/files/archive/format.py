@@ -19,7 +19,7 @@ from annotator.projects.models import Action, Annotator, Project, Question
 
 MANIFEST = "stanceloop.json"
 FORMAT = "stanceloop-archive"
-VERSION = 2  # version 1 knew no choices, parents or imports
+VERSION = 3  # version 1 knew no choices, parents or imports, and version 2 few circumstances
 
 
 @dataclass(frozen=True)
