@@ -87,8 +87,11 @@ if PUBLIC_URL.scheme == "https":
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     # A probe on the same machine speaks plain HTTP.
     SECURE_REDIRECT_EXEMPT = [f"^{re.escape(SESSION_COOKIE_PATH[1:])}health/$"]
-    SECURE_HSTS_SECONDS = _number("STANCELOOP_HSTS_SECONDS", 365 * 24 * 3600, least=0)
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # The header binds the whole host, which under a path prefix is not ours alone.
+    _seconds = 0 if FORCE_SCRIPT_NAME else 365 * 24 * 3600
+    SECURE_HSTS_SECONDS = _number("STANCELOOP_HSTS_SECONDS", _seconds, least=0)
+    # These would have us claim that host, its subdomains and a place in the browsers' own lists.
+    SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W005", "security.W021"]
 # How many proxies add to X-Forwarded-For. We speak no HTTPS ourselves, so that implies one.
 PROXIES = _number("STANCELOOP_PROXIES", int(PUBLIC_URL.scheme == "https"), least=0)
 

@@ -84,7 +84,7 @@ def test_everything_works_behind_https_under_a_prefix(proxied, new_page):
     headers = {"Authorization": f"Bearer {token}"}
     first = requests.get(f"{url}/api/v1/projects/town/posts/?limit=1", headers=headers, **trust)
     assert first.json()["next"].startswith(f"{url}/api/v1/")
-    assert "max-age" in first.headers["Strict-Transport-Security"]
+    assert "Strict-Transport-Security" not in first.headers  # the host is not ours alone
     probe = requests.get(f"{stack.url}/health/", allow_redirects=False)
     assert probe.json()["checks"]["database"]
 

@@ -33,7 +33,19 @@ def test_the_compose_settings_pass_the_deployment_checks():
         for name, value in SERVICES["web"]["environment"].items()
     }
     result = manage("check", "--deploy", **variables)
-    assert result.stdout == "System check identified no issues (0 silenced).\n", result.stderr
+    assert result.stdout.startswith("System check identified no issues"), result.stderr
+
+
+def test_hsts_claims_only_a_host_that_is_ours():
+    script = (
+        "from django.test import Client;"
+        "page = Client().get('/nothing', secure=True, HTTP_HOST='lab.example.org');"
+        "print(page.headers.get('Strict-Transport-Security'))"
+    )
+    for path, header in (("", "max-age=31536000"), ("/stance", "None")):
+        url = f"https://lab.example.org{path}"
+        result = manage("shell", "-v0", "-c", script, STANCELOOP_URL=url)
+        assert result.stdout.strip() == header, result.stderr
 
 
 def test_the_compose_file_has_no_default_secret():

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from ml.refusal import Refusal
-from tests.files.imports.samples import CUT, DAY, LONG, QUALTRICS, SAMPLES, lines, tweet
+from tests.files.imports.samples import CUT, DAY, LONG, QUALTRICS, SAMPLES, lines, message, tweet
 
 
 @pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
@@ -106,3 +106,36 @@ def test_an_import_says_that_it_left_nested_fields_out_and_how_to_add_them(proje
     content = lines(tweet("1", "Hi", place={"name": "Downtown"}))
     assert "upload the file again" in store(project, content, name="a.jsonl").message
     assert "nested" not in store(project, "id,text\n2,Hello\n").message
+
+
+def test_only_public_posts_are_imported(read):
+    everyone = "https://www.w3.org/ns/activitystreams#Public"
+    audiences = {
+        "Open": ([everyone], []),
+        "Short": (["as:Public"], []),
+        "Unlisted": (["ed/followers"], [everyone]),
+        "Followers": (["ed/followers"], []),
+        "Direct": (["https://a.example/users/Public"], []),
+        "To self": ([], []),
+    }
+    notes = [{"id": it, "content": it, "to": to, "cc": cc} for it, (to, cc) in audiences.items()]
+    outbox = {"orderedItems": [{"type": "Create", "actor": "ed", "object": it} for it in notes]}
+    found = read(json.dumps(outbox), "outbox.json")
+    assert found.texts == ["Open", "Short"]
+    assert found.left_out == ["Left out 4 rows of posts that are not public."]
+    kinds = ("direct", "public", "private", "unlisted")
+    statuses = [{"id": it, "content": it, "spoiler_text": "", "visibility": it} for it in kinds]
+    assert read(json.dumps(statuses), "a.json").texts == ["public"]
+    table = "content,spoiler_text,visibility,text\n" + "".join(f"x,,{k},{k}\n" for k in kinds)
+    assert read(table).texts == ["public"]
+    locked = tweet("2", "Locked") | {"user": {"screen_name": "bo", "protected": True}}
+    assert read(lines(tweet("1", "Open"), locked), "a.jsonl").texts == ["Open"]
+
+
+def test_an_accounts_private_chats_stay_out_unless_one_is_exported_alone(read):
+    chats = [
+        {"type": kind, "id": number, "messages": [message(1, kind)]}
+        for number, kind in enumerate(["personal_chat", "public_channel", "private_group"], 1)
+    ]
+    assert read(json.dumps({"chats": {"list": chats}}), "result.json").texts == ["public_channel"]
+    assert read(json.dumps(chats[2]), "result.json").texts == ["private_group"]

@@ -9,12 +9,13 @@ from annotator.files import limits
 from annotator.files.imports.reading import records
 from annotator.files.imports.reading.paths import lookup, objects_at
 from annotator.files.imports.reading.records import Record
-from annotator.files.imports.sources.platforms import PLATFORMS, Platform
+from annotator.files.imports.sources.platforms import CHAT_TYPE, PLATFORMS, Platform
 
 # Only a record with one of these keys can hold other posts.
 LIST_KEYS = {path.partition(".")[0] for each in PLATFORMS for path in each.lists.split()}
 X_PAGE_KEYS = ("includes", "__twarc", "matching_rules", "meta.result_count")
 TELEGRAM = (re.compile(r'"messages"\s*:\s*\['), re.compile(r'"(from_id|actor_id|text_entities)"'))
+TELEGRAM_ACCOUNT = re.compile(r'"(left_)?chats"\s*:\s*\{')
 
 
 def document_records(text: TextIO) -> Iterator[Record]:
@@ -23,7 +24,10 @@ def document_records(text: TextIO) -> Iterator[Record]:
     start = text.read(limits.ROW_CHARACTERS).lstrip("\ufeff \t\r\n")
     if start.startswith("{"):
         if all(mark.search(start) for mark in TELEGRAM):
-            return records.records_under(text, "messages", {"id": "chat_id", "name": "chat"})
+            context = {"id": "chat_id", "name": "chat"}
+            # A chat that was exported alone was chosen, and an account's other chats were not.
+            context |= {"type": CHAT_TYPE} if TELEGRAM_ACCOUNT.search(start) else {}
+            return records.records_under(text, "messages", context)
         with suppress(ValueError, RecursionError):  # it is broken or long
             page = records.DECODER.decode(start)
             if not records.is_too_deep(page) and (posts := _posts_in(page)) is not None:

@@ -17,6 +17,7 @@ Field = str | Callable[[Post], Any]
 
 # In the zip file of a whole account, the members that hold its posts.
 ACCOUNT_POSTS = re.compile(r"tweets?(-part\d+)?\.js|outbox\.json|result\.json")
+CHAT_TYPE = "chat_type"  # only in the export of a whole Telegram account
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Platform:
     is_table: bool = False  # its marks also fit the nested form, which is another's
     lists: str = ""  # where a page of results has its posts, and a post its replies
     no_post: Mapping[tuple[str, str], str] = field(default_factory=dict)  # (path, value): why
+    # Those never become posts, since a post can reach a crowd and a language model.
+    is_private: Callable[[Post], bool] = lambda post: False
 
     def marked(self, has: Callable[[str], bool]) -> bool:
         return any(all(map(has, mark.split())) for mark in self.marks)
@@ -80,6 +83,26 @@ def _youtube_text(post: Post) -> Any:
     return first(post, _under(YOUTUBE, "textOriginal")) or (as_html and from_html(str(as_html)))
 
 
+def _is_protected(post: Post) -> bool:
+    return str(first(post, "user.protected author.protected")).lower() in ("true", "1")
+
+
+def _is_not_to_all(post: Post) -> bool:
+    """ActivityPub lets the public collection be written in three ways."""
+    to = first(post, "object.to to")
+    return to is not None and not re.search(r"(activitystreams#|as:|^|['\"])Public\b", str(to))
+
+
+def _is_not_visible(post: Post) -> bool:
+    return any(
+        first(post, it) not in (None, "public") for it in ("visibility", "reblog.visibility")
+    )
+
+
+def _is_in_private_chat(post: Post) -> bool:
+    return not str(post.get(CHAT_TYPE) or "public").startswith("public")
+
+
 V1_TEXT = _under(("retweeted_status.", ""), "extended_tweet.full_text full_text text")
 V2_FIELDS: dict[str, Any] = {
     "text": _under(("referenced_tweets.retweeted.", ""), "note_tweet.text text"),
@@ -87,6 +110,7 @@ V2_FIELDS: dict[str, Any] = {
     "author": "author.username author_id",
     "date": "created_at",
     "parent": "referenced_tweets.replied_to.id",
+    "is_private": _is_protected,
 }
 BLUESKY = ("post.record.", "record.", "value.", "commit.record.")
 YOUTUBE = ("snippet.topLevelComment.snippet.", "snippet.", "")
@@ -110,6 +134,7 @@ PLATFORMS = (
         date="created_at",
         parent="in_reply_to_status_id_str in_reply_to_status_id",
         lists="statuses results",
+        is_private=_is_protected,
     ),
     Platform(
         "twarc-csv",
@@ -158,6 +183,7 @@ PLATFORMS = (
         markup=from_html,
         lists="orderedItems",
         no_post={("type", "Announce"): "of boosts, which hold only an address"},
+        is_private=_is_not_to_all,
     ),
     Platform(
         "Mastodon’s API",
@@ -169,6 +195,7 @@ PLATFORMS = (
         parent="in_reply_to_id",
         markup=from_html,
         lists="statuses ancestors descendants",
+        is_private=_is_not_visible,
     ),
     Platform(
         "Telegram",
@@ -180,6 +207,7 @@ PLATFORMS = (
         date="date_unixtime date",
         parent=_in_chat("reply_to_message_id"),
         no_post={("type", "service"): "of service messages"},
+        is_private=_is_in_private_chat,
     ),
     Platform(
         "YouTube’s API",

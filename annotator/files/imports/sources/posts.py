@@ -29,6 +29,7 @@ def read_platform(table: FileTable) -> FileTable | None:
     if platform is None:
         return None
     texts = (platform.text_columns or str(platform.text)).split()
+    table.rows = _public(table, table.rows, platform)
     if layout.TEXT in table.columns and layout.TEXT not in texts:
         return None  # someone has already made a text column of their own
     ours = [layout.ID, layout.TEXT, layout.AUTHOR, DATE, layout.PARENT]
@@ -41,6 +42,14 @@ def read_platform(table: FileTable) -> FileTable | None:
     filled = {name for row in table.peek(MARKS_WITHIN) for name in row.cells}
     table.columns.sort(key=lambda name: ours.index(name) if name in filled & {*ours} else len(ours))
     return table
+
+
+def _public(table: FileTable, rows: Iterator[FileRow], platform: Platform) -> Iterator[FileRow]:
+    for row in rows:
+        if platform.is_private(row.record or row.cells):
+            table.left_out["row", "of posts that are not public"] += 1
+        else:
+            yield row
 
 
 def _rows(table: FileTable, rows: Iterator[FileRow], platform: Platform) -> Iterator[FileRow]:
