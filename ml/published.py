@@ -4,19 +4,25 @@ The table has no annotator's own answers and no model, only what the estimator w
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NoReturn
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
 from ml.analyses.evidence import Design, Evidence
 from ml.analyses.plans import Pace
+from ml.analyses.shares import on_topic
 from ml.answers import Answers
 from ml.codebook import Codebook
 from ml.columns.cells import Column, distinct
 from ml.posts import AUTHOR, THREAD, Posts
+from ml.predictions import Predictions
+from ml.questions import STANCE, TOPIC, question_key
 from ml.records import GIVEN
 from ml.study import Study
+
+if TYPE_CHECKING:
+    from ml.requests import Scope
 
 COLUMN = "column: "
 
@@ -42,6 +48,22 @@ def evidence_columns(evidence: Evidence) -> Iterator[tuple[str, np.ndarray]]:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Published(Study):
     table: Mapping[str, Sequence[str]]
+    # Figures are only of the posts with this key topic, and on this side.
+    topic: str = ""
+    side: str = ""
+
+    def evidence(self, key: str, scope: "Scope | None" = None) -> Evidence:
+        evidence = super().evidence(key, scope)
+        if scope and self.topic:
+            topic = self.find_question(question_key(TOPIC, self.topic))
+            evidence = on_topic(self, evidence, topic.key)
+        if scope and self.side:
+            side = self.find_question(STANCE).find_value(self.side)
+            evidence = evidence.among(super().evidence(STANCE, scope), side)
+        return evidence
+
+    def is_asked(self, key: str) -> np.ndarray:
+        return self.posts.holds(self.evidence(key).rows)
 
     def gather(self, key: str) -> Evidence:
         question, table = self.codebook.describe(key), self.table
@@ -64,7 +86,7 @@ class Published(Study):
             answers,
             ~np.isnan(answers[:, 0]),
             may_assist=True,
-            has_every_post=True,
+            has_every_post=self.predictions(key).is_whole or not question.traits.is_per_post,
             design=Design(
                 np.nan_to_num(chances), ones, clusters, drawn > 0, labelled > 0, False, first_phase
             ),
@@ -72,12 +94,21 @@ class Published(Study):
         )
 
 
-def open_published(about: Mapping[str, Any], table: Mapping[str, Sequence[str]]) -> Published:
+def in_order(column: str, order: str) -> str:
+    """The name of a column of unclear dates, as they read with the day or the month first."""
+    return f"{order} first: {column}"
+
+
+def open_published(
+    about: Mapping[str, Any], table: Mapping[str, Sequence[str]], order: str = ""
+) -> Published:
     """`about` has the codebook and the topics, and `table` each column of the posts' file."""
     texts = _numbers(table, ["text number"])[:, 0]
     cells = {it.removeprefix(COLUMN): table[it] for it in table if it.startswith(COLUMN)}
+    cells = {name: table.get(in_order(name, order), own) for name, own in cells.items()}
     if f"cluster: {AUTHOR}" in table:
-        cells[AUTHOR] = table[f"cluster: {AUTHOR}"]
+        cells.setdefault(AUTHOR, table[f"cluster: {AUTHOR}"])
+    unknown = Predictions.of(np.empty(0, int), np.empty((0, 1)))
     nothing, threads = np.zeros(len(texts), bool), table.get(f"cluster: {THREAD}")
     posts = Posts(
         *(np.arange(len(texts)), texts, nothing, nothing, nothing),
@@ -88,7 +119,9 @@ def open_published(about: Mapping[str, Any], table: Mapping[str, Sequence[str]])
     return Published(
         posts,
         Answers(Codebook.from_json(about["codebook"]), np.empty(0, GIVEN), {}, {}),
-        read_predictions=_withheld,
+        read_predictions=lambda keys: {
+            key: replace(unknown, is_whole=key in about["predicted"]) for key in keys
+        },
         read_sample=_withheld,
         read_topics=lambda: about["topics"],
         read_pace=lambda: Pace(**about["pace"]),

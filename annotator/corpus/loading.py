@@ -55,18 +55,18 @@ def load_corpus(project: Project) -> Posts:
     return cached(project.pk, "posts", version, load)
 
 
-def column_uses(project: Project) -> ColumnUses:
-    """Judged on some of the posts, since a wide export would take seconds to read whole."""
+def sampled_cells(project: Project) -> dict[str, list[str]]:
+    """Each column on some of the posts, since a wide export would take seconds to read whole."""
     corpus = load_corpus(project)
+    drawn = np.random.default_rng(0).choice(corpus.ids, min(len(corpus), SAMPLED), False)
+    posts = project.posts.filter(pk__in=drawn.tolist()).values("columns", *OWN_FIELDS)
+    rows = [{name: post[name] for name in OWN_FIELDS} | post["columns"] for post in posts]
+    return {it: [row.get(it, "").strip() for row in rows] for it in corpus.column_names}
 
-    def read() -> ColumnUses:
-        drawn = np.random.default_rng(0).choice(corpus.ids, min(len(corpus), SAMPLED), False)
-        posts = project.posts.filter(pk__in=drawn.tolist()).values("columns", *OWN_FIELDS)
-        rows = [{name: post[name] for name in OWN_FIELDS} | post["columns"] for post in posts]
-        cells = {it: [row.get(it, "").strip() for row in rows] for it in corpus.column_names}
-        return find_uses(cells, len(corpus))
 
-    return corpus.memo("uses", read)
+def column_uses(project: Project) -> ColumnUses:
+    corpus = load_corpus(project)
+    return corpus.memo("uses", lambda: find_uses(sampled_cells(project), len(corpus)))
 
 
 def scan_posts(project: Project, ids: np.ndarray) -> QuerySet[Post]:

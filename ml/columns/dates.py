@@ -133,6 +133,8 @@ def _counted_day(cell: str) -> date | None:
 def _parse(cell: str, day_first: bool = False) -> tuple[date | None, bool]:
     """The cell's day, and whether it names only a month."""
     day, period = _iso_day(cell), "day"
+    if not day and len(cell) == len("2025-01") and (day := _iso_day(f"{cell}-01")):
+        period = "month"
     if not day and len(cell) <= LONGEST and _DIGITS.search(cell) and _number(cell) is None:
         found = _parser(day_first).get_date_data(cell)
         day, period = found.date_obj and found.date_obj.date(), found.period

@@ -57,7 +57,7 @@ def test_posts_that_were_read_for_another_reason_do_not_move_the_share(project):
 
 def test_the_replication_package_holds_the_first_phase(project, tmp_path):
     read(project, 0.5)
-    run("replication", project, "--output", str(tmp_path / "package.zip"))
+    run("replication", project, "--column", "party", "--output", str(tmp_path / "package.zip"))
     zipfile.ZipFile(tmp_path / "package.zip").extractall(tmp_path)
     command = [
         sys.executable,

@@ -3,11 +3,7 @@
 import csv
 import html
 import io
-import json
 import re
-import subprocess
-import sys
-import zipfile
 from xml.etree import ElementTree
 
 import numpy as np
@@ -198,40 +194,6 @@ def test_the_methods_name_the_design_and_the_estimator(study):
         "clustered by author",
     ):
         assert part in paragraph
-
-
-def test_the_replication_package_reproduces_the_figures_by_itself(study, tmp_path):
-    run("replication", study, "--output", str(tmp_path / "package.zip"))
-    zipfile.ZipFile(tmp_path / "package.zip").extractall(tmp_path)
-    table = (tmp_path / "posts.csv").read_text()
-    assert len(table.splitlines()) == 601 and "Post number" not in table and "Secret" not in table
-
-    def reproduced(arguments):
-        script = "import runpy, sys; sys.modules |= dict.fromkeys(['pydantic', 'dateparser'])\n"
-        script += "runpy.run_path('reproduce.py', run_name='__main__')"
-        return json.loads(
-            subprocess.check_output(
-                [sys.executable, "-c", script, *arguments.split()], cwd=tmp_path
-            )
-        )
-
-    def same(theirs, ours):
-        return [theirs["low"], theirs["high"]] == pytest.approx([ours["low"], ours["high"]])
-
-    assert same(reproduced("")["stance"]["for"], run("shares", study, "--json")["stance"]["for"])
-    by = "--by age --unit author --weight size"
-    for group, shares in run("shares", study, "--json", *by.split()).items():
-        assert same(reproduced(by)[group]["stance"]["for"], shares["stance"]["for"])
-        break
-    assert same(
-        reproduced("--compare stance for party left right"),
-        run("compare", study, *COMPARE, "--json"),
-    )
-    terms = reproduced("--regress stance for posted party")
-    ours = run("regress", study, "stance", "for", "--on", "posted", "party", "--json")
-    assert all(same(terms[name], it) for name, it in ours.items())
-    run("replication", study, "--texts", "--output", str(tmp_path / "package.zip"))
-    assert b"Post number 7." in zipfile.ZipFile(tmp_path / "package.zip").read("posts.csv")
 
 
 def test_the_report_has_the_comparison_of_the_page_that_it_came_from(study, admin_of):

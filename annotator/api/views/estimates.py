@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field, RootModel
 
 from annotator.api.views.base import Result, Route, operation
 from annotator.results.oversampling import OversampleRequest, oversample
-from annotator.results.report.replication import ReplicationRequest, replication_package
+from annotator.results.report.disclosure import ReplicationRequest
+from annotator.results.report.replication import replication_package
 from annotator.results.study import load_study
 from ml.requests import (
     CompareRequest,
@@ -196,4 +197,4 @@ class Replication(Route):
     @operation("get_replication", files=["application/zip"])
     def get(self, query: ReplicationRequest) -> StreamingHttpResponse:
         """The data and the script that reproduce the estimates."""
-        return replication_package(self.project, with_texts=query.texts).response()
+        return replication_package(self.project, query).response()

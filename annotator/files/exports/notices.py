@@ -7,9 +7,9 @@ from django.db.models import Q
 
 from annotator.corpus.models import Post
 from annotator.files.exports.tables import consensus_table
-from annotator.files.formulas import RISKY
 from annotator.labelling.models import Annotation, Origin
 from annotator.projects.models import Project
+from ml.columns.formulas import RISKY
 
 GUARDED = (
     "Some texts start with =, +, - or @. In CSV they get an apostrophe in front, so that no "

@@ -9,7 +9,7 @@ from itertools import chain
 
 from annotator.core.batches import batches
 from annotator.files.downloads import read_once
-from annotator.files.formulas import guard
+from ml.columns.formulas import guard
 from ml.refusal import Refusal
 
 Cell = str | int | float | None

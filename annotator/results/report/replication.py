@@ -8,63 +8,70 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from django.template.loader import render_to_string
-from pydantic import Field
+from pydantic_core import to_jsonable_python
 
 import ml
-from annotator.core.requests import StrictRequest
+from annotator.core.requests import lists_of, options_of, required_of
 from annotator.files.downloads import Download, read_once
 from annotator.files.exports.writers import Cell, write_csv
 from annotator.projects.models import Project
+from annotator.results.report.disclosure import ReplicationRequest, without_cells
 from annotator.results.report.document import study_methods
 from annotator.results.study import load_study
+from ml import requests
+from ml.analyses.comparisons import MOST_TOPICS
 from ml.analyses.evidence import Evidence
 from ml.analyses.shares import QuestionShares, Shares, cut
-from ml.columns.dates import UnclearDates
+from ml.columns import cells as columns
+from ml.columns.dates import DAY_FIRST, MONTH_FIRST, UnclearDates, lacks_day
 from ml.columns.groups import EMPTY, by_value
-from ml.posts import AUTHOR, Posts
-from ml.published import COLUMN, evidence_columns
+from ml.estimates.shares import MIN_GROUP_SAMPLE
+from ml.posts import Posts
+from ml.published import COLUMN, evidence_columns, in_order
 from ml.refusal import Refusal
-from ml.requests import CompareRequest, Cutting, RegressRequest, SharesRequest
 from ml.study import Study
 
-TOPICS = 10  # the commonest
 _ROOT = Path(ml.__file__).parent.parent
-
 
 Column = tuple[str, Iterable[Cell]]
 
 
-class ReplicationRequest(StrictRequest):
-    texts: bool = Field(default=False, description="With the posts' texts.")
-
-
-def replication_package(project: Project, *, with_texts: bool = False) -> Download:
+def replication_package(project: Project, asked: ReplicationRequest) -> Download:
     study, methods = load_study(project), study_methods(project)
-    topics = study.topics[:TOPICS]
+    ticked = list(dict.fromkeys(map(study.posts.column, asked.column)))
+    topics = [
+        key
+        for place, key in enumerate(study.topics)
+        if place < MOST_TOPICS or len(study.answers.labels(key).posts) >= MIN_GROUP_SAMPLE
+    ]
     if keys := study.codebook.keys + topics:
         study.predictions(*keys)
-    evidence = list(map(study.evidence, keys))
-    columns = [*_posts(project, study.posts, with_texts)]
-    columns += _groups(study, evidence[0]) if evidence else ()
-    columns += [(name, _cells(own)) for it in evidence for name, own in evidence_columns(it)]
-    published = Shares([QuestionShares.of(it, may_guess=False) for it in evidence]).document()
-    options = (it.model_fields.items() for it in (SharesRequest, CompareRequest, RegressRequest))
+    table, shares = [*_posts(project, study.posts, asked)], []
+    for evidence in map(study.evidence, keys):
+        if not shares:
+            table += (it for column in ticked for it in _groups(study, column, evidence))
+        table += ((name, _cells(own)) for name, own in evidence_columns(evidence))
+        shares.append(QuestionShares.of(evidence, may_guess=False))
     about = {
         "codebook": study.codebook.to_json(),
         "topics": topics,
-        "dated": [it for it in study.posts.column_names if study.posts.column(it).has_dates],
+        "predicted": [key for key in keys if study.predictions(key).is_whole],
+        "dated": [it.name for it in ticked if it.has_dates],
         "pace": vars(study.read_pace()),
-        "defaults": {key: it.default for own in options for key, it in own if not it.is_required()},
+        "operations": operations(),
     }
+    names = [it.name for it in ticked]
+    shown = [*names, *["text"] * asked.texts, *["id"] * asked.ids]
+    readme = {"study": project, "columns": names, "references": methods.references}
+    readme["paragraph"] = without_cells(project, methods.paragraph, shown)
     script = Path(__file__).with_name("reproduce.py")
     texts = {
-        "README.txt": render_to_string(
-            "results/report/replication.txt", {"study": project, "methods": methods}
-        ),
-        "shares.json": json.dumps(published, indent=2, ensure_ascii=False),
+        "README.txt": render_to_string("results/report/replication.txt", readme),
+        "shares.json": json.dumps(Shares(shares).document(), indent=2, ensure_ascii=False),
         "study.json": json.dumps(about, indent=2, ensure_ascii=False),
         "reproduce.py": script.read_text("utf-8"),
     }
@@ -74,12 +81,35 @@ def replication_package(project: Project, *, with_texts: bool = False) -> Downlo
         texts |= {f"{it.as_posix()}/__init__.py": "" for it in path.parents[:-1]}
     file = tempfile.TemporaryFile()  # noqa: SIM115 - `read_once` closes it
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as package:
-        with package.open("posts.csv", "w", force_zip64=True) as table:
-            names, cells = zip(*columns, strict=True)
-            table.writelines(write_csv(names, zip(*cells, strict=False)))
+        with package.open("posts.csv", "w", force_zip64=True) as posts:
+            header, cells = zip(*table, strict=True)
+            posts.writelines(write_csv(header, zip(*cells, strict=False)))
         for name, text in texts.items():
             package.writestr(name, text)
     return Download(f"{project.slug}-replication.zip", "application/zip", read_once(file))
+
+
+def operations() -> dict[str, dict[str, Any]]:
+    """Each method of a study that takes a request, with that request's options.
+
+    Its `arguments` follow its flag: those that it needs, and a list if one comes next.
+    """
+    found = {}
+    for name, method in vars(Study).items():
+        annotation = str(getattr(method, "__annotations__", {}).get("request"))
+        if not annotation.endswith("Request"):
+            continue
+        request = getattr(requests, annotation.rpartition(".")[2])
+        fields, needed = request.model_fields, required_of(request)
+        following = list(fields)[list(fields).index(needed[-1]) + 1 :][:1] if needed else []
+        takes_list = set(following) <= lists_of(request) and lists_of(request).isdisjoint(needed)
+        defaults = {key: it.default for key, it in fields.items() if key not in needed}
+        found[name] = {
+            "options": options_of(request),
+            "arguments": needed + following * takes_list,
+            "defaults": to_jsonable_python(defaults),
+        }
+    return found
 
 
 def _imported_by(script: Path) -> list[Path]:
@@ -95,33 +125,46 @@ def _imported_by(script: Path) -> list[Path]:
     return found[1:]
 
 
-def _posts(project: Project, corpus: Posts, with_texts: bool) -> Iterator[Column]:
+def _posts(project: Project, corpus: Posts, asked: ReplicationRequest) -> Iterator[Column]:
+    """An id can hold its author's name, as Bluesky's and Mastodon's do."""
     posts = project.posts.filter(source__in=np.unique(corpus.sources).tolist()).order_by("id")
-    yield "id", posts.values_list("key", flat=True)
-    if with_texts:
+    yield "row", range(1, len(corpus) + 1)
+    if asked.ids:
+        yield "id", posts.values_list("key", flat=True)
+    if asked.texts:
         yield "text", posts.values_list("text", flat=True).iterator()
     yield "text number", corpus.texts.tolist()
     for name, clusters in corpus.clusters.items():
         yield f"cluster: {name}", np.unique_inverse(clusters)[1].tolist()
 
 
-def _groups(study: Study, evidence: Evidence) -> Iterator[Column]:
-    """Authors go by their numbers alone."""
-    for name in (it for it in study.posts.column_names if it != AUTHOR):
-        column = study.posts.column(name)
-        cells, groups, numbers = column.cells, by_value(column), None
-        with suppress(UnclearDates):
-            groups = cut(study, name, Cutting(), evidence)
-            if column.has_dates:
-                cells = [day.isoformat() if day else "" for day in column.days("")]
-        with suppress(Refusal):
-            numbers = column.numbers("", "year")
-        names = ["" if it.name == EMPTY else it.name for it in groups.groups]
-        yield f"{COLUMN}{name}", map(cells.__getitem__, column.of_post)
-        yield f"group: {name}", map(names.__getitem__, groups.of_post)
-        if numbers is not None:
-            yield f"number: {name}", _cells(numbers)
+def _groups(study: Study, column: columns.Column, evidence: Evidence) -> Iterator[Column]:
+    name, cells, groups, numbers = column.name, column.cells, by_value(column), None
+    try:
+        groups = cut(study, name, requests.Cutting(), evidence)
+        cells = _iso_dates(column, "") if column.has_dates else cells
+    except UnclearDates:
+        for order in (DAY_FIRST, MONTH_FIRST):
+            yield in_order(name, order), map(_iso_dates(column, order).__getitem__, column.of_post)
+    with suppress(Refusal):
+        numbers = column.numbers("", "year")
+    names = ["" if it.name == EMPTY else it.name for it in groups.groups]
+    yield f"{COLUMN}{name}", map(cells.__getitem__, column.of_post)
+    yield f"group: {name}", map(names.__getitem__, groups.of_post)
+    if numbers is not None:
+        yield f"number: {name}", _cells(numbers)
+
+
+def _iso_dates(column: columns.Column, order: str) -> list[str]:
+    """Which the script can read without a library. A month stays a month."""
+    return [
+        day.isoformat()[: 7 if lacks_day(cell) else 10] if day else ""
+        for cell, day in zip(column.cells, column.days(order), strict=True)
+    ]
 
 
 def _cells(numbers: np.ndarray) -> Iterator[Cell]:
-    return (None if math.isnan(number) else number for number in map(float, numbers))
+    """A topic's columns are nearly empty, so they wait for their turn in a byte a post."""
+    distinct, places = np.unique(numbers, return_inverse=True)
+    cells = [None if math.isnan(it) else it for it in distinct.astype(float).tolist()]
+    return map(cells.__getitem__, places.astype(np.min_scalar_type(len(cells))))

@@ -3,13 +3,14 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from annotator.core.requests import check_names, read_query, takes
-from annotator.corpus.loading import column_uses
+from annotator.corpus.loading import column_uses, load_corpus
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
+from annotator.results.report.disclosure import ReplicationRequest, offers
 from annotator.results.report.document import report, study_methods
 from annotator.results.report.exhibits import exhibit_file
 from annotator.results.report.methods import Methods, comparison_methods
-from annotator.results.report.replication import ReplicationRequest, replication_package
+from annotator.results.report.replication import replication_package
 from annotator.results.views import effects, results
 from ml.estimates.differences import HOLM
 from ml.refusal import Refusal
@@ -56,6 +57,7 @@ def download_exhibit(request: HttpRequest, member: Annotator) -> StreamingHttpRe
 @takes()
 def paper(request: HttpRequest, member: Annotator) -> HttpResponse:
     with results.explaining(member.project) as context:
+        context["offers"] = offers(member.project, load_corpus(member.project))
         context["methods"] = study_methods(member.project)
         if column_uses(member.project).splits:
             context["comparing"] = Methods.citing([comparison_methods(HOLM)])
@@ -66,4 +68,4 @@ def paper(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_GET
 def download_replication(request: HttpRequest, member: Annotator) -> StreamingHttpResponse:
     asked = read_query(ReplicationRequest, request.GET)
-    return replication_package(member.project, with_texts=asked.texts).response()
+    return replication_package(member.project, asked).response()

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotator.files.exports.writers import FORMATS
-from annotator.files.formulas import guard, unguard
 from annotator.files.layout import clean
+from ml.columns.formulas import guard, unguard
 from ml.refusal import Refusal
 
 PIECES = [*"=+-@'\",;|\t\n\r \\1é🚀\u2028\x1b\xa0", "NA", "_x000D_", "<b>", "text", "[]", "sep=;"]

@@ -8,7 +8,6 @@ from itertools import islice
 from typing import Literal, TextIO
 
 from annotator.files import limits
-from annotator.files.formulas import unguard
 from annotator.files.imports.reading.table import (
     HEADER_WITHIN,
     FileTable,
@@ -18,6 +17,7 @@ from annotator.files.imports.reading.table import (
 )
 from annotator.files.imports.reading.text import lines
 from annotator.files.layout import clean
+from ml.columns.formulas import unguard
 from ml.refusal import Refusal
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
