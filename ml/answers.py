@@ -7,11 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from ml.codebook import Codebook
-from ml.consensus import AnswerTable, RaterWeights, count_votes, is_latest
+from ml.consensus import AnswerTable, RaterWeights, count_votes, find_last, is_latest
 from ml.gates import GateState, conditions
 from ml.memo import Memo
 from ml.questions import OPINIONS, group_of
 from ml.records import ADJUDICATOR, IMPORTED, NO_VALUE, in_order
+from ml.verdicts import Verdicts, judge
+
+CURRENT, REPLACED, SHUT, CONFLICT = "current", "replaced", "shut", "conflict"
+_LEFT_OUT = max(GateState) + 1  # in place of an answer's `GateState`
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,7 @@ class Labels:
     from_file: np.ndarray
     # The share of its annotators who gave each value, unless the post was settled; NaN if none.
     mean: np.ndarray
-    unaided: np.ndarray  # the same, from the answers that followed no suggestion
+    unaided: np.ndarray  # the same, from the answers that count for the estimate
 
     def take(self, kept: np.ndarray) -> "Labels":
         return Labels(*(column[kept] for column in vars(self).values()))
@@ -57,7 +61,7 @@ class Answers:
 
         `with_gated` adds those whose gate is shut or undecided. They have no consensus.
         """
-        given = self._gated
+        given = self._for_training
         kept = np.ones(len(given), bool)
         if question_ids is not None:
             kept &= np.isin(given["root"], list(question_ids))
@@ -68,6 +72,40 @@ class Answers:
         if not with_gated:
             kept &= given["gate"] == GateState.OPEN
         return count_votes(given.compress(kept), self._width, self._weights)
+
+    @cached_property
+    def independent(self) -> AnswerTable:
+        """What counts for agreement. Only each person's own gates apply, and no decision does."""
+        return self._of_people(self._verdicts.agreement)
+
+    def latest(self) -> AnswerTable:
+        """The same from everyone's latest answers, independent or not."""
+        return self._of_people(self.given["rater"] > 0)
+
+    def counted(self) -> Verdicts:
+        """The rows of `given` that each use rests on in the end, one for a person and unit."""
+
+        def last(kept: np.ndarray) -> np.ndarray:
+            kept[kept] = find_last(self.given.compress(kept), self._width)[0]
+            return kept
+
+        training, estimate, agreement = self._verdicts
+        counts, weights = self._counts(self.given), self._weights
+        return Verdicts(
+            last(counts & (self._gate_states(training, weights) == GateState.OPEN)),
+            last(counts & (self._gate_states(estimate, weights) == GateState.OPEN)),
+            last(self._past_own_gates(agreement)),
+        )
+
+    def statuses(self) -> np.ndarray:
+        """What has become of each row of `given`, whoever is excluded: `CURRENT` or why not."""
+        stands, conflicts = find_last(self.given, self._width)
+        independent = self._verdicts.agreement
+        conflicts[independent] |= find_last(self.given.compress(independent), self._width)[1]
+        is_shut = self._gate_states(np.ones_like(stands), self._weights) >= GateState.SHUT
+        return np.select(
+            [conflicts & ~stands, ~stands, is_shut], [CONFLICT, REPLACED, SHUT], CURRENT
+        )
 
     def labels(self, key: str) -> Labels:
         return self.memo(("labels", key), lambda: self._labels(key))
@@ -100,7 +138,7 @@ class Answers:
         """How reliable each annotator is, whether or not the consensus goes by that."""
         if self.whole:
             return self.whole().raters
-        given = self._apply_gates(None)
+        given = self._gated(self._verdicts.training, None)
         given = given.compress(self._counts(given) & (given["gate"] == GateState.OPEN))
         groups = {pk: group_of(key) for pk, key in self.keys.items()}
         widths = {group: len(self.codebook.values(group)) for group in self.codebook.groups}
@@ -115,31 +153,40 @@ class Answers:
         return max([len(OPINIONS), *(len(it.values) for it in self.codebook.listed)])
 
     @cached_property
-    def _gated(self) -> np.ndarray:
-        return self._apply_gates(self._weights)
+    def _verdicts(self) -> Verdicts:
+        return judge(self.given)
+
+    @cached_property
+    def _for_training(self) -> np.ndarray:
+        return self._gated(self._verdicts.training, self._weights)
+
+    @cached_property
+    def _for_estimate(self) -> np.ndarray:
+        given = self._gated(self._verdicts.estimate, self._weights)
+        return given.compress(self._counts(given) & (given["gate"] == GateState.OPEN))
+
+    def _of_people(self, admitted: np.ndarray) -> AnswerTable:
+        return count_votes(self.given.compress(self._past_own_gates(admitted)), self._width, None)
 
     def _counts(self, given: np.ndarray) -> np.ndarray:
         return ~np.isin(given["annotator"], list(self.excluded))
 
     def _labels(self, key: str) -> Labels:
-        table = self.table([self.ids[key]] if key in self.ids else [])
-        units, standing = table.units, table.standing
-        # A suggestion sways people towards the model, and would hide its errors.
-        is_swayed = np.isin(
-            units["post"][standing["unit"]] << 32 | standing["annotator"], self._saw
+        ids, given = [self.ids[key]] if key in self.ids else [], self._for_estimate
+        table = self.table(ids)
+        unaided = count_votes(
+            given.compress(np.isin(given["root"], ids)), self._width, self._weights
         )
-        unaided = np.where(is_swayed, standing["independent"], standing["value"])
-        means = (
-            _normalised(table.mean_answers(values)[:, : len(self.codebook.values(key))])
-            for values in (standing["value"], unaided)
-        )
-        return Labels(units["post"], units["consensus"], units["from_file"], *means)
-
-    @cached_property
-    def _saw(self) -> np.ndarray:
-        """Each post with each annotator who saw a suggestion on it."""
-        shown = self.given.compress(self.given["suggested"])
-        return shown["post"] << 32 | shown["annotator"]
+        # A doubt may have shut a gate for training that stays open for the estimate.
+        posts = np.union1d(table.units["post"], unaided.units["post"])
+        consensus, from_file = np.full(len(posts), NO_VALUE, "i1"), np.zeros(len(posts), bool)
+        means = np.full((2, len(posts), len(self.codebook.values(key))), np.nan)
+        for mean, own in zip(means, (table, unaided), strict=True):
+            rows = np.searchsorted(posts, own.units["post"])
+            mean[rows] = _normalised(own.mean_answers()[:, : mean.shape[1]])
+            from_file[rows] |= own.units["from_file"]
+        consensus[np.searchsorted(posts, table.units["post"])] = table.units["consensus"]
+        return Labels(posts, consensus, from_file, *means)
 
     def _conditions(self) -> Iterator[tuple[int, int, list[int]]]:
         """A gated question's id, that of a question that it is behind, and the values that pass."""
@@ -150,26 +197,41 @@ class Answers:
                     values = self.codebook.values(other)
                     yield ids[key], ids[other], [values.index(it) for it in passing if it in values]
 
-    def _apply_gates(self, weights: RaterWeights | None) -> np.ndarray:
-        """Drop what raters have shut for themselves, and mark the rest with its gates' state."""
-        given, gates = self.given, list(self._conditions())
+    def _gated(self, admitted: np.ndarray, weights: RaterWeights | None) -> np.ndarray:
+        """These answers with their gates' state, but for what raters have shut for themselves."""
+        states = self._gate_states(admitted, weights)
+        if not states.any():
+            return self.given
+        given = self.given.compress(states != _LEFT_OUT)
+        given["gate"] = states[states != _LEFT_OUT]
+        return given
+
+    def _past_own_gates(self, admitted: np.ndarray) -> np.ndarray:
+        """Those of these answers that their rater has not shut, by these answers alone."""
+        given, gates, kept = self.given, list(self._conditions()), admitted.copy()
         if not gates:
-            return given
-        gate_ids = [gate for _, gate, _ in gates]
+            return kept
         is_overruled = (given["rater"] == ADJUDICATOR) & ~self._counts(given)
-        own = in_order(given.compress(np.isin(given["root"], gate_ids) & ~is_overruled))
+        is_gate = np.isin(given["root"], [gate for _, gate, _ in gates])
+        own = in_order(given.compress(admitted & is_gate & ~is_overruled))
         own = own.compress(is_latest(own))
-        kept = np.ones(len(given), bool)
         for question, gate, passing in gates:
             said = own.compress(own["root"] == gate)
             is_decided = np.isin(said["post"], said["post"][said["rater"] == ADJUDICATOR])
             shutting = said.compress(~np.isin(said["value"], passing) & ~is_decided)
             behind = np.flatnonzero(given["root"] == question)
             kept[behind] &= ~np.isin(_post_and_rater(given.take(behind)), _post_and_rater(shutting))
-        given = given.compress(kept)
+        return kept
 
-        counted = np.isin(given["root"], gate_ids) & self._counts(given)
-        units = count_votes(given.compress(counted), self._width, weights).units
+    def _gate_states(self, admitted: np.ndarray, weights: RaterWeights | None) -> np.ndarray:
+        """Each answer's `GateState` by the consensus of these answers, or `_LEFT_OUT`."""
+        given, gates, kept = self.given, list(self._conditions()), self._past_own_gates(admitted)
+        states = np.where(kept, GateState.OPEN, _LEFT_OUT)
+        if not gates:
+            return states
+        is_gate = np.isin(given["root"], [gate for _, gate, _ in gates])
+        counted = given.compress(kept & is_gate & self._counts(given))
+        units = count_votes(counted, self._width, weights).units
         for question, gate, passing in gates:
             is_closed = (units["question"] == gate) & ~np.isin(units["consensus"], passing)
             closed = units.compress(is_closed)
@@ -179,8 +241,8 @@ class Answers:
             behind = np.flatnonzero(given["root"] == question)
             for state, where in ((GateState.UNDECIDED, is_undecided), (GateState.SHUT, is_shut)):
                 rows = behind[np.isin(given["post"][behind], closed["post"][where])]
-                given["gate"][rows] = np.maximum(given["gate"][rows], state)
-        return given
+                states[rows] = np.maximum(states[rows], state)
+        return states
 
 
 def _post_and_rater(given: np.ndarray) -> np.ndarray:

@@ -14,21 +14,19 @@ from ml.agreement.dawid_skene import RaterModel, fit_raters
 from ml.gates import GateState
 from ml.records import (
     ADJUDICATOR,
-    DRAWN,
     FILE,
     IMPORTED,
     NO_VALUE,
     REASONS,
     in_order,
+    order_of,
     record,
 )
 
 # The first of these that a unit has is its consensus.
 PRECEDENCE = ("adjudicated", "weighted", "majority", "imported")
 
-STANDING = record(
-    unit="i8", annotator="i8", value="i1", independent="i1", since="i8", is_tie_break="?"
-)
+STANDING = record(unit="i8", annotator="i8", value="i1", since="i8")
 CONFLICT = record(unit="i8", annotator="i8", question="i8", value="i1")
 
 
@@ -47,7 +45,6 @@ def unit_record(width: int) -> np.dtype:
         basis="i1",  # what gives the consensus: its place in `PRECEDENCE`
         is_disputed="?",
         reason="i1",  # why the post was first labelled by a person: its place in `REASONS`
-        is_drawn="?",
         from_file="?",
         gate="i1",  # a `GateState`
     )
@@ -61,24 +58,34 @@ class AnswerTable:
     # Of `CONFLICT`: one person's differing answers to merged synonyms. They are not in `standing`.
     conflicts: np.ndarray
 
-    def mean_answers(self, values: np.ndarray) -> np.ndarray:
-        """For each unit, the weight of each value, given a value for each row of `standing`.
+    def mean_answers(self) -> np.ndarray:
+        """For each unit, the weight of each value.
 
-        It is the consensus, except that an unsettled disagreement counts as its answers do. A
-        unit whose people's answers are all left out has no weight, whoever decided it.
+        It is the consensus, except that an unsettled disagreement counts as its answers do.
         """
-        units, is_given = self.units, values != NO_VALUE
-        counts = np.zeros_like(units["counts"])
-        np.add.at(counts, (self.standing["unit"][is_given], values[is_given]), 1)
-        weights = counts.astype(float)
-        for name, applies in (
-            ("imported", ~counts.any(axis=1)),
-            ("weighted", (counts == units["counts"]).all(axis=1)),
-            ("adjudicated", counts.any(axis=1) | ~units["counts"].any(axis=1)),
-        ):
-            stands = applies & (units[name] != NO_VALUE)
+        units = self.units
+        weights = units["counts"].astype(float)
+        for name in ("imported", "weighted", "adjudicated"):
+            stands = units[name] != NO_VALUE
+            if name == "imported":
+                stands &= ~units["counts"].any(axis=1)
             weights[stands] = np.eye(weights.shape[1])[units[name][stands]]
         return weights
+
+    def values_in(self, other: "AnswerTable") -> np.ndarray:
+        """For each row of `standing`, that person's answer in another table, or `NO_VALUE`."""
+        key = np.zeros(len(self.standing) + len(other.standing), np.int64)
+        for own, theirs in zip(self._people, other._people, strict=True):
+            column = np.concatenate([own, theirs])
+            key = np.unique(key * (column.max(initial=0) + 1) + column, return_inverse=True)[1]
+        values = np.full(len(key), NO_VALUE)
+        values[key[len(self.standing) :]] = other.standing["value"]
+        return values[key[: len(self.standing)]]
+
+    @property
+    def _people(self) -> tuple[np.ndarray, ...]:
+        unit = self.standing["unit"]
+        return self.units["post"][unit], self.units["question"][unit], self.standing["annotator"]
 
 
 @dataclass(frozen=True)
@@ -119,16 +126,27 @@ def is_latest(given: np.ndarray) -> np.ndarray:
     return np.roll(_starts(given, "rater", "question"), -1)
 
 
+def find_last(given: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """Marks the one answer that stands for each vote, and those that a merge has in conflict."""
+    order = order_of(given)
+    ordered = given.take(order)
+    starts = _starts(ordered, "root", "rater")
+    vote_of = starts.cumsum() - 1
+    clashes = (_last_values(ordered, vote_of, (starts.sum(), width)) == NO_VALUE)[vote_of]
+    by_age = np.lexsort([ordered["id"], vote_of])
+    stands, conflicts = np.zeros((2, len(given)), bool)
+    stands[order[by_age]] = np.roll(starts, -1) & ~clashes
+    conflicts[order] = clashes & is_latest(ordered)
+    return stands, conflicts
+
+
 def count_votes(given: np.ndarray, width: int, weights: RaterWeights | None) -> AnswerTable:
     """A vote is all that one rater said on one unit."""
     given = in_order(given)
     unit_starts, vote_starts = _starts(given, "root"), _starts(given, "root", "rater")
     unit_of, vote_of = unit_starts.cumsum() - 1, vote_starts.cumsum() - 1
     raters, unit = given["rater"][vote_starts], unit_of[vote_starts]
-    unaided = ~(given["suggested"] | given["advised"])
-    shape = len(raters), width
-    value = _last_values(given, vote_of, shape)
-    independent = _last_values(given.compress(unaided), vote_of[unaided], shape)
+    value = _last_values(given, vote_of, (len(raters), width))
 
     units = np.zeros(unit_starts.sum(), unit_record(width))
     for name, source in (("post", "post"), ("question", "root"), ("gate", "gate")):
@@ -140,8 +158,7 @@ def count_votes(given: np.ndarray, width: int, weights: RaterWeights | None) -> 
     counts = np.bincount(unit[stands] * width + value[stands], minlength=len(units) * width)
     units["counts"] = counts.reshape(-1, width)
     units["conflicts"] = np.bincount(unit[clashes], minlength=len(units))
-    firsts = given["id"][vote_starts], given["is_tie_break"][vote_starts]
-    votes = np.rec.fromarrays([unit, raters, value, independent, *firsts], STANDING)
+    votes = np.rec.fromarrays([unit, raters, value, given["id"][vote_starts]], STANDING)
     standing = np.asarray(votes.compress(stands))
     _settle(units, standing, weights)
     _note_reasons(units, given, unit_of)
@@ -187,7 +204,6 @@ def _note_reasons(units: np.ndarray, given: np.ndarray, unit_of: np.ndarray) -> 
     unit, first = np.unique(unit_of[oldest_first], return_index=True)
     units["reason"] = NO_VALUE
     units["reason"][unit] = given["reason"][oldest_first[first]]
-    units["is_drawn"] = np.isin(units["reason"], [REASONS.index(it) for it in DRAWN])
     units["from_file"] = units["reason"] == REASONS.index(FILE)
     units["from_file"] |= units["imported"] != NO_VALUE
 

@@ -3,6 +3,7 @@
 - Someone's own answer to a gate decides whether they are asked what is behind it, and whether what
   they said there still stands. An adjudicator's answer to the gate overrules theirs.
 - The gate's consensus decides whether the question counts on that post at all.
+- Agreement goes by each person's own answer to the gate alone, so that no decision moves it.
 - A gate that nobody has answered shuts nothing, so labels that came without it are not lost.
 """
 

@@ -16,6 +16,16 @@ REASONS = TEST, RANDOM, COVERAGE, UNCERTAIN, PICKED, FILE = (
     "file",
 )
 DRAWN = (TEST, RANDOM)
+# Why one person was asked. A post's first answers are by the lot, or on a post that was chosen.
+PURPOSES = IN_FILE, LOT, CHOSEN, SECOND_OPINION, TIE_BREAK, DECISION, DOUBT = (
+    "file",
+    "lot",
+    "chosen",
+    "second opinion",
+    "tie-break",
+    "decision",
+    "doubt",
+)
 
 
 def record(**fields: object) -> np.dtype:
@@ -29,9 +39,11 @@ ANNOTATION = record(
     annotator="i8",
     rater="i8",
     reason="i1",  # its place in `REASONS`
-    suggested="?",
-    advised="?",
-    is_tie_break="?",
+    purpose="i1",  # its place in `PURPOSES`
+    suggested="?",  # they had seen the model's answer
+    advised="?",  # or a reviewer's note
+    saw_answers="?",  # or other people's answers
+    is_late="?",  # it changes their own earlier answers, and not at once
 )
 # An answer with its annotation. `root` is the question that its own was merged into, or its own.
 GIVEN = record(
@@ -59,7 +71,15 @@ def given_answers(
     return given
 
 
+def has_purpose(given: np.ndarray, purpose: str) -> np.ndarray:
+    return given["purpose"] == PURPOSES.index(purpose)
+
+
 def in_order(given: np.ndarray) -> np.ndarray:
     """By post and question, with each rater's revisions together and the latest last."""
     # On records, `take` and `compress` are several times as fast as indexing.
-    return given.take(np.lexsort([given[it] for it in ("id", "question", "rater", "root", "post")]))
+    return given.take(order_of(given))
+
+
+def order_of(given: np.ndarray) -> np.ndarray:
+    return np.lexsort([given[it] for it in ("id", "question", "rater", "root", "post")])

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from annotator.files.imports.matching.circumstances import FLAGS
 from annotator.files.imports.matching.entries import FileEntry
 from annotator.files.imports.matching.predictions import with_probabilities
 from ml import records
@@ -31,7 +32,8 @@ class Tables:
         self._outside: dict[str, dict[str, OutsideVotes]] = {}  # by name, then by question
 
     def add_labels(self, entries: Located, is_random: bool) -> None:
-        self._labels += [(row, it) for row, it in entries if it.answers]
+        oldest_first = sorted(entries, key=lambda it: it[1].circumstances.revision)
+        self._labels += [(row, it) for row, it in oldest_first if it.answers]
         # What `draw` gave has its own chance, whatever is said of the file.
         stated = self.posts.holds(np.array([row for row, _ in entries], int)) & ~self.handed_out
         if is_random and stated.any():
@@ -87,7 +89,11 @@ class Tables:
             [people[it.annotator] for it in entries],
             is_drawn=self.handed_out[list(posts)],
         )
-        given["id"], given["suggested"] = numbers, [it.suggested for it in entries]
+        told = [it.circumstances for it in entries]
+        given["id"] = numbers
+        given["purpose"] = [records.PURPOSES.index(it.purpose) for it in told]
+        for name in FLAGS:
+            given[name] = [getattr(it, name) for it in told]
         given["rater"][[not it.annotator for it in entries]] = records.IMPORTED
         given["rater"][[it.adjudicated for it in entries]] = records.ADJUDICATOR
         return Answers(

@@ -22,10 +22,14 @@ class PostContext:
     note: str  # why the chain does not start with an opening post, if nothing earlier can be shown
 
 
+def shown_cells(project: Project, post: Post) -> dict[str, str]:
+    cells = (post.columns | {"author": post.author}) if project.shown_columns else {}
+    return {name: str(cells[name]) for name in project.shown_columns if cells.get(name)}
+
+
 def post_context(project: Project, post: Post, depth: int = 1) -> PostContext | None:
     """With so many posts of the chain. A post that is no reply costs no query."""
-    cells = (post.columns | {"author": post.author}) if project.shown_columns else {}
-    columns = {name: str(cells[name]) for name in project.shown_columns if cells.get(name)}
+    columns = shown_cells(project, post)
     if not (post.subject or post.parent_key or columns):
         return None
     chain: list[str] = []

@@ -3,11 +3,21 @@
 import unicodedata
 
 from ml.codebook import Codebook
+from ml.verdicts import Verdicts
 
 ID, TEXT, SPLIT, SUBJECT, AUTHOR, TAGS = "id", "text", "split", "subject", "author", "tags"
 PARENT = "parent_id"
 ANNOTATOR, QUESTION, VALUE = "annotator", "question", "value"
 SUGGESTED, ROLE, SECONDS, EXCLUDED = "suggested", "role", "seconds", "excluded"
+STATUS, REVISION, PURPOSE, SAW, LATE = "status", "revision", "purpose", "saw", "late"
+# What an export of labels says of each answer. A file must have them all to be taken for one.
+RECORD_COLUMNS = (
+    *(STATUS, REVISION, "position", PURPOSE, "reason", "chance", "overlap", "overlap_share"),
+    *(SAW, "columns_shown", LATE, *Verdicts._fields),
+)
+RETIRED = "retired"  # a status: the question is no longer asked, or the value is gone
+# The words of `SAW`, with their fields.
+SEEN = {"suggestion": "suggested", "note": "advised", "answers": "saw_answers"}
 NO_TAG = "none"  # in the column of tags
 
 

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from django.db import transaction
 
 from annotator.corpus.models import Post
+from annotator.labelling.circumstances import note_seen
 from annotator.labelling.consensus import read_units
-from annotator.labelling.models import Assignment, Origin
+from annotator.labelling.models import Origin
 from annotator.labelling.submitting import adjudicate, ask_one_more
 from annotator.projects.log import log_action
 from annotator.projects.models import HAS_ACCESS, Annotator
@@ -16,12 +17,18 @@ from ml.gates import refuse_if_shut, shut_by
 
 @transaction.atomic
 def decide(
-    reviewer: Annotator, post: Post, answers: Mapping[str, str], *, confirm: bool = False
+    reviewer: Annotator,
+    post: Post,
+    answers: Mapping[str, str],
+    *,
+    confirm: bool = False,
+    saw_model: bool = False,
 ) -> int:
     """Make these values, by question key, the consensus. Returns how many were new decisions.
 
     An agreed answer that was left as it stood is no decision, unless `confirm` is set: it goes on
     following the annotators. Nor is an answer behind a gate that these same answers shut.
+    With `saw_model`, the decisions train the model and leave the estimates as they are.
     """
     units = {unit.question.key: unit for unit in read_units(reviewer.project, [post.pk])}
     standing = {
@@ -38,7 +45,8 @@ def decide(
     for key in decisions:
         refuse_if_shut(key, gates, {**consensus, **answers})
     if decisions:
-        adjudicate(reviewer, post.pk, decisions)
+        adjudicate(reviewer, post.pk, decisions, saw_model=saw_model)
+        note_seen(reviewer, post, saw_model=saw_model)
         _record(reviewer, post, "adjudicate", f"Adjudicated the post {post.key}")
     return len(decisions)
 
@@ -47,6 +55,7 @@ def decide(
 def send_to_one_more(reviewer: Annotator, post: Post) -> bool:
     """Ask one more annotator instead of deciding. Returns whether anyone is left to ask."""
     ask_one_more(reviewer.project, post.pk)
+    note_seen(reviewer, post)
     _record(reviewer, post, "ask_one_more", f"Sent the post {post.key} to one more annotator")
     answered = post.annotations.filter(role=Origin.ANNOTATOR).values("annotator")
     team = reviewer.project.annotators.filter(HAS_ACCESS, is_excluded=False)
@@ -54,8 +63,4 @@ def send_to_one_more(reviewer: Annotator, post: Post) -> bool:
 
 
 def _record(reviewer: Annotator, post: Post, kind: str, summary: str) -> None:
-    # They have read the others' answers, so any that they give from now on are not independent.
-    Assignment.objects.update_or_create(
-        project=reviewer.project, post=post, annotator=reviewer, defaults={"advised": True}
-    )
     log_action(reviewer.project, reviewer, kind, summary, post=post.key)

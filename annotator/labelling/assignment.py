@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.core.rows import query, save, select
+from annotator.labelling.circumstances import note_hand_out
 from annotator.labelling.models import Assignment, Lane, Queue
 from annotator.labelling.questions import post_questions
 from annotator.labelling.queue import locked_queue, save_state
@@ -170,6 +171,7 @@ def _hold(queue: Queue, state: PostState, annotator: Annotator) -> bool:
                 assignment.held_at, assignment.asked = now, {}
             assignment.status, assignment.expires_at = Status.HELD, now + settings.HOLD_TIME
             assignment.asked |= {question.key: question.ids for question in asked}
+            note_hand_out(state, assignment)
             if annotator.role != PARTICIPANT:  # a check post has none, which would give it away
                 attach_suggestion(state, assignment, asked)
         else:

@@ -29,9 +29,7 @@ class Unit:
     majority: str | None
     imported: str | None
     answers: dict[int, str] = field(default_factory=dict)
-    # Each annotator's last answer from before they saw a suggestion or a reviewer's note.
-    independent: dict[int, str] = field(default_factory=dict)
-    # Where a merge joined one person's differing answers. These are in neither mapping above.
+    # Where a merge joined one person's differing answers. These are not in `answers`.
     conflicts: dict[int, dict[str, str]] = field(default_factory=dict)
 
 
@@ -55,12 +53,8 @@ def read_units(
         for post, pk, reason, gate, basis, is_disputed, *places in rows
     ]
     oldest_first = table.standing.take(np.argsort(table.standing["since"], kind="stable"))
-    for row, person, value, independent, *_ in oldest_first.tolist():
-        unit = units[row]
-        own = values[unit.question.pk]
-        unit.answers[person] = str(own[value])
-        if unaided := own[independent]:
-            unit.independent[person] = unaided
+    for row, person, value, _ in oldest_first.tolist():
+        units[row].answers[person] = str(values[units[row].question.pk][value])
     for row, person, pk, value in table.conflicts.tolist():
         units[row].conflicts.setdefault(person, {})[questions[pk].name] = str(values[pk][value])
     return units

@@ -22,7 +22,7 @@ from annotator.projects.questions import load_codebook
 from ml.answers import Answers
 from ml.codebook import Codebook
 from ml.questions import group_of, question_key
-from ml.records import ADJUDICATOR, ANNOTATION, GIVEN, IMPORTED, NO_VALUE, REASONS, record
+from ml.records import ADJUDICATOR, ANNOTATION, GIVEN, IMPORTED, NO_VALUE, PURPOSES, REASONS, record
 
 REWRITE = "rewrite_answers"
 
@@ -89,9 +89,12 @@ def _extend(history: _History, rows: QuerySet[Annotation], ids: np.ndarray) -> _
         default="annotator",
         output_field=Annotation._meta.pk,
     )
-    reason = Case(*(When(reason=each, then=place) for place, each in enumerate(REASONS)))
-    flags = "suggested", "advised", "is_tie_break"
-    columns = rows.values_list("id", "post", "annotator", rater, reason, *flags)
+    reason, purpose = (
+        Case(*(When(Q((name, each)), then=place) for place, each in enumerate(words)))
+        for name, words in (("reason", REASONS), ("purpose", PURPOSES))
+    )
+    flags = "suggested", "advised", "saw_answers", "is_late"
+    columns = rows.values_list("id", "post", "annotator", rater, reason, purpose, *flags)
     added = to_array(columns, ANNOTATION)
     annotations = np.concatenate([history.annotations, added[np.isin(added["id"], ids)]])
 

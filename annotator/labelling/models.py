@@ -22,6 +22,18 @@ class Reason(models.TextChoices):
     FILE = records.FILE, "Labelled in a file"
 
 
+class Purpose(models.TextChoices):
+    """Why one person was asked."""
+
+    FILE = records.IN_FILE, "Given in a file"
+    LOT = records.LOT, "The first answer on a post that was drawn"
+    CHOSEN = records.CHOSEN, "The first answer on a post that was chosen"
+    SECOND_OPINION = records.SECOND_OPINION, "Another answer, whatever the first was"
+    TIE_BREAK = records.TIE_BREAK, "Another answer, because others differed"
+    DECISION = records.DECISION, "An adjudicator's decision"
+    DOUBT = records.DOUBT, "A decision that the model prompted"
+
+
 class Origin(models.TextChoices):
     ANNOTATOR = "annotator"
     ADJUDICATOR = "adjudicator"
@@ -39,7 +51,24 @@ class AnnotationQuerySet(models.QuerySet["Annotation"]):
         return rows.alias(owner=F("project") + 0).filter(owner=project.pk, post__in=post_ids)
 
 
-class Annotation(models.Model):
+class Conditions(models.Model):
+    """What someone could see of a post, and what it was handed out under."""
+
+    # The model's answers by question id, kept also where they were withheld, for comparison.
+    suggestion = models.JSONField(null=True, blank=True)
+    suggested = models.BooleanField(default=False)  # they had seen the model's answers
+    advised = models.BooleanField(default=False)  # or a reviewer's note
+    saw_answers = models.BooleanField(default=False)  # or other people's answers
+    shown_columns = models.JSONField(default=list, blank=True)
+    # That share of the posts was to go to so many annotators. A file's answers have neither.
+    overlap = models.PositiveSmallIntegerField(null=True, blank=True)
+    overlap_share = models.FloatField(null=True, blank=True)
+
+    class Meta:
+        abstract = True
+
+
+class Annotation(Conditions):
     """One revision of someone's answers on a post. Rows are only ever added.
 
     A revision holds the answers that were given in it. For each question, the answer in the
@@ -56,13 +85,9 @@ class Annotation(models.Model):
     reason = models.CharField(max_length=10, choices=Reason, default=Reason.FILE)
     chance = models.FloatField(null=True, blank=True)  # that the draw fell on this post
     seconds = models.FloatField(null=True, blank=True)
-    # The model's answers by question id, kept also where they were withheld, for comparison.
-    suggestion = models.JSONField(null=True, blank=True)
-    suggested = models.BooleanField(default=False)  # the annotator had seen a suggestion
-    advised = models.BooleanField(default=False)  # the annotator had seen a reviewer's note
+    purpose = models.CharField(max_length=20, choices=Purpose, default=Purpose.FILE)
+    is_late = models.BooleanField(default=False)  # it revises their own answers, and not at once
     created_at = models.DateTimeField(default=timezone.now)
-    # It was asked for because others differed, so agreement leaves it out.
-    is_tie_break = models.BooleanField(default=False, db_default=False)
 
     objects: ClassVar = AnnotationQuerySet.as_manager()
 
@@ -132,7 +157,7 @@ class QueueRow(models.Model):
         ]
 
 
-class Assignment(models.Model):
+class Assignment(Conditions):
     """What has passed between one annotator and one post."""
 
     class Status(models.TextChoices):
@@ -149,9 +174,6 @@ class Assignment(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
     # The questions as they were handed out: each key, with the ids that its answer is kept under.
     asked = models.JSONField(default=dict, blank=True)
-    suggestion = models.JSONField(null=True, blank=True)
-    suggested = models.BooleanField(default=False)
-    advised = models.BooleanField(default=False)
     held_at = models.DateTimeField(null=True, blank=True)
     expires_at = models.DateTimeField(null=True, blank=True)
     left_at = models.DateTimeField(null=True, blank=True)  # first finished or skipped

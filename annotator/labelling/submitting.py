@@ -7,10 +7,11 @@ from django.utils import timezone
 
 from annotator.core.errors import Conflict
 from annotator.core.rows import save
+from annotator.labelling import circumstances
 from annotator.labelling.answers import GivenAnswer, add_annotation
 from annotator.labelling.assignment import find_state, freeze_topics
 from annotator.labelling.bodies import AnnotatorAnswers
-from annotator.labelling.models import Annotation, Assignment, Lane, Origin, Queue, Reason
+from annotator.labelling.models import Annotation, Assignment, Lane, Origin, Purpose, Queue, Reason
 from annotator.labelling.questions import PostQuestion
 from annotator.labelling.queue import locked_queue, save_state, start_post
 from annotator.labelling.renamed import under_present_names
@@ -57,7 +58,9 @@ def save_answers(
     return annotation
 
 
-def adjudicate(reviewer: Annotator, post_id: int, answers: Mapping[str, str]) -> Annotation:
+def adjudicate(
+    reviewer: Annotator, post_id: int, answers: Mapping[str, str], *, saw_model: bool = False
+) -> Annotation:
     """Decide some of a post's questions. The annotators' own answers stay as they are."""
     with locked_queue(reviewer.project) as queue:
         state = find_state(reviewer.project, post_id)
@@ -66,7 +69,18 @@ def adjudicate(reviewer: Annotator, post_id: int, answers: Mapping[str, str]) ->
         if state.row.lane != Lane.STARTED:
             start_post(state.row, Reason.PICKED)
         queue.version += 1
-        annotation = _store(state, reviewer, values, role=Origin.ADJUDICATOR)
+        # Deciding a doubt once more, from another page, does not make it one's own idea.
+        decided = (it for it in state.answers if it.role == Origin.ADJUDICATOR)
+        saw_model |= any(it.suggested and it.question_id in values for it in decided)
+        annotation = _store(
+            state,
+            reviewer,
+            values,
+            role=Origin.ADJUDICATOR,
+            purpose=Purpose.DOUBT if saw_model else Purpose.DECISION,
+            suggested=saw_model,
+            saw_answers=True,
+        )
         save_state(state)  # a gate may have opened or shut
         return annotation
 
@@ -185,20 +199,10 @@ def _add_topics(
 def _add_revision(
     state: PostState, annotator: Annotator, values: dict[int, str], seconds: float | None
 ) -> Annotation:
-    row, assignment = state.row, state.assignment(annotator.pk)
-    if row.lane != Lane.STARTED:
-        start_post(row, Reason.PICKED)
-    return _store(
-        state,
-        annotator,
-        values,
-        chance=row.chance,
-        seconds=seconds,
-        suggestion=assignment.suggestion,
-        suggested=assignment.suggested,
-        advised=assignment.advised,
-        is_tie_break=not state.own_values(annotator.pk) and state.is_tie_break(annotator.pk),
-    )
+    if state.row.lane != Lane.STARTED:
+        start_post(state.row, Reason.PICKED)
+    fields = circumstances.of_answers(state, annotator.pk, values)
+    return _store(state, annotator, values, seconds=seconds, **fields)
 
 
 def _store(

@@ -26,7 +26,7 @@ class AnnotatorFigures:
 
 def measure_annotators(answers: Answers, group: str, ids: Iterable[int]) -> list[AnnotatorFigures]:
     own = by_group(answers)[group]
-    with_others = Overlap(own.independent_ratings(), intervals=False).by_annotator()
+    with_others = Overlap(own.independent, intervals=False).by_annotator()
     counts, reliability = _counts(own), answers.raters.models[group].reliability
     found = []
     for pk in ids:

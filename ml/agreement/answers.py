@@ -9,30 +9,25 @@ from ml.agreement.ratings import Ratings
 from ml.answers import Answers
 from ml.consensus import AnswerTable
 from ml.questions import PRESENCE, group_of, traits_of
-from ml.records import NO_VALUE
+from ml.records import DRAWN, LOT, NO_VALUE, REASONS, TIE_BREAK, has_purpose
 
 
 @dataclass(frozen=True)
 class GroupAnswers:
-    """People's standing answers to one group of questions. The arrays have a row for each."""
+    """People's answers to one group of questions. Only `standing` depends on any decision."""
 
     values: tuple[str, ...]
-    standing: Ratings
-    independent: np.ndarray  # the value from before any suggestion or note, or NO_VALUE
-    adjudicated: np.ndarray  # the value that was decided, or NO_VALUE
-    drawn: np.ndarray
     is_single: bool  # the group is one question, like the stance or a choice
-    # Only disputed posts get such an answer, so it would pull agreement down.
-    is_tie_break: np.ndarray
+    standing: Ratings
+    adjudicated: np.ndarray  # for each standing answer, the value that was decided, or NO_VALUE
+    independent: Ratings
+    drawn: np.ndarray  # for each independent answer, whether its post was drawn by lot
+    assisted: Ratings  # the latest answers to the units where one of them is not independent
 
     @property
     def are_sets(self) -> bool:
         """Whether a post's answers are the set of the questions that apply to it, like tags."""
         return self.values == PRESENCE and not self.is_single
-
-    def independent_ratings(self, among: np.ndarray | bool = True) -> Ratings:
-        ratings = replace(self.standing, value=self.independent)
-        return ratings.take(among & (self.independent != NO_VALUE) & ~self.is_tie_break)
 
 
 def by_group(answers: Answers) -> dict[str, GroupAnswers]:
@@ -56,21 +51,38 @@ def _arranged(answers: Answers) -> tuple[dict[str, GroupAnswers], np.ndarray]:
     def arrange() -> tuple[dict[str, GroupAnswers], np.ndarray]:
         table = answers.table(with_excluded=True)
         counted = (answers.table() if answers.excluded else table).units
-        groups = {group: _of_group(answers, table, group) for group in answers.codebook.groups}
+        tables = table, answers.independent, _assisted(answers)
+        groups = {group: _of_group(answers, group, *tables) for group in answers.codebook.groups}
         return groups, counted[counted["is_disputed"]]
 
     return answers.memo("by group", arrange)
 
 
-def _of_group(answers: Answers, table: AnswerTable, group: str) -> GroupAnswers:
+def _assisted(answers: Answers) -> AnswerTable:
+    latest, given = answers.latest(), answers.given
+    standing, ties = latest.standing, given.compress(has_purpose(given, TIE_BREAK))
+    people = latest.units["post"][standing["unit"]] << 32 | standing["annotator"]
+    differs = latest.values_in(answers.independent) != standing["value"]
+    differs &= ~np.isin(people, ties["post"] << 32 | ties["annotator"])
+    kept = np.isin(standing["unit"], standing["unit"][differs])
+    return replace(latest, standing=standing.compress(kept))
+
+
+def _of_group(answers: Answers, group: str, *tables: AnswerTable) -> GroupAnswers:
     question_ids = [pk for pk, key in answers.keys.items() if group_of(key) == group]
-    own = table.standing[np.isin(table.units["question"], question_ids)[table.standing["unit"]]]
-    post, question, adjudicated, drawn = (
-        table.units[name][own["unit"]] for name in ("post", "question", "adjudicated", "is_drawn")
-    )
-    asked, value = answers.codebook.describe(group), own["value"].astype(int)
-    standing = Ratings(post, question, own["annotator"], value, len(asked.values), asked.ordered)
-    independent, is_single = own["independent"].astype(int), traits_of(group).is_single
+    asked, given = answers.codebook.describe(group), answers.given
+
+    def read(table: AnswerTable) -> tuple[Ratings, np.ndarray]:
+        own = table.standing[np.isin(table.units["question"], question_ids)[table.standing["unit"]]]
+        post, question, adjudicated = (
+            table.units[name][own["unit"]] for name in ("post", "question", "adjudicated")
+        )
+        columns = post, question, own["annotator"], own["value"].astype(int)
+        return Ratings(*columns, len(asked.values), asked.ordered), adjudicated
+
+    (standing, adjudicated), (independent, _), (assisted, _) = map(read, tables)
+    by_lot = has_purpose(given, LOT) | np.isin(given["reason"], [REASONS.index(it) for it in DRAWN])
+    drawn, is_single = np.isin(independent.post, given["post"][by_lot]), traits_of(group).is_single
     return GroupAnswers(
-        asked.values, standing, independent, adjudicated, drawn, is_single, own["is_tie_break"]
+        asked.values, is_single, standing, adjudicated, independent, drawn, assisted
     )

@@ -7,7 +7,6 @@ import numpy as np
 
 from ml.agreement.answers import GroupAnswers, by_group
 from ml.agreement.masi import alpha_over_sets
-from ml.agreement.ratings import Ratings
 from ml.agreement.summary import AgreementSummary, Overlap, PairAgreement, strength
 from ml.answers import Answers
 from ml.figure import Figure
@@ -24,7 +23,7 @@ SUBSETS = {
     "independent": "Independent answers",
     "drawn": "Only posts drawn at random",
     "without_excluded": "Without excluded annotators",
-    "assisted": "After a suggestion or a note",
+    "assisted": "After a hint or a later change",
 }
 
 
@@ -109,13 +108,13 @@ def _measure(group: str, answers: GroupAnswers, excluded: Collection[int]) -> Gr
         masi = alpha_over_sets(overlap.ratings) if answers.are_sets else None
         return Subset(name, overlap.overall, masi)
 
-    overlap = Overlap(answers.independent_ratings())
+    overlap = Overlap(answers.independent)
     apart = {
-        "drawn": answers.independent_ratings(answers.drawn),
-        "assisted": _assisted(answers),
+        "drawn": answers.independent.take(answers.drawn),
+        "assisted": answers.assisted,
     }
-    if (is_excluded := np.isin(answers.standing.annotator, list(excluded))).any():
-        apart["without_excluded"] = answers.independent_ratings(~is_excluded)
+    if (is_excluded := np.isin(answers.independent.annotator, list(excluded))).any():
+        apart["without_excluded"] = answers.independent.take(~is_excluded)
     subsets = [subset("independent", overlap)] + [
         subset(name, Overlap(apart[name]))
         for name in SUBSETS
@@ -123,9 +122,3 @@ def _measure(group: str, answers: GroupAnswers, excluded: Collection[int]) -> Gr
     ]
     pairs = sorted(overlap.by_pair(), key=lambda pair: -pair.cohen.n)
     return GroupAgreement(group, answers.values, subsets, pairs)
-
-
-def _assisted(answers: GroupAnswers) -> Ratings:
-    """The standing answers of the units where one of them followed a suggestion or a note."""
-    unit = answers.standing.unit
-    return answers.standing.take(np.isin(unit, unit[answers.independent != answers.standing.value]))

@@ -33,7 +33,7 @@ def shared_questions(answers: Answers, group: str) -> list[int]:
     """The ids of the questions that two people answered on one post, in falling order of n."""
 
     def find() -> list[int]:
-        units = by_group(answers)[group].independent_ratings().units
+        units = by_group(answers)[group].independent.units
         ids, sizes = np.unique(units.question[units.raters > 1], return_counts=True)
         n = dict(zip(ids.tolist(), sizes.tolist(), strict=True))
         return sorted(n, key=lambda pk: (-n[pk], answers.keys[pk]))
@@ -43,7 +43,7 @@ def shared_questions(answers: Answers, group: str) -> list[int]:
 
 def measure_questions(answers: Answers, group: str, ids: Sequence[int]) -> list[QuestionAgreement]:
     """The figures of those of these questions that have any, in the order given."""
-    found = Overlap(by_group(answers)[group].independent_ratings(), ids).by_question()
+    found = Overlap(by_group(answers)[group].independent, ids).by_question()
     return [QuestionAgreement(pk, answers.keys[pk], found[pk]) for pk in ids if pk in found]
 
 
@@ -51,7 +51,7 @@ def lowest_ranks(answers: Answers, group: str, measure: str) -> dict[int, tuple[
     """A sort key for each shared question, by one measure."""
 
     def rank() -> dict[int, tuple[int, float]]:
-        overlap = Overlap(by_group(answers)[group].independent_ratings(), intervals=False)
+        overlap = Overlap(by_group(answers)[group].independent, intervals=False)
         return {pk: lowest_first(getattr(it, measure)) for pk, it in overlap.by_question().items()}
 
     return answers.memo(("lowest ranks", group, measure), rank)

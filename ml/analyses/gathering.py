@@ -39,7 +39,7 @@ def gather_evidence(study: "Study", key: str) -> Evidence:
     )
     for gate, passes in gates:
         said = study.answers.labels(gate)
-        shut = posts.holds(said.posts[said.unaided @ passes <= 0.5]) & np.isnan(answers[:, 0])
+        shut = posts.holds(said.posts[said.unaided @ passes <= 0.5]) & np.isnan(unaided[:, 0])
         answers[shut] = unaided[shut] = 0
     is_labelled = ~np.isnan(unaided[:, 0])
     if is_topic:

@@ -5,6 +5,7 @@ from annotator.agreement.disputes import DisputeState, find_disputes, open_dispu
 from annotator.agreement.exclusion import set_excluded
 from annotator.labelling.adjudication import decide, send_to_one_more
 from annotator.labelling.consensus import read_units
+from annotator.labelling.history import load_answers
 from ml.refusal import Refusal
 from tests.agreement.figures import agreement_document
 from tests.factories import add_labels, label_next, make_member
@@ -77,7 +78,10 @@ def test_a_reviewer_who_read_the_answers_is_not_independent(project, reviewer, d
     send_to_one_more(reviewer, disputed)
     assert label_next(reviewer) == disputed.pk
     unit = units(project, disputed)["stance"]
-    assert reviewer.pk in unit.answers and reviewer.pk not in unit.independent
+    assert (
+        reviewer.pk in unit.answers
+        and reviewer.pk not in load_answers(project).independent.standing["annotator"]
+    )
 
 
 def test_an_excluded_annotator_starts_no_dispute(project, owner, bob, disputed):

@@ -2,6 +2,7 @@ import pytest
 
 from annotator.labelling.consensus import read_units
 from annotator.labelling.models import Annotation
+from tests.agreement.figures import independent_stances
 from tests.factories import CODEBOOK, add_posts, make_project
 
 TOWN = "/api/v1/projects/town/"
@@ -38,4 +39,5 @@ def test_a_decision_is_logged_once_and_its_author_is_no_longer_independent(
     assert project.actions.filter(kind="adjudicate").count() == Annotation.objects.count() == 1
     api.post(f"{TOWN}next/")
     api.post(f"{TOWN}annotations/", body)
-    assert [(len(it.answers), it.independent) for it in read_units(project)] == [(1, {})] * 2
+    assert [len(it.answers) for it in read_units(project)] == [1, 1]
+    assert not independent_stances(project)

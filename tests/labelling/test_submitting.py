@@ -10,6 +10,7 @@ from annotator.labelling.submitting import adjudicate
 from annotator.projects.models import Question
 from annotator.setup.codebook import add_question, delete_question
 from ml.refusal import Refusal
+from tests.agreement.figures import independent_stances
 from tests.factories import add_labels, add_posts, debate_texts, label_next, question_for, submit
 
 ANSWERS = {"topic:bus": "support", "stance": "for"}
@@ -78,7 +79,10 @@ def test_a_change_after_a_reviewers_note_is_not_independent(project, post, alice
     Assignment.objects.update(advised=True)
     submit(alice, post.pk, ANSWERS | {"stance": "against"})
     unit = unit_of(project, "stance")
-    assert (unit.independent, unit.answers) == ({alice.pk: "for"}, {alice.pk: "against"})
+    assert (independent_stances(project), unit.answers) == (
+        {alice.pk: "for"},
+        {alice.pk: "against"},
+    )
 
 
 def test_an_added_topic_is_asked_of_those_who_had_finished(project, post, alice, bob):

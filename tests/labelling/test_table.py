@@ -17,7 +17,7 @@ from annotator.labelling.models import Origin, Reason
 from annotator.labelling.questions import post_questions
 from annotator.projects.models import Question
 from annotator.projects.questions import ensure_topics, new_topic
-from ml.records import DRAWN, NO_VALUE
+from ml.records import NO_VALUE
 from tests.factories import SIDES, make_project
 
 pytestmark = [pytest.mark.django_db, pytest.mark.races]
@@ -64,12 +64,9 @@ def test_it_equals_the_units(seed):
         for name in ("adjudicated", "imported", "majority", "consensus"):
             assert values[row[name]] == getattr(unit, name)
         assert (row["is_disputed"], row["conflicts"]) == (unit.is_disputed, len(unit.conflicts))
-        assert row["is_drawn"] == (unit.reason in DRAWN)
         assert row["from_file"] == (unit.reason == Reason.FILE or unit.imported is not None)
         own = table.standing[table.standing["unit"] == number]
-        assert {
-            it["annotator"]: (values[it["value"]], values[it["independent"]]) for it in own
-        } == {who: (value, unit.independent.get(who)) for who, value in unit.answers.items()}
+        assert {it["annotator"]: values[it["value"]] for it in own} == unit.answers
 
 
 @pytest.mark.parametrize("seed", range(3))

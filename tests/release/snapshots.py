@@ -81,7 +81,10 @@ def _worked_demo():
 
 def study(project):
     """What an archive must keep."""
-    return {"rows": rows(project), "results": results(project)}
+    found = results(project)
+    # The changelog's upgrade step: earlier releases exported only these rows.
+    found["labels"] = [row for row in found["labels"] if row["status"] in ("current", "conflict")]
+    return {"rows": rows(project), "results": found}
 
 
 def _everything(project):

@@ -25,7 +25,11 @@ def release(request):
 
 @pytest.fixture
 def expected(release):
-    return json.loads(lzma.decompress((release / EXPECTED).read_bytes()))
+    expected = json.loads(lzma.decompress((release / EXPECTED).read_bytes()))
+    for row in expected["study"]["rows"]["annotations"]:
+        if row.pop("is_tie_break", False):
+            row["purpose"] = "tie-break"
+    return expected
 
 
 def assert_holds(found, expected, where=""):

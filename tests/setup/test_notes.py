@@ -2,6 +2,7 @@ import pytest
 
 from annotator.labelling.consensus import read_units
 from annotator.labelling.flags import raise_flag
+from tests.agreement.figures import independent_stances
 from tests.factories import add_posts, debate_texts, label_next, submit
 from tests.setup.pages import address
 
@@ -30,4 +31,7 @@ def test_a_change_after_reading_the_reply_is_not_independent(flag, reviewer, ali
     assert "Read the replies" not in client.get(address("overview")).text
     submit(alice, flag.post_id, {"stance": "against"})
     [unit] = read_units(flag.project)
-    assert (unit.answers, unit.independent) == ({alice.pk: "against"}, {alice.pk: "for"})
+    assert (unit.answers, independent_stances(flag.project)) == (
+        {alice.pk: "against"},
+        {alice.pk: "for"},
+    )

@@ -87,12 +87,13 @@ def next_dispute(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def adjudicate(request: HttpRequest, member: Annotator, post_id: int) -> HttpResponse:
     project, post = member.project, _find_post(member, post_id)
+    saw_model = request.GET.get("saw") == "model"  # on the page that led here
     if request.method == "POST":
         with locked_queue(project):
             form = DecisionForm(load_sheet(project, post), request.POST)
             if form.is_valid():
                 with refusals_on(form):
-                    count = decide(member, post, form.answers())
+                    count = decide(member, post, form.answers(), saw_model=saw_model)
         if form.is_valid():
             saved = f"Saved {count} decision{pluralize(count)}" if count else "Nothing changed"
             messages.success(request, f"{saved} on the post {post.key}.")
@@ -105,6 +106,7 @@ def adjudicate(request: HttpRequest, member: Annotator, post_id: int) -> HttpRes
         "post": post,
         "sheet": form.sheet,
         "form": form,
+        "saw_model": saw_model,
         "place": place,
         "open_count": len(queue),
         "following": next(iter(queue[place:]), None),

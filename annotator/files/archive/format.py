@@ -30,6 +30,7 @@ class ArchiveTable:
     shapes: Mapping[str, Any] = field(default_factory=dict)  # the type of each JSON field
     owner: str = "project"  # the way from a row to its project
     is_optional: bool = False  # archives from before it was added lack it
+    former: Mapping[str, Any] = field(default_factory=dict)  # fields of earlier versions, by type
 
     @property
     def file(self) -> str:
@@ -85,8 +86,9 @@ ANNOTATIONS = ArchiveTable(
     "annotations",
     Annotation,
     "id source post annotator role reason chance seconds suggestion suggested advised created_at "
-    "is_tie_break",
-    {"suggestion": dict[int, str]},
+    "purpose is_late saw_answers shown_columns overlap overlap_share",
+    {"suggestion": dict[int, str], "shown_columns": list[str]},
+    former={"is_tie_break": bool},
 )
 ANSWERS = ArchiveTable("answers", Answer, "annotation question value", owner="annotation__project")
 QUEUE_ROWS = ArchiveTable(
@@ -98,8 +100,9 @@ QUEUE_ROWS = ArchiveTable(
 ASSIGNMENTS = ArchiveTable(
     "assignments",
     Assignment,
-    "post annotator status asked suggestion suggested advised held_at expires_at left_at",
-    {"asked": dict[str, list[int]], "suggestion": dict[int, str]},
+    "post annotator status asked suggestion suggested advised held_at expires_at left_at "
+    "saw_answers shown_columns overlap overlap_share",
+    {"asked": dict[str, list[int]], "suggestion": dict[int, str], "shown_columns": list[str]},
 )
 FLAGS = ArchiveTable(
     "flags", Flag, "post annotator note created_at reply reviewer replied_at seen_at"

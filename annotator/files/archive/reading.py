@@ -55,6 +55,7 @@ class Archive:
         if table.file not in self.package.namelist():
             raise damaged(f"{table.file} is missing")
         fields: dict[str, Any] = {each.name: _declare(each, table) for each in table.fields}
+        fields |= {name: (kind | None, None) for name, kind in table.former.items()}
         row_type, number = create_model(table.name, **fields), 0
         with self.package.open(table.file) as file:
             lines = iter(partial(file.readline, 8 * limits.ROW_CHARACTERS), b"")

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from datetime import date, datetime
 from typing import Any
 
+from django.apps import apps
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.db import DataError, IntegrityError, connection, transaction
@@ -17,7 +18,8 @@ from annotator.corpus.models import Import
 from annotator.files.archive import format
 from annotator.files.archive.reading import Archive, damaged
 from annotator.files.bulk import delete, insert
-from annotator.labelling.models import Queue
+from annotator.labelling.backfill import infer_circumstances
+from annotator.labelling.models import Purpose, Queue
 from annotator.labelling.tasks import refresh_queue
 from annotator.projects.access import join
 from annotator.projects.creating import check_slug, free_slug
@@ -150,6 +152,8 @@ class Restorer:
             Queue.objects.update_or_create(project=self.project, defaults=self.queue)
             if self.imports:
                 self._restore_imports()
+        if self.archive.version < 3:  # it has no runs, so there may always have been a model
+            infer_circumstances(apps, self.project.pk, self.project.created_at)
         refresh_queue(self.project)  # the archive may have been made while that was still due
 
     def _restore_outside_models(self) -> None:
@@ -175,6 +179,8 @@ class Restorer:
             self._renumber(table, row)
             if table is format.POSTS:  # version 1 kept a parent among the other columns
                 row["parent_key"] = row["parent_key"] or row["columns"].get("parent_id", "")
+            if row.get("is_tie_break"):
+                row["purpose"] = Purpose.TIE_BREAK.value
         columns = [self._column(field, (row[field.name] for row in batch)) for field in fields]
         own = {"project_id": self.project.pk, "source_id": self.source.pk}
         with transaction.atomic():

@@ -6,8 +6,9 @@ from pydantic import Field
 
 from annotator.core.requests import StrictRequest
 from annotator.files.downloads import Download
+from annotator.files.exports.labels import labels_table
 from annotator.files.exports.predicted import predictions_table, wide_table
-from annotator.files.exports.tables import ExportTable, consensus_table, labels_table, posts_table
+from annotator.files.exports.tables import ExportTable, consensus_table, posts_table
 from annotator.files.exports.writers import FORMATS
 from annotator.projects.models import Project
 from ml.refusal import Refusal

@@ -1,25 +1,22 @@
-"""The tables that leave a project: posts, labels and consensus. Each is read in batches."""
+"""The tables that leave a project: posts and consensus. Each is read in batches."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from annotator.core.batches import batches
 from annotator.corpus.models import Import, Post
 from annotator.files import layout
-from annotator.files.exports.pseudonyms import annotator_names
 from annotator.files.exports.writers import Cell, Rows
 from annotator.files.imports.faults import Fault
 from annotator.files.layout import NO_TAG, fold
-from annotator.labelling.answers import given_answers
 from annotator.labelling.consensus import Unit, read_units
 from annotator.labelling.models import Annotation, Origin
 from annotator.projects.models import Project
-from annotator.projects.questions import load_codebook, load_questions
-from ml.gates import GateState
-from ml.questions import TAG, TOPIC, name_of, question_key
+from annotator.projects.questions import load_codebook
+from ml.questions import TAG, TOPIC, name_of
 
 AT_ONCE = 1_000
 # The columns that a post may have, with their fields.
@@ -115,58 +112,6 @@ def _column_name(key: str) -> str:
 def _tags_cell(tags: list[str], answers: Mapping[str, str]) -> str:
     applying = "|".join(name_of(key) for key in tags if answers.get(key) == "yes")
     return applying or (NO_TAG if any(key in answers for key in tags) else "")
-
-
-def labels_table(project: Project, pseudonyms: bool) -> ExportTable:
-    names = annotator_names(project, pseudonyms)
-    excluded = set(project.annotators.filter(is_excluded=True).values_list("id", flat=True))
-    by_people = Annotation.objects.visible(project).exclude(role=Origin.IMPORTED)
-
-    def rows() -> Iterator[list[Cell]]:
-        for posts in post_batches(Post.objects.filter(pk__in=by_people.values("post")), "key"):
-            deciders = _deciders(project, list(posts))
-            units = read_units(
-                project, posts.keys(), with_imported=False, with_excluded=True, with_gated=True
-            )
-            for unit in (unit for unit in units if unit.gate != GateState.SHUT):
-                for person, *answer in _answers(unit, deciders):
-                    out = "yes" if person in excluded else "no"
-                    yield [posts[unit.post_id][0], names.get(person, ""), *answer, out]
-
-    columns = [
-        layout.ID,
-        layout.ANNOTATOR,
-        layout.QUESTION,
-        layout.VALUE,
-        layout.SUGGESTED,
-        layout.ROLE,
-        layout.EXCLUDED,
-    ]
-    return ExportTable(columns, rows())
-
-
-def _deciders(project: Project, post_ids: list[int]) -> dict[tuple[int, int], int]:
-    """Who last adjudicated each post's question."""
-    given = given_answers(project, post_ids, [Origin.ADJUDICATOR])
-    questions = load_questions(project, Q(pk__in={answer.question_id for answer in given}))
-    return {(a.post_id, questions[a.question_id].root.pk): a.annotator_id for a in given}
-
-
-def _answers(
-    unit: Unit, deciders: Mapping[tuple[int, int], int]
-) -> Iterator[tuple[int, str, str, str, str]]:
-    """Agreement counts what someone said unaided, so that leaves too if they changed it since."""
-    key, role = unit.question.key, Origin.ANNOTATOR.value
-    for person, value in unit.answers.items():
-        if person in unit.independent:
-            yield person, key, unit.independent[person], "no", role
-        if value != unit.independent.get(person):
-            yield person, key, value, "yes", role
-    for person, synonyms in unit.conflicts.items():
-        for name, value in synonyms.items():
-            yield person, question_key(TOPIC, name), value, "no", role
-    if unit.adjudicated and (decider := deciders.get((unit.post_id, unit.question.pk))):
-        yield decider, key, unit.adjudicated, "no", Origin.ADJUDICATOR.value
 
 
 def consensus_table(project: Project, pseudonyms: bool) -> ExportTable:

@@ -32,6 +32,7 @@ from ml.refusal import Refusal
 POSTS, LABELS = "posts", "labels"
 
 KEEP, IGNORE = "keep", "ignore"
+RECORD = "record"  # of each of an export's `RECORD_COLUMNS`
 
 # The uses that only one column can have. Any question's key is a use too.
 SINGLE_USES = (
@@ -129,6 +130,7 @@ def uses(codebook: Codebook) -> dict[str, str]:
         SUGGESTED: "Saw a suggestion",
         SECONDS: "Seconds spent",
         EXCLUDED: "The annotator is excluded",
+        RECORD: "An export’s record of the answer",
         KEEP: "Keep as it is",
         IGNORE: "Leave out",
     }

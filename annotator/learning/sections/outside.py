@@ -105,7 +105,9 @@ class _Scorer:
         self.ids, self.keys = [it.pk for it in models], {it.pk: it.key for it in questions}
         self.group, self.values = questions[0].group, project.describe(questions[0]).values
         self.metric = main_metric(load_codebook(project), self.group)
-        self.table = load_answers(project).table(self.keys)
+        answers = load_answers(project)
+        self.table = answers.table(self.keys)
+        self.independent = self.table.values_in(answers.independent)
         self.units, corpus = self.table.units, load_corpus(project)
         self.test = set(corpus.ids[corpus.is_test].tolist())
 
@@ -159,10 +161,9 @@ class _Scorer:
         return on(both & self.test), on(both)
 
     def _agreement(self, places: np.ndarray) -> ModelAgreement | None:
-        """By the answers that people gave before any suggestion or note."""
-        standing = self.table.standing.compress(self.table.standing["independent"] != NO_VALUE)
-        counts = np.zeros((len(self.units), len(self.values)))
-        np.add.at(counts, (standing["unit"], standing["independent"]), 1)
+        """By people's independent answers."""
+        counts, own = np.zeros((len(self.units), len(self.values))), self.independent != NO_VALUE
+        np.add.at(counts, (self.table.standing["unit"][own], self.independent[own]), 1)
         if not (kept := (counts.sum(axis=1) > 1) & (places != NO_ANSWER)).any():
             return None
         posts = self.units["post"][kept]

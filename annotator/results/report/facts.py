@@ -7,7 +7,7 @@ from django.db.models import Count, Q
 from annotator.corpus.loading import load_corpus
 from annotator.corpus.models import Import
 from annotator.files.exports.pseudonyms import annotator_names
-from annotator.labelling.models import Annotation, Assignment, Origin, Reason
+from annotator.labelling.models import Annotation, Assignment, Origin, Purpose, Reason
 from annotator.projects.models import Project
 from annotator.results.oversampling import ACTION
 from ml.records import DRAWN
@@ -60,7 +60,7 @@ def gather_facts(project: Project, *, pseudonyms: bool) -> Facts:
         adjudicated=adjudicated,
         chosen=_posts(reason=Reason.UNCERTAIN),
         drawn=_posts(reason__in=DRAWN),
-        tie_breaks=_posts(is_tie_break=True),
+        tie_breaks=_posts(purpose=Purpose.TIE_BREAK),
         assisted=_posts(suggested=True),
     )
     names = annotator_names(project, pseudonyms)

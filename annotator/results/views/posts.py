@@ -63,7 +63,7 @@ def settle_doubt(request: HttpRequest, member: Annotator, post_id: int) -> HttpR
     with locked_queue(member.project):
         labels = {it.question.key: it.consensus for it in read_units(member.project, [post.pk])}
         check_unchanged(request.POST, f"the label of {post.key}", value, labels.get(key) or "")
-        decide(member, post, {key: value}, confirm=True)
+        decide(member, post, {key: value}, confirm=True, saw_model=True)
     page = {"page": request.POST.get("page", "")}
     return done(request, "results:doubts", f"The post {post.key} is settled as “{value}”.", page)
 

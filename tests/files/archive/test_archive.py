@@ -163,7 +163,7 @@ def test_a_field_that_an_older_archive_lacks_takes_its_default(members, save):
 @pytest.mark.parametrize(
     ("member", "old", "new", "cause"),
     [
-        (format.MANIFEST, '"version": 2', '"version": 3', "version 3.*Upgrade"),
+        (format.MANIFEST, '"version": 3', '"version": 4', "version 4.*Upgrade"),
         (format.MANIFEST, '"posts": 2', '"posts": 3', "has 2 rows and should have 3"),
         ("posts.jsonl", '"text":"Two"', '"text":null', "posts.jsonl, line 2, text"),
         ("posts.jsonl", '"key":"2"', '"key":"1"', "damaged"),

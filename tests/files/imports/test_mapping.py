@@ -122,7 +122,7 @@ def test_labels_have_an_answer_on_each_row(read):
         kind="labels",
     )
     ann, bo = found.entries
-    assert (ann.answers, ann.suggested) == ({"topic:tax: local": "support"}, True)
+    assert (ann.answers, ann.circumstances.suggested) == ({"topic:tax: local": "support"}, True)
     assert (bo.answers, bo.adjudicated) == ({"stance": "against"}, True)
 
 

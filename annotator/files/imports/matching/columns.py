@@ -16,7 +16,7 @@ from annotator.files.imports.reading.table import (
     FileRow,
     FileTable,
 )
-from annotator.files.layout import NO_TAG, fold
+from annotator.files.layout import NO_TAG, RECORD_COLUMNS, fold
 from ml.questions import CHOICE, STANCE, TAG, TARGET, TOPIC
 from ml.refusal import Refusal
 
@@ -53,7 +53,7 @@ NAMING_COLUMN = re.compile(r"(?:target|topic) ?(\d*)")
 
 
 def is_answer(use: str) -> bool:
-    return use not in (*m.SINGLE_USES, m.KEEP, m.IGNORE)
+    return use not in (*m.SINGLE_USES, m.RECORD, m.KEEP, m.IGNORE)
 
 
 def is_text_name(column: str) -> bool:
@@ -80,6 +80,8 @@ class Columns(dict[str, str]):
         if self.names is POST_NAMES and set(map(fold, table.columns)) >= LONG_LAYOUT:
             self.names = LABEL_NAMES | POST_NAMES
         self._follow(given)
+        if set(table.columns) >= set(RECORD_COLUMNS):
+            self.update({column: m.RECORD for column in RECORD_COLUMNS if column not in self})
         for column, use in table.uses.items():
             if column in self._free() and use not in self.values():
                 self[column] = use

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from annotator.files import limits
 from annotator.files.imports import mapping as m
 from annotator.files.imports.faults import Faults
+from annotator.files.imports.matching import circumstances
+from annotator.files.imports.matching.circumstances import UNKNOWN, Circumstances
 from annotator.files.imports.matching.columns import Columns, is_text_name
 from annotator.files.imports.matching.part import Part
 from annotator.files.imports.matching.targets import TargetCheck
@@ -19,7 +21,7 @@ from annotator.files.imports.reading.table import FileRow, FileTable
 from annotator.files.imports.sources import prodigy
 from annotator.files.imports.sources.markup import DELETED
 from annotator.files.imports.sources.tools import PRODIGY, WRITE_ONLY_TICKS
-from annotator.files.layout import NO_TAG
+from annotator.files.layout import NO_TAG, SAW
 from ml.codebook import Codebook
 from ml.questions import PRESENCE, STANCE, TAG, group_of, question_key
 
@@ -44,7 +46,7 @@ class FileEntry:
     annotator: str = ""  # empty where the answers are a posts file's own labels
     answers: dict[str, str] = field(default_factory=dict)
     adjudicated: bool = False
-    suggested: bool = False
+    circumstances: Circumstances = UNKNOWN
     excluded: bool = False
     seconds: float | None = None
     parent_id: str = ""
@@ -65,6 +67,7 @@ class Entries:
         self.pairs = list(
             zip(self.columns.having(m.QUESTION), self.columns.having(m.VALUE), strict=False)
         )
+        self.recorded = self.columns.having(m.RECORD)
         self.repeats: Counter[str] = Counter()
         self.text_column = next(iter(self.columns.having(m.TEXT)), None)
         self.skips_empty = mapping.skip_empty or bool(table.source and not table.tool)
@@ -104,12 +107,17 @@ class Entries:
                 self.faults.add(row.number, "", row.fault)
             elif not self.part.admits(row):
                 continue
+            elif why := circumstances.why_left_out(self._record(row)):
+                self.table.left_out["row", why] += 1
             elif text == "" and self.skips_empty:
                 self.skipped += 1
             elif text in DELETED and not self.texts.verbatim:
                 self.table.left_out["row", "whose text was deleted or removed"] += 1
             else:
                 yield self._decided(row) if self.table.tool == PRODIGY else row
+
+    def _record(self, row: FileRow) -> dict[str, str]:
+        return {column: row.cells[column] for column in self.recorded if column in row.cells}
 
     def _decided(self, row: FileRow) -> FileRow:
         """Prodigy asks whether one label applies. Only a yes-or-no question takes its “no”."""
@@ -192,8 +200,14 @@ class Entries:
             entry.annotator = " ".join(self.vocabulary.mapped(use, cell).split())
         elif use == m.ROLE:
             entry.adjudicated = read(use, cell) == ADJUDICATOR
-        elif use in (m.SUGGESTED, m.EXCLUDED):
-            setattr(entry, use, read(use, cell) == "yes")
+        elif use == m.EXCLUDED:
+            entry.excluded = read(use, cell) == "yes"
+        elif use == m.SUGGESTED:
+            # An export says more exactly what was seen.
+            if read(use, cell) == "yes" and SAW not in self._record(row):
+                entry.circumstances = entry.circumstances._replace(suggested=True)
+        elif use == m.RECORD:
+            entry.circumstances = circumstances.with_cell(entry.circumstances, column, cell)
         elif use == m.SECONDS:
             entry.seconds = _seconds(cell)
         elif use == m.VALUE:

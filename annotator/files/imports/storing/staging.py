@@ -17,6 +17,7 @@ from annotator.core.batches import batches
 from annotator.corpus import split
 from annotator.corpus.models import Post
 from annotator.files.imports import mapping as m
+from annotator.files.imports.matching.circumstances import Circumstances
 from annotator.files.imports.matching.entries import Entries, FileEntry
 from annotator.files.imports.storing.cells import NewCells
 from annotator.files.layout import fold
@@ -24,6 +25,7 @@ from annotator.labelling.models import Origin
 from annotator.projects.models import IMPORTED, Project
 
 ROLES = {False: Origin.ANNOTATOR.value, True: Origin.ADJUDICATOR.value}
+CIRCUMSTANCES = ", ".join(Circumstances._fields)
 
 
 @dataclass(slots=True)
@@ -31,7 +33,7 @@ class StagedAnnotation:
     key: str
     annotator: str
     role: str
-    suggested: bool
+    circumstances: Circumstances
     seconds: float | None
     answers: dict[str, str]
 
@@ -45,8 +47,8 @@ class Stage:
             "PRAGMA page_size = 65536; PRAGMA journal_mode = OFF;"
             "CREATE TABLE posts (batch);"
             "CREATE TABLE cells (batch);"
-            "CREATE TABLE label"
-            " (place, key, annotator, role, suggested, answered_at, seconds, row, answers);"
+            f"CREATE TABLE label (place, key, annotator, role, {CIRCUMSTANCES},"
+            " answered_at, seconds, row, answers);"
         )
         # For each id in the file: its place, and a hash of its text.
         self.seen: dict[str, tuple[int, int]] = {}
@@ -80,7 +82,8 @@ class Stage:
                     labels.append(self._label(entry))
             self.database.execute("INSERT INTO posts VALUES (?)", [marshal.dumps(posts)])
             self.database.execute("INSERT INTO cells VALUES (?)", [marshal.dumps(cells)])
-            self.database.executemany(f"INSERT INTO label VALUES ({', '.join('?' * 9)})", labels)
+            marks = ", ".join("?" * (8 + len(Circumstances._fields)))
+            self.database.executemany(f"INSERT INTO label VALUES ({marks})", labels)
         if self.counts["repeated"]:
             self._check_repeated_answers(entries)
         entries.faults.check()
@@ -145,7 +148,7 @@ class Stage:
             entry.id,
             name,
             role,
-            entry.suggested,
+            *entry.circumstances,
             entry.answered_at,
             entry.seconds,
             entry.row,
@@ -155,9 +158,10 @@ class Stage:
     def _grouped(self) -> Iterator[tuple[tuple[Any, ...], Iterator[tuple[Any, ...]]]]:
         # What someone said on their own comes before what they said after a suggestion.
         rows = self.database.execute(
-            "SELECT * FROM label ORDER BY place, suggested, annotator, role, answered_at, row"
+            "SELECT * FROM label ORDER BY place, revision, suggested, annotator, role, "
+            f"{CIRCUMSTANCES}, answered_at, row"
         )
-        return groupby(rows, key=lambda row: row[1:5])
+        return groupby(rows, key=lambda row: row[1:-4])
 
     def _check_repeated_answers(self, entries: Entries) -> None:
         for (key, name, *_), rows in self._grouped():
@@ -183,8 +187,8 @@ class Stage:
             yield from marshal.loads(batch)
 
     def annotations(self) -> Iterator[StagedAnnotation]:
-        for (key, name, role, suggested), rows in self._grouped():
-            annotation = StagedAnnotation(key, name, role, bool(suggested), None, {})
+        for (key, name, role, *record), rows in self._grouped():
+            annotation = StagedAnnotation(key, name, role, Circumstances(*record), None, {})
             for *_, seconds, _, answers in rows:
                 annotation.seconds = annotation.seconds or seconds
                 annotation.answers |= marshal.loads(answers)

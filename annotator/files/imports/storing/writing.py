@@ -6,6 +6,7 @@ Nothing written here is visible until the import's status changes.
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from django.db import transaction
 from django.db.models import Q
@@ -15,8 +16,9 @@ from annotator.core.jobs.running import Progress
 from annotator.corpus import split
 from annotator.corpus.models import Import, Post
 from annotator.files.bulk import delete, insert
+from annotator.files.imports.matching.circumstances import FLAGS, Circumstances
 from annotator.files.imports.storing.staging import Stage, StagedAnnotation
-from annotator.labelling.answers import given_answers
+from annotator.labelling.answers import GivenAnswer, given_answers
 from annotator.labelling.models import Annotation, Answer, Origin
 from annotator.projects.models import Question
 from annotator.projects.questions import ensure_topics, load_questions
@@ -27,7 +29,7 @@ POST_FIELDS = (
     *("key", "text", "split", "subject", "author", "parent_key", "columns"),
     *("group", "draw", "is_test"),
 )
-ANNOTATION_FIELDS = ("post_id", "annotator_id", "role", "suggested", "seconds")
+ANNOTATION_FIELDS = ("post_id", "annotator_id", "role", "seconds", "purpose", *FLAGS)
 
 
 class Storer:
@@ -82,23 +84,30 @@ class Storer:
         self, batch: list[StagedAnnotation], post_ids: dict[str, int], older: set[int]
     ) -> list[StagedAnnotation]:
         """Only the answers that the project does not hold yet."""
-        standing: dict[tuple[object, ...], str] = {}
+        said: dict[tuple[object, ...], list[GivenAnswer]] = {}
         for given in given_answers(self.project, older) if older else ():
             question = self.questions.get(given.question_id)
             root = question.root.pk if question else given.question_id
-            place = (given.post_id, given.annotator_id, given.role, root)
-            standing[*place, True] = given.value
-            if not (given.suggested or given.advised):
-                standing[*place, False] = given.value
-        for each in (each for each in batch if post_ids[each.key] in older):
-            who = (post_ids[each.key], self.annotators.get(each.annotator), each.role)
+            said.setdefault((given.post_id, given.annotator_id, given.role, root), []).append(given)
+        news = []
+        for each in batch:
+            news.append(each)
+            if post_ids[each.key] not in older:
+                continue
+            who, changes = (post_ids[each.key], self.annotators.get(each.annotator), each.role), {}
             for key, value in list(each.answers.items()):
-                before = standing.get((*who, self.by_key[key].root.pk, each.suggested))
-                if before == value:
-                    del each.answers[key]
-                self.counts["known" if before == value else "changed"] += before is not None
-            self.counts["settled"] += bool(each.answers) and each.role == Origin.IMPORTED
-        return [each for each in batch if each.answers]
+                if not (earlier := said.get((*who, self.by_key[key].root.pk))):
+                    continue
+                del each.answers[key]
+                is_known = _is_known(value, each.circumstances, earlier)
+                self.counts["known" if is_known else "changed"] += 1
+                if not is_known:
+                    changes[key] = value
+            self.counts["settled"] += bool(each.answers or changes) and each.role == Origin.IMPORTED
+            # A file that changes someone's answer comes too late to be mending a slip.
+            late = each.circumstances._replace(is_late=each.role == Origin.ANNOTATOR)
+            news.append(replace(each, circumstances=late, answers=changes))
+        return [each for each in news if each.answers]
 
     def _add_annotators(self, batch: list[StagedAnnotation], excluded: set[str]) -> None:
         """A file can exclude only those whom it brings."""
@@ -111,7 +120,10 @@ class Storer:
 
     def _write(self, batch: list[StagedAnnotation], post_ids: dict[str, int]) -> None:
         rows = [
-            (post_ids[a.key], self.annotators[a.annotator], a.role, a.suggested, a.seconds)
+            (
+                *(post_ids[a.key], self.annotators[a.annotator], a.role, a.seconds),
+                *(a.circumstances.purpose, *(bool(getattr(a.circumstances, it)) for it in FLAGS)),
+            )
             for a in batch
         ]
         insert(Annotation, ANNOTATION_FIELDS, rows, **self.own)
@@ -126,6 +138,15 @@ class Storer:
         ]
         insert(Answer, ("annotation_id", "question_id", "value"), answers)
         self.counts["answers"] += len(answers)
+
+
+def _is_known(value: str, circumstances: Circumstances, earlier: list[GivenAnswer]) -> bool:
+    """Whether a file's answer is among the same person's earlier ones, and would change nothing."""
+    if circumstances.is_replaced:
+        return any(it.value == value for it in earlier)
+    if not (circumstances.revision or circumstances.suggested):
+        earlier = [it for it in earlier if not (it.suggested or it.advised)]
+    return bool(earlier) and earlier[-1].value == value
 
 
 def _file_key(question: Question) -> str:
