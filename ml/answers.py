@@ -29,8 +29,9 @@ class Labels:
     mean: np.ndarray
     unaided: np.ndarray  # the same, from the answers that count for the estimate
 
-    def take(self, kept: np.ndarray) -> "Labels":
-        return Labels(*(column[kept] for column in vars(self).values()))
+    @property
+    def aided_posts(self) -> np.ndarray:
+        return self.posts[np.isnan(self.unaided[:, 0]) & ~np.isnan(self.mean[:, 0])]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,11 @@ class Answers:
     @cached_property
     def ids(self) -> dict[str, int]:
         return {key: pk for pk, key in self.keys.items()}
+
+    @cached_property
+    def answered_posts(self) -> np.ndarray:
+        """Those with an answer of any kind by someone who is not excluded."""
+        return np.unique(self.given["post"][self._counts(self.given)])
 
     def table(
         self,

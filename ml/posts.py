@@ -12,7 +12,7 @@ from ml.memo import Memo
 from ml.records import NO_VALUE
 from ml.refusal import Refusal
 
-AUTHOR, THREAD = "author", "thread"
+AUTHOR, THREAD, TEXT = "author", "thread", "text"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +36,23 @@ class Posts:
         return len(self.ids)
 
     @cached_property
+    def _distinct(self) -> tuple[np.ndarray, ...]:
+        return np.unique(self.lots, return_index=True, return_inverse=True, return_counts=True)[1:]
+
+    @property
     def texts(self) -> np.ndarray:
-        """A number that copies share."""
-        return np.unique_inverse(self.lots)[1]
+        """A number that copies share: their place among the distinct texts."""
+        return self._distinct[1]
+
+    @property
+    def originals(self) -> np.ndarray:
+        """For each text, the row of its first post."""
+        return self._distinct[0]
+
+    @property
+    def copies(self) -> np.ndarray:
+        """For each text, the number of its posts."""
+        return self._distinct[2]
 
     @property
     def has_split(self) -> bool:
@@ -68,10 +82,14 @@ class Posts:
         table[self.rows(post_ids[is_known])] = cells[is_known]
         return table
 
-    def with_copies(self, flags: np.ndarray) -> np.ndarray:
-        texts = np.zeros(len(flags), bool)
+    def any_copy(self, flags: np.ndarray) -> np.ndarray:
+        """For each text, whether one of its posts is flagged."""
+        texts = np.zeros(len(self.copies), bool)
         texts[self.texts[flags]] = True
-        return texts[self.texts]
+        return texts
+
+    def with_copies(self, flags: np.ndarray) -> np.ndarray:
+        return self.any_copy(flags)[self.texts]
 
     def column(self, name: str) -> Column:
         """By its name, in any letter case."""
@@ -100,6 +118,8 @@ class Posts:
             if (authors := self.clusters.get(AUTHOR)) is None:
                 raise Refusal("Shares of authors need an “author” column in the posts' file.")
             weights = counting_once(authors)
+        elif unit == TEXT:
+            weights /= self.copies[self.texts]
         if weight:
             weights *= _read_weights(self.column(weight))
         return weights

@@ -29,7 +29,7 @@ COLUMN = "column: "
 
 def evidence_columns(evidence: Evidence) -> Iterator[tuple[str, np.ndarray]]:
     """A number for each post, or NaN."""
-    data, key, design = evidence.with_unreached, evidence.question.key, evidence.design
+    data, key, design = evidence.observations, evidence.question.key, evidence.design
 
     def spread(numbers: np.ndarray) -> np.ndarray:
         column = np.full(len(design.chances), np.nan)
@@ -38,7 +38,9 @@ def evidence_columns(evidence: Evidence) -> Iterator[tuple[str, np.ndarray]]:
 
     yield f"chance: {key}", spread(data.chances)
     yield f"chance of a probability: {key}", spread(data.prediction_chances)
-    yield f"drawn: {key}", 1.0 * design.is_drawn
+    yield f"skipped: {key}", spread(1.0 * data.is_skipped)
+    yield f"chance of a draw: {key}", spread(data.drawn_chances)
+    yield f"drawn alone: {key}", 1.0 * design.is_alone
     yield f"labelled: {key}", 1.0 * design.is_labelled
     for name, table in (("answer", data.answers), ("probability", data.predictions)):
         for value, numbers in zip(evidence.values, table.T, strict=True):
@@ -67,9 +69,9 @@ class Published(Study):
 
     def gather(self, key: str) -> Evidence:
         question, table = self.codebook.describe(key), self.table
-        chances, phase, drawn, labelled = _numbers(
-            table,
-            (f"{it}: {key}" for it in ("chance", "chance of a probability", "drawn", "labelled")),
+        names = "chance", "chance of a probability", "chance of a draw", "skipped", "drawn alone"
+        chances, phase, drawn, skipped, alone, labelled = _numbers(
+            table, (f"{it}: {key}" for it in (*names, "labelled"))
         ).T
         rows = np.flatnonzero(~np.isnan(chances))
         answers, probabilities = (
@@ -85,10 +87,19 @@ class Published(Study):
             probabilities,
             answers,
             ~np.isnan(answers[:, 0]),
+            skipped[rows] > 0,
             may_assist=True,
             has_every_post=self.predictions(key).is_whole or not question.traits.is_per_post,
             design=Design(
-                np.nan_to_num(chances), ones, clusters, drawn > 0, labelled > 0, False, first_phase
+                chances=np.nan_to_num(chances),
+                strata=0 * ones,
+                weights=ones,
+                clusters=clusters,
+                drawn_chances=np.nan_to_num(drawn),
+                is_alone=alone > 0,
+                is_labelled=labelled > 0,
+                is_finite=False,
+                first_phase=first_phase,
             ),
             gates=[(self.evidence(gate), values) for gate, values in question.gate.items()],
         )

@@ -14,7 +14,9 @@ class Request(BaseModel):
 class Scope(Request):
     """What a figure is about."""
 
-    unit: Literal["post", "author"] = Field(default="post", description="What counts once.")
+    unit: Literal["post", "author", "text"] = Field(
+        default="post", description="What counts once. With `text`, copies do."
+    )
     weight: str = Field(default="", description="A column that holds each post's weight.")
     population: Literal["kind", "corpus"] = Field(
         default="kind",

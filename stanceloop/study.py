@@ -50,7 +50,7 @@ class Study:
     def draw(self, n: int) -> pd.DataFrame:
         """The next `n` posts to label, by lot. Until they have labels, it gives the same ones."""
         posts = self._tables.posts
-        order = np.unique(posts.lots, return_index=True)[1]
+        order = posts.originals[np.argsort(self._tables.draw_order()[posts.originals])]
         rows = order[~posts.with_copies(self._tables.is_labelled)[order]][: max(n, 0)]
         self._tables.handed_out[rows] = True
         self._changed()

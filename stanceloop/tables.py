@@ -16,7 +16,7 @@ from ml.codebook import Codebook
 from ml.posts import Posts
 from ml.predictions import NO_ANSWER, OutsideVotes, Predictions
 from ml.questions import traits_of
-from ml.sample import Sample, TopicWork
+from ml.sample import Sample, TopicWork, are_blanks_drawn
 from ml.study import Study
 
 Located = Sequence[tuple[int, FileEntry]]  # each entry, with its post's row
@@ -35,7 +35,12 @@ class Tables:
         oldest_first = sorted(entries, key=lambda it: it[1].circumstances.revision)
         self._labels += [(row, it) for row, it in oldest_first if it.answers]
         # What `draw` gave has its own chance, whatever is said of the file.
-        stated = self.posts.holds(np.array([row for row, _ in entries], int)) & ~self.handed_out
+        listed, answered = (
+            self.posts.holds(np.array([row for row, it in entries if it.answers or blank], int))
+            for blank in (True, False)
+        )
+        is_sample = are_blanks_drawn(answered.sum(), listed.sum(), is_corpus=listed.all())
+        stated = (listed if is_sample else answered) & ~self.handed_out
         if is_random and stated.any():
             self._random_files[len(self._random_files) + 1] = stated
 
@@ -63,6 +68,7 @@ class Tables:
             read_sample=lambda: Sample(
                 self.posts,
                 self.handed_out,
+                self._skipped(),
                 np.zeros(len(self.posts), int),
                 self._random_files,
                 self._topic_work,
@@ -70,6 +76,18 @@ class Tables:
             read_topics=self._topics,
             read_pace=lambda: Pace(sample_yield=1, seconds=None),
         )
+
+    def _skipped(self) -> np.ndarray:
+        """Those that were drawn before a labelled one, and have no label."""
+        keys, is_labelled = self.draw_order(), self.is_labelled
+        return (
+            self.handed_out
+            & (keys < keys[self.handed_out & is_labelled].max(initial=0))
+            & ~is_labelled
+        )
+
+    def draw_order(self) -> np.ndarray:
+        return self.posts.lots / self.posts.copies[self.posts.texts]
 
     def _answers(self) -> Answers:
         names = dict.fromkeys(it.annotator for _, it in self._labels)

@@ -37,6 +37,8 @@ class Import(models.Model):
     answer_count = models.PositiveIntegerField(default=0)
     # The user states that the posts which it labels are a simple random sample of the project's.
     is_random = models.BooleanField(default=False)
+    # The keys of the posts that it lists without an answer. In a random sample, they were skipped.
+    blanks = models.JSONField(default=list, blank=True)
     languages = models.JSONField(null=True, blank=True)  # counted in a sample of its posts
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -8,13 +8,14 @@ from django.utils import timezone
 
 from annotator.core.rows import query, save, select
 from annotator.labelling.circumstances import note_hand_out
-from annotator.labelling.models import Assignment, Lane, Queue
+from annotator.labelling.models import Assignment, Lane, Queue, Reason
 from annotator.labelling.questions import post_questions
-from annotator.labelling.queue import locked_queue, save_state
+from annotator.labelling.queue import locked_queue, save_state, start_post
 from annotator.labelling.selection import candidates, may_prefetch, record_draw
 from annotator.labelling.state import PostState, load_states, queue_rows, select_rows
 from annotator.labelling.suggestions import attach_suggestion
 from annotator.projects.models import PARTICIPANT, Annotator, Project
+from ml.records import DRAWN
 from ml.refusal import Refusal
 
 Status = Assignment.Status
@@ -129,7 +130,22 @@ def earlier_post(annotator: Annotator, before: int | None = None) -> PostState |
 
 
 def revisit_skipped(annotator: Annotator) -> None:
-    annotator.assignments.filter(status=Status.SKIPPED).update(status=Status.OPEN, left_at=None)
+    with locked_queue(annotator.project):
+        _reopen_skipped(annotator.project, annotator.assignments.all())
+
+
+def offer_again(project: Project, post_ids: Collection[int]) -> None:
+    """Serve these drawn posts first, also to those who skipped them."""
+    with locked_queue(project):
+        _reopen_skipped(project, project.assignments.filter(post__in=post_ids))
+        for row in project.queue_rows.filter(post__in=post_ids).exclude(lane=Lane.STARTED):
+            start_post(row, row.reason if row.reason in DRAWN else Reason.RANDOM)
+
+
+def _reopen_skipped(project: Project, assignments: QuerySet[Assignment]) -> None:
+    skipped = assignments.filter(status=Status.SKIPPED)
+    project.queue_rows.filter(post__in=skipped.values("post")).update(was_skipped=True)
+    skipped.update(status=Status.OPEN, left_at=None)
 
 
 def _renew_holds(annotator: Annotator) -> list[int]:

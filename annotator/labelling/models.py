@@ -144,6 +144,8 @@ class QueueRow(models.Model):
     suggestion = models.JSONField(null=True, blank=True)  # values by question key
     # A bit for each time that the post was given a higher chance. Estimates weigh it back.
     stratum = models.PositiveIntegerField(default=0, db_default=0)
+    copies = models.PositiveIntegerField(default=1, db_default=1)  # the posts with its text
+    was_skipped = models.BooleanField(default=False, db_default=False)  # and then offered again
 
     class Meta:
         indexes = [

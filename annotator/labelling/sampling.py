@@ -6,8 +6,9 @@ import numpy as np
 from django.db.models import Exists, OuterRef
 
 from annotator.core.arrays import ids_of, to_array
-from annotator.corpus.models import Import
-from annotator.labelling.models import Annotation, Answer, Lane, Origin, Reason
+from annotator.core.batches import batches
+from annotator.corpus.models import Import, Post
+from annotator.labelling.models import Annotation, Answer, Assignment, Lane, Origin, Reason
 from annotator.projects.models import Project
 from ml.posts import Posts
 from ml.questions import TOPIC
@@ -21,13 +22,23 @@ def load_sample(project: Project, posts: Posts) -> Sample:
     rows = project.queue_rows
     favoured = to_array(rows.filter(stratum__gt=0).values_list("post", "stratum"), _FAVOURED)
     files = project.imports.filter(status=Import.Status.READY, is_random=True)
+    started = rows.filter(lane=Lane.STARTED)
+    skipped = project.assignments.filter(status=Assignment.Status.SKIPPED)
     return Sample(
         posts,
-        handed_out=posts.holds(ids_of(rows.filter(lane=Lane.STARTED, reason__in=DRAWN))),
+        handed_out=posts.holds(ids_of(started.filter(reason__in=DRAWN))),
+        skipped=posts.holds(np.append(ids_of(skipped), ids_of(started.filter(was_skipped=True)))),
         favoured=posts.spread(favoured["post"], favoured["stratum"], 0),
-        random_files={file.pk: posts.holds(ids_of(file.annotations.all())) for file in files},
+        random_files={file.pk: posts.holds(_listed_in(file)) for file in files},
         read_topic_work=partial(_read_topic_work, project, posts),
     )
+
+
+def _listed_in(file: Import) -> np.ndarray:
+    blanks = (
+        Post.objects.filter(project=file.project_id, key__in=it) for it in batches(file.blanks)
+    )
+    return np.concatenate([ids_of(file.annotations.all()), *(ids_of(it, "id") for it in blanks)])
 
 
 def _read_topic_work(project: Project, posts: Posts) -> TopicWork:

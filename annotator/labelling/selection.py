@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from django.db import connection
 from django.db.models import Count, F, OuterRef, Subquery
+from django.db.models.expressions import Combinable
 
 from annotator.corpus.models import Post
 from annotator.labelling.models import Assignment, Lane, Queue, QueueRow, Reason
@@ -154,7 +155,7 @@ def set_priorities(project: Project, priorities: Mapping[int, float], reason: st
 
 def reset_priorities(project: Project) -> None:
     """Put the posts that nobody has started back in the random order."""
-    draw = Subquery(Post.objects.filter(pk=OuterRef("post")).values("draw"))
+    draw = _place_by_lot()
     with locked_queue(project):
         ranked = project.queue_rows.filter(lane=Lane.TRAINING).exclude(reason=Reason.RANDOM)
         ranked.update(priority=draw + UNRANKED, reason=Reason.RANDOM)
@@ -166,12 +167,16 @@ def favour_posts(project: Project, post_ids: Collection[int], factor: float, num
     They are marked with the bit `number`, so that estimates can weigh them back. Test posts keep
     their order, since they must stay a plain random sample for the scores.
     """
-    draw = Subquery(Post.objects.filter(pk=OuterRef("post")).values("draw"))
+    draw = _place_by_lot()
     waiting = project.queue_rows.filter(lane=Lane.TRAINING, reason=Reason.RANDOM)
     with locked_queue(project):
         waiting.filter(stratum__gt=0).update(priority=UNRANKED + draw)
         waiting.filter(post__in=post_ids).update(priority=UNRANKED + draw / factor)
         project.queue_rows.filter(post__in=post_ids).update(stratum=F("stratum").bitor(1 << number))
+
+
+def _place_by_lot() -> Combinable:
+    return Subquery(Post.objects.filter(pk=OuterRef("post")).values("draw")) / F("copies")
 
 
 def queue_head(project: Project, count: int) -> list[int]:

@@ -3,6 +3,7 @@
 from annotator.labelling.models import Assignment
 from annotator.labelling.questions import PostQuestion
 from annotator.labelling.state import PostState
+from ml.sample import MANY_COPIES
 
 # One training post in this many comes without its suggestion. That hides the test posts, which
 # never have one, and gives the dashboard a fair comparison.
@@ -23,5 +24,5 @@ def attach_suggestion(state: PostState, assignment: Assignment, asked: list[Post
         for pk in question.ids
     }
     # The hash's last digit is independent of the test split and as good as of the random order.
-    is_withheld = int(row.group[-1], 16) % WITHHELD_ONE_IN == 0
+    is_withheld = int(row.group[-1], 16) % WITHHELD_ONE_IN == 0 or row.copies >= MANY_COPIES
     assignment.suggested |= bool(assignment.suggestion) and not is_withheld

@@ -22,6 +22,7 @@ from annotator.corpus.topics import (
     parsed_count,
     store_candidates,
 )
+from annotator.labelling.copies import count_copies
 from annotator.labelling.models import Annotation, Lane, Origin, QueueRow
 from annotator.labelling.queue import locked_queue, refresh_posts
 from annotator.labelling.selection import admit_posts, count_fresh, cover_key_topics
@@ -117,6 +118,7 @@ def refresh_rows(progress: Progress, everything: bool = False) -> None:
         opens = is_stable and not queue.is_open and parsed_count(project) > 0 and not stale.exists()
         if not (opens or queue.is_open):
             return
+    count_copies(project)
     ids = list(_outdated(project, everything).order_by("post").values_list("post", flat=True))
     for number, batch in enumerate(batches(ids, PARSE_CHUNK)):
         progress.report("Finding key topics", number * PARSE_CHUNK, len(ids))

@@ -17,7 +17,7 @@ from annotator.results.search import ANY, DIFFERENT, LEAST_SURE, MISSING, SUREST
 from ml.analyses.comparisons import CORRECTIONS
 from ml.columns.dates import DAY_FIRST, MONTH_FIRST, PERIODS
 from ml.columns.uses import ColumnUses
-from ml.posts import AUTHOR
+from ml.posts import AUTHOR, TEXT
 from ml.questions import OPINIONS, STANCE, TOPIC
 from ml.requests import (
     USUAL_MARGIN,
@@ -90,7 +90,9 @@ class ScopeForm(AddressForm):
     shared = Scope
     unit = forms.ChoiceField(
         label="Count",
-        choices=_options(Scope, "unit", {"post": "Posts", AUTHOR: "Authors"}),
+        choices=_options(
+            Scope, "unit", {"post": "Posts", AUTHOR: "Authors", TEXT: "Texts, with copies once"}
+        ),
         required=False,
     )
     weight = forms.ChoiceField(label="Weight by", required=False)
@@ -108,6 +110,12 @@ class ScopeForm(AddressForm):
         super().__init__(member, data)
         self.query = data
         self._offer_columns("weight", self.uses.weights, "Nothing")
+        self.fields["unit"].widget.choices = self._units()
+
+    def _units(self) -> Choices:
+        posts = load_corpus(self.project)
+        is_lacking = {AUTHOR: AUTHOR not in posts.clusters, TEXT: len(posts.copies) == len(posts)}
+        return [it for it in self.fields["unit"].choices if not is_lacking.get(it[0])]  # type: ignore[attr-defined]
 
     def scope(self) -> Scope:
         """A control that is left as it stands sends an empty value."""
@@ -116,7 +124,7 @@ class ScopeForm(AddressForm):
 
     def scope_fields(self) -> list[forms.BoundField]:
         has_weights = bool(self.uses.weights or self.data.get("weight"))
-        offered = {"unit": AUTHOR in self.columns, "weight": has_weights, "population": True}
+        offered = {"unit": len(self._units()) > 1, "weight": has_weights, "population": True}
         return [self[name] for name, is_offered in offered.items() if is_offered]
 
 
@@ -312,6 +320,7 @@ class SearchForm(GroupingForm):
     most = forms.IntegerField(label="to (%)", min_value=0, max_value=100, required=False)
     annotator = forms.ChoiceField(required=False)
     disputed = forms.BooleanField(label="Disputed", required=False)
+    unanswered = forms.BooleanField(label="Drawn, but not answered", required=False)
     group = forms.CharField(required=False)
     order = forms.ChoiceField(
         choices=[("", "As imported"), (LEAST_SURE, "Least sure first"), (SUREST, "Surest first")],
@@ -351,7 +360,7 @@ class SearchForm(GroupingForm):
 
     def carried(self) -> list[forms.BoundField]:
         """The filters that only a link from the results sets."""
-        linked = ("answer", "side", "column", "group", "period", "dates", "bands")
+        linked = ("answer", "unanswered", "side", "column", "group", "period", "dates", "bands")
         return [self[name] for name in linked if self[name].value()]
 
     def search(self) -> Search:

@@ -15,6 +15,7 @@ from annotator.corpus.loading import scan_posts
 from annotator.labelling.models import Annotation
 from annotator.projects.models import Annotator, Project, Question
 from annotator.results.study import load_study
+from annotator.results.unanswered import unanswered_posts
 from ml.answers import Answers
 from ml.columns.groups import group_posts
 from ml.posts import Posts
@@ -46,6 +47,7 @@ class Search:
     most: int | None = None
     annotator: Annotator | None = None
     disputed: bool = False
+    unanswered: bool = False  # drawn, and skipped or left blank
     side: str = ""
     column: str = ""
     group: str = ""
@@ -100,6 +102,8 @@ def find_posts(project: Project, search: Search) -> np.ndarray:
         kept &= corpus.holds(ids_of(own))
     if search.disputed:
         kept &= corpus.holds(_disputed(study.answers))
+    if search.unanswered:
+        kept &= corpus.holds(unanswered_posts(study))
     if search.topic:
         kept &= study.is_asked(search.topic.key)
     if search.side:

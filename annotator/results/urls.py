@@ -14,6 +14,7 @@ urlpatterns = [
     path("results/plan/", planning.show, name="plan"),
     path("results/plan/summary/", planning.summary, name="plan_summary"),
     path("results/plan/oversample/", planning.oversample, name="oversample"),
+    path("results/ask-again/", planning.ask_again, name="ask_again"),
     path("posts/", posts.browse, name="posts"),
     path("posts/doubts/", posts.doubts, name="doubts"),
     path("posts/<int:post_id>/", posts.show, name="post"),

@@ -107,7 +107,7 @@ def partly_read(world: Population, rng: np.random.Generator) -> tuple[Queue, Obs
     is_read = queue.is_labelled | (~queue.is_test & (queue.lots < 1 / 3))
     is_read |= sureness < np.quantile(sureness, 0.1)
     chances = first_phase_chances(
-        queue.lots, queue.is_test, queue.batches, is_read, data.is_sampled
+        queue.lots, queue.is_test, queue.batches, is_read, data.is_sampled, data.chances
     )
     assert chances is not None
     predictions = np.where(is_read[:, None], data.predictions, np.eye(data.answers.shape[1])[0])

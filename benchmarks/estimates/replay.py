@@ -121,12 +121,12 @@ class Queue:
         )
         predictions = Predictions.of(ids, learner.predict(self.training)[self.originals])
         favoured = 1 * (nothing if is_favoured is None else is_favoured)
-        sample = Sample(posts, self.is_labelled.copy(), favoured, {}, _unused)
+        sample = Sample(posts, self.is_labelled.copy(), nothing, favoured, {}, _unused)
         return Study(posts, answers, lambda _: {STANCE: predictions}, lambda: sample, list, _unused)
 
     def observe(self, learner: Learner, is_favoured: np.ndarray | None = None) -> Observations:
         """What Results would estimate from."""
-        return self.study(learner, is_favoured).evidence(STANCE).with_unreached
+        return self.study(learner, is_favoured).evidence(STANCE).observations
 
 
 def _unused(*_: object) -> NoReturn:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ml.estimates.estimator import Observations
+from ml.estimates.estimator import Observations, Peers
 from ml.estimates.shares import (
     MIN_GROUP_SAMPLE,
     Basis,
@@ -23,9 +23,11 @@ class Design:
     """How a question's sample came about. Each array has a row for each post of the corpus."""
 
     chances: np.ndarray  # 0 where the lot has hardly reached
+    strata: np.ndarray
     weights: np.ndarray
     clusters: np.ndarray
-    is_drawn: np.ndarray
+    drawn_chances: np.ndarray  # counting the skipped posts with the sample
+    is_alone: np.ndarray  # a file drew it, and not its copies with it
     is_labelled: np.ndarray  # itself, and not through a copy of its text
     is_finite: bool
     first_phase: np.ndarray | None  # its chances, if only those posts' predictions count
@@ -44,10 +46,12 @@ class Evidence:
     probabilities: np.ndarray
     answers: np.ndarray  # each labelled post's mean answer
     is_sampled: np.ndarray
+    is_skipped: np.ndarray  # drawn, and passed over or left blank
     may_assist: bool  # whether the probabilities are fit to narrow an interval
     has_every_post: bool  # a topic's posts are only all known once a run has predicted them
     design: Design
     gates: Sequence[tuple["Evidence", Sequence[str]]]  # each with the values that pass
+    peers: Peers | None = None  # if these posts were cut from more
 
     @property
     def values(self) -> tuple[str, ...]:
@@ -63,10 +67,14 @@ class Evidence:
         design = replace(self.design, weights=weights, is_finite=is_finite)
         return replace(self, design=design, gates=gates)
 
+    def grouped(self, groups: np.ndarray) -> "Evidence":
+        """For cutting into these groups, which then share the model's weight."""
+        return replace(self, peers=Peers(self.observations, groups))
+
     def where(self, kept: np.ndarray, is_known: bool = True) -> "Evidence":
         """On some of its posts. Unless `is_known`, there may be others that belong with them."""
         places = np.flatnonzero(kept)
-        arrays = ("rows", "draws", "probabilities", "answers", "is_sampled")
+        arrays = ("rows", "draws", "probabilities", "answers", "is_sampled", "is_skipped")
         return replace(
             self,
             may_assist=self.may_assist and is_known,
@@ -87,20 +95,26 @@ class Evidence:
             design=replace(self.design, first_phase=first_phase),
             probabilities=self.probabilities * (gate.probabilities[self.rows] @ passes),
             answers=self.answers * (gate.answers[self.rows] @ passes),
-            is_sampled=self.is_sampled & gate.is_sampled[self.rows],
+            is_sampled=(is_sampled := self.is_sampled & gate.is_sampled[self.rows]),
+            is_skipped=self._is_drawn & gate._is_drawn[self.rows] & ~is_sampled,
+            peers=None,
             may_assist=self.may_assist and gate.may_assist,
             gates=[*self.gates, (gate, values)],
         )
 
+    @property
+    def _is_drawn(self) -> np.ndarray:
+        return self.is_sampled | self.is_skipped
+
     @cached_property
-    def with_unreached(self) -> Observations:
-        """Also the posts that have had no chance yet."""
+    def observations(self) -> Observations:
         design, rows = self.design, self.rows
         chances, predictions = design.chances[rows], np.zeros_like(self.probabilities)
         if self.may_assist:
             # Which posts a model has reached can depend on the sample. So it helps in a stratum
             # only once it has predicted all of it, and elsewhere says the same of every post.
-            is_missing = np.isin(chances, np.unique(chances[np.isnan(self.probabilities[:, 0])]))
+            strata = design.strata[rows]
+            is_missing = np.isin(strata, strata[np.isnan(self.probabilities[:, 0])])
             predictions = self.probabilities
             if is_missing.any():
                 usual = predictions[~is_missing].mean(axis=0) if not is_missing.all() else 0
@@ -110,16 +124,14 @@ class Evidence:
             predictions,
             chances,
             design.weights[rows],
-            self.draws,
+            np.where(design.is_alone[rows] & design.is_finite, -1 - rows, self.draws),
             design.clusters[rows],
             design.is_finite,
             np.ones(len(rows)) if design.first_phase is None else design.first_phase[rows],
+            self.is_skipped,
+            design.drawn_chances[rows],
+            self.peers,
         )
-
-    @cached_property
-    def observations(self) -> Observations:
-        data = self.with_unreached
-        return data if data.chances.all() else data.where(data.chances > 0)
 
     @property
     def labelled(self) -> int:
@@ -129,9 +141,8 @@ class Evidence:
 
     @property
     def unanswered(self) -> int:
-        """Drawn texts with no answer that counts: skipped, still held, or after a suggestion."""
-        is_drawn = self.design.is_drawn[self.rows] & (self.design.chances[self.rows] > 0)
-        return len(np.unique(self.draws[is_drawn & ~self.is_sampled]))
+        """The drawn texts that were skipped or left blank."""
+        return len(np.unique(self.draws[self.is_skipped]))
 
     @property
     def left_out(self) -> int:
@@ -156,8 +167,8 @@ class Evidence:
         return self._counting_posts(mean_score(self.observations, scale_points(self.values)))
 
     def _counting_posts(self, share: ShareEstimate) -> ShareEstimate:
-        share = replace(share, n=self.labelled, posts=share.posts or self.left_out)
-        return self._passing_posts(share)
+        part = share.part and replace(share.part, n=self.labelled)
+        return self._passing_posts(replace(share, n=self.labelled, part=part))
 
     def _passing_posts(self, share: ShareEstimate) -> ShareEstimate:
         """Behind a gate, the count is what the gate's own shares imply, so that the two agree."""

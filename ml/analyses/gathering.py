@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ml.analyses.evidence import Design, Evidence
-from ml.estimates.sampling import first_phase_chances, inclusion_chances
+from ml.estimates.sampling import first_phase_chances
 from ml.gates import conditions
 from ml.models.outside.stacking import predict_for_estimates
 from ml.questions import traits_of
@@ -45,11 +45,15 @@ def gather_evidence(study: "Study", key: str) -> Evidence:
     if is_topic:
         answers, unaided = answers[rows], unaided[rows]
     _answer_copies(unaided, posts.texts[rows], drawn.by_lot[rows])
-    is_sampled = drawn.is_done & drawn.is_drawn
+    is_sampled, is_skipped = drawn.is_done & drawn.is_drawn, np.zeros(len(posts), bool)
     is_sampled[rows] = drawn.is_drawn[rows] & ~np.isnan(unaided[:, 0])
-    chances = inclusion_chances(drawn.strata, is_sampled)
+    is_skipped[rows] = (drawn.is_drawn & ~is_sampled & ~_is_excused(study, key, drawn))[rows]
+    chances = drawn.chances(is_sampled)
     is_sampled &= chances > 0
-    first_phase = _first_phase(study, [key, *(gate for gate, _ in gates)], drawn, is_sampled)
+    is_skipped &= chances > 0
+    drawn_chances = drawn.chances(is_sampled | is_skipped) if is_skipped.any() else chances
+    keys = [key, *(gate for gate, _ in gates)]
+    first_phase = _first_phase(study, keys, drawn, is_sampled, chances)
     is_sampled = is_sampled[rows]
     answers[is_sampled] = unaided[is_sampled]
 
@@ -69,16 +73,19 @@ def gather_evidence(study: "Study", key: str) -> Evidence:
         probabilities,
         answers,
         is_sampled,
+        is_skipped[rows],
         may_assist=may_assist,
         has_every_post=study.predictions(key).is_whole or not is_topic,
         design=Design(
-            chances,
-            np.ones(len(posts)),
-            clusters.T,
-            drawn.is_drawn,
-            is_labelled,
-            False,
-            first_phase,
+            chances=chances,
+            strata=drawn.strata,
+            weights=np.ones(len(posts)),
+            clusters=clusters.T,
+            drawn_chances=drawn_chances,
+            is_alone=drawn.is_stated & ~drawn.by_lot,
+            is_labelled=is_labelled,
+            is_finite=False,
+            first_phase=first_phase,
         ),
         gates=[
             (study.evidence(it), own) for it, own in question.gate.items() if it in codebook.keys
@@ -86,8 +93,20 @@ def gather_evidence(study: "Study", key: str) -> Evidence:
     )
 
 
+def _is_excused(study: "Study", key: str, drawn: Drawn) -> np.ndarray:
+    """The posts whose lack of an answer tells nothing about them.
+
+    One is still on a screen, or is to be asked again. Another came with a suggestion, and a lot
+    decides which do.
+    """
+    posts, sample = study.posts, study.sample
+    is_untouched = ~posts.with_copies(sample.skipped | posts.holds(study.answers.answered_posts))
+    is_aided = posts.with_copies(posts.holds(study.answers.labels(key).aided_posts))
+    return ((is_untouched & ~drawn.is_stated) | is_aided) & ~drawn.is_certain
+
+
 def _first_phase(
-    study: "Study", keys: Sequence[str], drawn: Drawn, is_sampled: np.ndarray
+    study: "Study", keys: Sequence[str], drawn: Drawn, is_sampled: np.ndarray, chances: np.ndarray
 ) -> np.ndarray | None:
     """The `first_phase_chances` of a question and its gates, while a student answers some posts.
 
@@ -99,7 +118,9 @@ def _first_phase(
     if not len(unread) or is_covered or not predictions[0].is_whole:
         return None
     is_read = ~posts.holds(unread)
-    return first_phase_chances(posts.lots, posts.is_test, drawn.strata, is_read, is_sampled)
+    return first_phase_chances(
+        posts.lots, posts.is_test, drawn.strata, is_read, is_sampled, chances
+    )
 
 
 def _probabilities(

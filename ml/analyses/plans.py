@@ -34,6 +34,7 @@ class Plan:
     more_posts: int | None  # None if all the posts would not do
     minutes: int | None  # of work, over all annotators
     least_margin: float | None = None  # with all the posts labelled, if they would not do
+    skipped: int = 0  # posts, if answering them would narrow the margin by a tenth or more
 
     def document(self) -> dict[str, object]:
         names = ("more_posts", "minutes", "margin", "n", "worth")
@@ -64,9 +65,9 @@ def plan(study: "Study", request: "PlanRequest", keys: Sequence[str] = ()) -> Pl
 def _plan(evidence: Evidence, margin: float, pace: Pace) -> Plan:
     posts, seconds = len(evidence.design.chances), pace.seconds
     n = evidence.labelled
-    if not evidence.with_unreached.weights.any():
+    if not evidence.observations.weights.any():
         return Plan(evidence.question, n, None, None, None, None)
-    found = forecast(evidence.with_unreached, margin)
+    found = forecast(evidence.observations, margin)
     if more := found.more:
         useful = pace.sample_yield * len(evidence.rows) / posts
         unlabelled = posts - int(evidence.design.is_labelled.sum())
@@ -79,4 +80,5 @@ def _plan(evidence: Evidence, margin: float, pace: Pace) -> Plan:
         more,
         None if more is None or seconds is None else math.ceil(more * seconds / 60),
         found.least,
+        evidence.unanswered if 10 * found.skipped >= (found.margin or 1) else 0,
     )

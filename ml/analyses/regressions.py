@@ -1,6 +1,6 @@
 """Regressions and trends on the columns of the posts' files."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from ml.analyses.evidence import Evidence
 from ml.analyses.shares import backed_places, cut
 from ml.columns.groups import EMPTY, Grouping, by_value
 from ml.estimates import regression
-from ml.estimates.differences import Effect
+from ml.estimates.differences import Effect, difference
 from ml.estimates.shares import MIN_GROUP_SAMPLE, Undefined
 from ml.questions import Description
 from ml.refusal import Refusal
@@ -70,7 +70,11 @@ def regress(study: "Study", request: "RegressRequest") -> Regression:
     for name, column in numbers.items():
         is_complete &= ~(levels[name].holds(EMPTY) if column is None else np.isnan(column))
     evidence = whole.where(is_complete[whole.rows])
-    rows, terms, references = _covered_rows(evidence), {}, {}
+    rows, terms, references = evidence.rows, {}, {}
+    # With one category alone, the terms are the groups that Compare would show.
+    groups = levels[columns[0].name] if len(columns) == 1 and levels else None
+    if groups:
+        evidence = whole.grouped(groups.of_post[whole.rows]).where(is_complete[whole.rows])
     with refusing_undefined(evidence):
         for name, column in numbers.items():
             if column is not None:
@@ -83,6 +87,8 @@ def regress(study: "Study", request: "RegressRequest") -> Regression:
                 f"A regression takes up to {MOST_TERMS} terms, and none called “intercept”."
             )
         effects = regression.regress(evidence.observations, evidence.values.index(value), terms)
+    if groups:
+        effects |= _as_compared(evidence, value, columns[0].name, groups, effects)
     dated = [it.name for it in columns if it.has_dates]
     return Regression(
         whole.question,
@@ -107,19 +113,28 @@ def trend_in(study: "Study", evidence: Evidence, value: str, over: str, how: "Cu
         raise Refusal(f"A trend needs dates or numbers, and the column “{name}” holds neither.")
     evidence = evidence.where(~np.isnan(numbers[evidence.rows]))
     with refusing_undefined(evidence):
-        terms, place = {name: numbers[_covered_rows(evidence)]}, evidence.values.index(value)
+        terms, place = {name: numbers[evidence.rows]}, evidence.values.index(value)
         effects = regression.regress(evidence.observations, place, terms, regression.IDENTITY)
     return Trend(evidence.question, value, effects[name], period or "unit", evidence.labelled)
 
 
-def _covered_rows(evidence: Evidence) -> np.ndarray:
-    """The rows of the corpus that `Evidence.observations` holds."""
-    return evidence.rows[evidence.design.chances[evidence.rows] > 0]
+def _as_compared(
+    evidence: Evidence, value: str, name: str, groups: Grouping, effects: Mapping[str, Effect]
+) -> dict[str, Effect]:
+    """Each level with the p-value of its comparison with the first, so that the two agree."""
+    levels = _levels(evidence, value, name, groups)
+    reference, *others = (
+        evidence.where(groups.of_post[evidence.rows] == it).observations for it in levels.values()
+    )
+    return {
+        term: effects[term].tested_by(difference(own, reference, evidence.values.index(value)).p)
+        for term, own in zip((f"{name}={it}" for it in list(levels)[1:]), others, strict=True)
+    }
 
 
 def _levels(evidence: Evidence, value: str, name: str, grouping: Grouping) -> dict[str, int]:
     """The places of a category's levels, in alphabetical order."""
-    places = grouping.places_of(_covered_rows(evidence))
+    places = grouping.places_of(evidence.rows)
     if len(places) < 2:
         raise Undefined(f"“{name}” is the same for every post, so it can explain nothing.")
     if len(places) > MOST_TERMS:

@@ -45,11 +45,13 @@ class QuestionShares:
         if mean := self.mean:
             common["mean"] = {"mean": mean.share, "low": mean.low, "high": mean.high}
         return {
-            value: {"share": it.share, "low": it.low, "high": it.high, "n": it.n, "posts": it.posts}
+            value: _figures(it)
             | {
                 "posts_estimated": it.are_posts_estimated,
                 "basis": it.basis.name.lower(),
                 "reason": None if it.share is not None else why_undefined(it),
+                "unspoken": it.unspoken,
+                "part": it.part and _figures(it.part),
             }
             | common
             for value, it in self.values.items()
@@ -109,12 +111,19 @@ def backed_places(evidence: Evidence, grouping: Grouping) -> list[int]:
 
 def in_groups(evidence: Evidence, grouping: Grouping, places: Iterable[int]) -> Iterator[Evidence]:
     group_of = grouping.of_post[evidence.rows]
-    return (evidence.where(group_of == place) for place in places)
+    grouped = evidence.grouped(group_of)
+    return (grouped.where(group_of == place) for place in places)
+
+
+def _figures(it: ShareEstimate) -> dict[str, Any]:
+    return {"share": it.share, "low": it.low, "high": it.high, "n": it.n, "posts": it.posts}
 
 
 def why_undefined(share: ShareEstimate) -> str:
     if not share.posts:
         return "no posts"
+    if share.basis == Basis.PARTIAL:
+        return share.reason
     if share.basis == Basis.THIN:
         return f"too few labels: {share.n} of the {MIN_GROUP_SAMPLE} needed"
     return "no labelled post is in a random sample"

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
+from statistics import NormalDist
 
 import numpy as np
 
-from ml.estimates.estimator import Mean, Observations, Z, estimate_values, wilson
+from ml.estimates.bounds import Bounds
+from ml.estimates.estimator import Mean, Observations, Z, estimate_values
 
 HOLM, BENJAMINI_HOCHBERG, NO_CORRECTION = "holm", "bh", "none"
 
@@ -21,6 +23,16 @@ class Effect:
     high: float
     p: float
 
+    def tested_by(self, p: float) -> "Effect":
+        """With another test's p-value. If that falls on the other side of 0.05, the interval
+        becomes the one that this test implies (Miettinen, 1976).
+        """
+        if (p < 0.05) != (self.low <= 0 <= self.high):
+            return replace(self, p=p)
+        z = -NormalDist().inv_cdf(min(max(p, 1e-12), 0.5) / 2)
+        half = abs(self.value) * Z / z
+        return Effect(self.value, self.value - half, self.value + half, p)
+
 
 def two_sided(z: float) -> float:
     return math.erfc(abs(z) / math.sqrt(2))
@@ -33,26 +45,27 @@ def difference(first: Observations, second: Observations, value: int) -> Effect:
 
 def pairwise_differences(groups: Sequence[Observations], value: int) -> list[Effect]:
     """For each pair of groups, in the order of `itertools.combinations`."""
-    shares = [(group, estimate_values(group)[value]) for group in groups]
+    scores = np.eye(groups[0].answers.shape[1])[value]
+    shares = [(it, Bounds.of(it, scores, estimate_values(it)[value])) for it in groups]
     return [_newcombe(*first, *second) for first, second in combinations(shares, 2)]
 
 
-def _newcombe(first: Observations, a: Mean, second: Observations, b: Mean) -> Effect:
+def _newcombe(first: Observations, a: Bounds, second: Observations, b: Bounds) -> Effect:
     """The interval joins the two Wilson intervals (Newcombe, 1998). The p-value is that
     interval's own, so it is under 0.05 exactly when the interval leaves out 0.
     """
-    gap, correlation = a.value - b.value, _correlation(first, a, second, b)
+    gap, correlation = a.mean.value - b.mean.value, _correlation(first, a.mean, second, b.mean)
+    (a_least, a_most), (b_least, b_most) = a.interval(0), b.interval(0)
 
     def joined(one: float, other: float) -> float:
         return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
 
     def interval(z: float) -> tuple[float, float]:
-        (a_low, a_high), (b_low, b_high) = (wilson(it.value, it.effective_n, z) for it in (a, b))
-        below, above = (
-            joined(a.value - a_low, b_high - b.value),
-            joined(a_high - a.value, b.value - b_low),
+        (a_low, a_high), (b_low, b_high) = a.interval(z), b.interval(z)
+        return (
+            a_least - b_most - joined(a_least - a_low, b_high - b_most),
+            a_most - b_least + joined(a_high - a_most, b_least - b_low),
         )
-        return gap - below, gap + above
 
     leaves_out, takes_in = 0.0, 40.0
     for _ in range(40):

@@ -34,17 +34,52 @@ class Observations:
 
     answers: np.ndarray  # NaN outside the sample
     predictions: np.ndarray  # out of fold; zeros where there is no model
-    chances: np.ndarray
+    chances: np.ndarray  # of being in the sample; 0 where it has not reached
     weights: np.ndarray
-    texts: np.ndarray  # copies share an id, and are drawn together
+    texts: np.ndarray  # posts that were drawn together, as copies are, share an id
     clusters: np.ndarray  # ids, with a column for each way to cluster, such as author and thread
     is_finite: bool  # the figures are for exactly these posts, not for more of their kind
     prediction_chances: np.ndarray  # of being in the first phase, or 0 if the post is not
+    is_skipped: np.ndarray  # drawn, and left without an answer
+    drawn_chances: np.ndarray  # of being in the sample, or skipped
+    peers: "Peers | None" = None  # if these posts are one of several groups
 
     def where(self, kept: np.ndarray) -> Self:
         rows = np.flatnonzero(kept)
-        arrays = (it.name for it in fields(self) if it.name != "is_finite")
+        arrays = (it.name for it in fields(self) if it.type is np.ndarray)
         return replace(self, **{name: getattr(self, name).take(rows, axis=0) for name in arrays})
+
+    def filled(self, value: int) -> Self:
+        """As if every skipped post had this value."""
+        answers = self.answers.copy()
+        answers[self.is_skipped] = np.eye(answers.shape[1])[value]
+        is_unread = self.is_skipped & (self.prediction_chances == 0)
+        return replace(
+            self,
+            answers=answers,
+            chances=self.drawn_chances,
+            prediction_chances=np.where(is_unread, self.drawn_chances, self.prediction_chances),
+            is_skipped=np.zeros_like(self.is_skipped),
+            peers=self.peers or self._alone,
+        )
+
+    @cached_property
+    def unreached(self) -> float:
+        """The most that the posts without a chance can be of those that pass the gate."""
+        if not (outside := self.weights[self.chances == 0].sum()):
+            return 0.0
+        passing = self.expansion @ self.sample.answers.sum(axis=1) if self.is_sampled.any() else 0
+        return float(outside / (outside + passing * (self.weights.sum() - outside)))
+
+    @cached_property
+    def _alone(self) -> "Peers":
+        return Peers(self, np.zeros(len(self.chances), int))
+
+    def model_weight(self, scores: np.ndarray) -> tuple[float, float]:
+        """λ, and roughly how many labels it was tuned on."""
+        if not self.sample.predictions.any():
+            return 0.0, 0.0
+        return (self.peers or self._alone).model_weight(scores)
 
     @cached_property
     def is_sampled(self) -> np.ndarray:
@@ -63,7 +98,7 @@ class Observations:
     @cached_property
     def prediction_expansion(self) -> np.ndarray:
         """The part of the population that each post's prediction stands for."""
-        chances = self.prediction_chances
+        chances = self.prediction_chances * (self.chances > 0)
         inverse = np.divide(self.weights, chances, np.zeros(len(chances)), where=chances > 0)
         return inverse / inverse.sum()
 
@@ -117,6 +152,35 @@ class Observations:
         return [(_numbered(ids), _numbered(ids, self.draws)) for ids in self.sample.clusters.T]
 
 
+class Peers:
+    """The groups of one sample. They share the model's weight, so that it helps small ones too."""
+
+    def __init__(self, data: Observations, groups: np.ndarray) -> None:
+        self._data, self._groups = data, _numbered(groups[data.is_sampled & (data.weights > 0)])
+        self._weights: dict[bytes, tuple[float, float]] = {}
+
+    def model_weight(self, scores: np.ndarray) -> tuple[float, float]:
+        if (key := scores.tobytes()) not in self._weights:
+            self._weights[key] = self._tune(scores)
+        return self._weights[key]
+
+    def _tune(self, scores: np.ndarray) -> tuple[float, float]:
+        """What sets the groups apart is no help within one, so each is centred on its own mean."""
+        data, sample, groups = self._data, self._data.sample, self._groups
+        if (rarer := _rarer(data, scores)) < MIN_EACH_WAY - 1e-9:
+            return 0.0, 0.0
+
+        def ratio(above: np.ndarray, below: np.ndarray | float) -> np.ndarray:
+            sums = [np.bincount(groups, data.expansion * it) for it in (above, below)]
+            return np.divide(*sums, out=np.zeros(len(sums[0])), where=sums[1] > 0)[groups]
+
+        y, passes = sample.answers @ scores, sample.answers.sum(axis=1)
+        plain = ratio(y, passes)
+        f = sample.predictions @ scores - plain * sample.predictions.sum(axis=1)
+        telling = effective_count(np.bincount(data.draws, data.expansion * passes) ** 2)
+        return tune_weight(data, y - plain * passes, f - ratio(f, 1)), min(telling, 4 * rarer)
+
+
 @dataclass(frozen=True)
 class Mean:
     """A share or a mean. The arrays hold each sampled post's part in its error."""
@@ -139,10 +203,7 @@ def estimate_mean(data: Observations, scores: np.ndarray) -> Mean:
     y, passes = sample.answers @ scores, sample.answers.sum(axis=1)
     f, may_pass = sample.predictions @ scores, sample.predictions.sum(axis=1)
     plain = expansion @ y / (expansion @ passes)
-    rarer = min(y.sum(), (passes - y).sum()) * (data.draws.max() + 1) / len(y)
-    weight = 0.0
-    if rarer > MIN_EACH_WAY - 1e-9:
-        weight = tune_weight(data, y - plain * passes, f - plain * may_pass)
+    weight, tuned_on = data.model_weight(scores)
 
     shift = weight * (data.mean_prediction - expansion @ sample.predictions)
     passing = max(expansion @ passes + shift.sum(), expansion @ passes / 2)
@@ -159,11 +220,13 @@ def estimate_mean(data: Observations, scores: np.ndarray) -> Mean:
     spread = float(np.clip(expansion @ sample.answers @ scores**2 / (expansion @ passes), 0, 1))
     spread = max(spread - plain**2, 0)
     sizes = np.bincount(data.draws, parts)
-    seen = min(telling := effective_count(sizes**2), 4 * rarer)
+    if data.is_finite and (free := sizes * _by_draw(data, 1 - sample.chances)).any():
+        sizes = free  # a text that was sure to be drawn adds no luck, however heavy
+    seen = min(telling := effective_count(sizes**2), 4 * _rarer(data, scores))
     trust = seen / (seen + Z * Z)
     drawn, left = data.sampling_variance(parts), data.population_variance(parts)
     # Tuning λ uses up two posts, and with unequal weights a few posts make up the variance.
-    tuning = 1 + 2 * (weight > 0) / (seen + Z * Z)
+    tuning = 1 + 2 * (weight > 0) / (tuned_on + Z * Z)
     tuning *= student_factor(1 / np.clip(1 / telling - 1 / np.count_nonzero(sizes), 1e-12, 1 / 15))
     luck = data.sampling_variance(errors, residuals)
     sampling = tuning * (trust * luck + (1 - trust) * spread * drawn)
@@ -198,6 +261,17 @@ def wilson(share: float, n: float, z: float = Z) -> tuple[float, float]:
     centre = (share + pad / 2) / (1 + pad)
     half = z * math.sqrt(max(share * (1 - share), 0) / n + pad / (4 * n)) / (1 + pad)
     return max(min(centre - half, share), 0.0), min(max(centre + half, share), 1.0)
+
+
+def _rarer(data: Observations, scores: np.ndarray) -> float:
+    """The draws that have a value, or those that lack it if they are fewer."""
+    counts = 1 / np.bincount(data.draws)[data.draws]
+    having, passing = counts @ data.sample.answers @ scores, (counts @ data.sample.answers).sum()
+    return float(min(having, passing - having))
+
+
+def _by_draw(data: Observations, variances: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.bincount(data.draws, variances) / np.bincount(data.draws))
 
 
 def _numbered(first: np.ndarray, second: np.ndarray | None = None) -> np.ndarray:

@@ -20,6 +20,7 @@ from ml.estimates.shares import Undefined, require_sample
 INTERCEPT = "intercept"
 ANSWERS_A_TERM = 5  # of the rarer kind; with fewer, intervals cover too little
 MOST_STEPS = 40
+MOST_UNREACHED = 5_000  # of the posts without a chance stand for them all
 SEPARATED = (
     "The columns separate the answers perfectly in the sample, so a coefficient would be "
     "infinite. Leave a column out, or label more posts."
@@ -63,7 +64,11 @@ def regress(
 
     beta, bread = _solve(x, expansion * y, expansion * passes, link, np.zeros(x.shape[1]))
     leverage = expansion * passes * link.slope(link.mean(x @ beta)) * np.sum(x @ bread * x, axis=1)
-    if weight := tune_weight(data, *influences(beta, bread)):
+    if data.peers:  # the terms are its groups, and a comparison of them takes this weight
+        weight = data.model_weight(np.eye(data.answers.shape[1])[value])[0]
+    else:
+        weight = tune_weight(data, *influences(beta, bread))
+    if weight:
         assisted = weight * data.prediction_expansion
         successes, trials = (
             assisted * it for it in (data.predictions[:, value], data.predictions.sum(axis=1))
@@ -83,12 +88,41 @@ def regress(
     # The fit leans towards each sampled post, which hides part of its error (HC3).
     leverage = np.bincount(data.draws, leverage * (1 - sample.chances))[data.draws]
     residuals /= np.maximum(1 - leverage, 0.25)[:, None]
+    stretches = _stretches(data, value, everyone, link, to_raw)
     return {
-        name: _wald(data, float(coefficient), own, left)
-        for name, coefficient, own, left in zip(
-            [INTERCEPT, *terms], beta @ to_raw, errors.T, residuals.T, strict=True
+        name: _wald(data, float(coefficient), own, left, *stretch)
+        for name, coefficient, own, left, stretch in zip(
+            [INTERCEPT, *terms], beta @ to_raw, errors.T, residuals.T, stretches, strict=True
         )
     }
+
+
+def _stretches(
+    data: Observations, value: int, x: np.ndarray, link: Link, to_raw: np.ndarray
+) -> np.ndarray:
+    """How far each coefficient can fall, and rise, with the posts that have no answer."""
+    skipped, outside = np.flatnonzero(data.is_skipped), np.flatnonzero(data.chances == 0)
+    if not len(skipped) + len(outside):
+        return np.zeros((x.shape[1], 2))
+    step = 1 + len(outside) // MOST_UNREACHED
+    known = np.flatnonzero(data.is_sampled)
+    rows = np.concatenate([known, skipped, outside[::step]])
+    x, chances, count = (
+        x[rows],
+        np.where(data.chances[rows] > 0, data.drawn_chances[rows], 1 / step),
+        len(known),
+    )
+    mass = data.weights[rows] / chances
+    mass /= mass.sum()
+    y, trials = mass * np.nan_to_num(data.answers[rows, value]), mass.copy()
+    trials[:count] *= data.answers[known].sum(axis=1)
+    beta, bread = _solve(x[:count], y[:count], trials[:count], link, np.zeros(x.shape[1]))
+
+    def shift(term: np.ndarray, sign: int) -> float:
+        y[count:] = mass[count:] * (sign * x[count:] @ bread @ term > 0)
+        return max(sign * float((_solve(x, y, trials, link, beta)[0] - beta) @ term), 0)
+
+    return np.array([[shift(term, sign) for sign in (-1, 1)] for term in to_raw.T])
 
 
 def _check(data: Observations, value: int, terms: Mapping[str, np.ndarray]) -> None:
@@ -122,7 +156,14 @@ def _solve(
     raise Undefined(SEPARATED)
 
 
-def _wald(data: Observations, value: float, errors: np.ndarray, residuals: np.ndarray) -> Effect:
+def _wald(
+    data: Observations,
+    value: float,
+    errors: np.ndarray,
+    residuals: np.ndarray,
+    below: float,
+    above: float,
+) -> Effect:
     variance = data.population_variance(errors)
     if sampling := data.sampling_variance(errors, residuals):
         # With a rare answer or unequal weights, a few posts make up the variance (Satterthwaite).
@@ -130,5 +171,6 @@ def _wald(data: Observations, value: float, errors: np.ndarray, residuals: np.nd
         freedom = max(effective_count(parts), 3) * (1 + variance / sampling)
         variance = (variance + sampling) * student_factor(freedom)
     error = math.sqrt(data.with_clusters(variance, errors))
-    p = two_sided(value / error) if error else float(abs(value) < 1e-9)
-    return Effect(value, value - Z * error, value + Z * error, p)
+    nearest = max(value - below, -value - above, 0)  # to 0
+    p = two_sided(nearest / error) if error else float(nearest < 1e-9)
+    return Effect(value, value - below - Z * error, value + above + Z * error, p)

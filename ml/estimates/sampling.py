@@ -1,19 +1,21 @@
-"""Which labelled posts are a random sample, and what chance each post had of being in it.
+"""Which labelled texts are a random sample, and what chance each had of being in it.
 
-Each text has a lot: a random number that fixes its place in the queue. Any unbroken start of that
-order is a random sample. That holds whoever labelled those posts and why, so a post that the model
-chose earlier joins the sample when its lot comes up. Leaving it out would bias the rest.
+Each text has a **lot**, a random number from 0 to 1, and a **size**, such as its number of copies.
+The queue hands texts out in the order of lot / size. Any unbroken start of such an order is a
+random sample, in which a text's chance is its size times how far the start **reaches**, up to 1
+(sequential Poisson sampling: Ohlsson, 1998). That holds whoever labelled those texts and why, so
+one that the model chose earlier joins the sample when its lot comes up. Leaving it out would bias
+the rest. Since a text has one lot, its chance under several orders is the largest of them.
 
 A **batch** is a set of posts that joined the queue together and at one pace, such as an import.
-Batches that the lot has treated alike form a **stratum**, whose posts have one chance.
+Batches that the lot has treated alike form a **stratum**. Each has two **lanes**, for the training
+and the test posts, which are drawn at paces of their own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-
-from ml.estimates.shares import MIN_GROUP_SAMPLE
 
 # A shorter start of the order could be labelled by chance, in a file that is no sample.
 SHORTEST_FROM_FILE = 10
@@ -25,96 +27,62 @@ MOST_UNREAD = 0.05
 
 
 @dataclass(frozen=True)
-class Order:
-    """The texts of one lane of one batch, in the order of their lots."""
+class Progress:
+    """A flag for each text."""
 
-    rows: np.ndarray  # its posts
-    places: np.ndarray  # each post's place in the order; copies share one
-    lots: np.ndarray  # by place
+    answered: np.ndarray
+    from_file: np.ndarray
+    handed_out: np.ndarray  # by lot: it leaves no gap when it is held or skipped
+    exempt: np.ndarray  # nor does this one, which has no such question
 
-    def flags(self, flagged: np.ndarray) -> np.ndarray:
-        """Which texts hold a flagged post."""
-        flags = np.zeros(len(self.lots), bool)
-        flags[self.places[flagged[self.rows]]] = True
-        return flags
-
-
-@dataclass(frozen=True)
-class Batch:
-    lanes: Sequence[Order]  # test posts and training posts are drawn at paces of their own
-    design: object  # batches can share a stratum only if this is equal
-
-
-@dataclass(frozen=True)
-class Draw:
-    """A flag or a number for each post."""
-
-    is_drawn: np.ndarray  # with an answer or not
-    strata: np.ndarray
+    def reach(self, keys: np.ndarray, orders: np.ndarray, count: int) -> np.ndarray:
+        """For each of `count` orders, the key of the first text that is not in the sample."""
+        gaps = _least(keys, orders, ~(self.answered | self.handed_out | self.exempt), count)
+        is_before = keys < gaps[orders]
+        before, after = (
+            np.bincount(orders[self.from_file & it], minlength=count)
+            for it in (is_before, ~is_before)
+        )
+        # Such as the labels of another project with the same posts.
+        is_unbroken = np.isinf(gaps) | ((before >= SHORTEST_FROM_FILE) & (after == 0))
+        # Otherwise a file or the model chose its own posts, so only the queue's draws reach out.
+        last = -_least(-keys, orders, self.handed_out & is_before, count)
+        return np.where(is_unbroken, gaps, _least(keys, orders, keys > last[orders], count))
 
 
-def order_of(rows: np.ndarray, lots: np.ndarray) -> Order:
-    distinct, places = np.unique(lots[rows], return_inverse=True)
-    return Order(rows, places, distinct)
+def find_strata(
+    lots: np.ndarray, orders: np.ndarray, designs: Sequence[Hashable], progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each batch's stratum, and how far the order of the plain lots reaches in its two lanes.
 
-
-def sample_length(
-    answered: np.ndarray, from_file: np.ndarray, drawn: np.ndarray, exempt: np.ndarray
-) -> int:
-    """How far the sample reaches. Each array has a flag for each text, in the random order.
-
-    A text that the queue has `drawn` leaves no gap when it is held or skipped. Nor does an
-    `exempt` one, which has no such question.
+    A text's order is twice its batch, plus its lane. Batches can share a stratum only if their
+    `designs` are equal.
     """
-    gaps = np.flatnonzero(~(answered | drawn | exempt))
-    if not len(gaps):
-        return len(answered)
-    end = gaps[0]
-    if from_file[:end].sum() >= SHORTEST_FROM_FILE and not from_file[end:].any():
-        return int(end)  # such as the labels of another project with the same posts
-    # A file or the model chose its own posts, so the sample reaches only as far as the queue did.
-    return int(np.flatnonzero(drawn[:end]).max(initial=-1) + 1)
+    reach = np.minimum(progress.reach(lots, orders, 2 * len(designs)), 1)
+    is_reached = (progress.answered | progress.handed_out) & (lots < reach[orders])
+    last = np.maximum(-_least(-lots, orders, is_reached, len(reach)), 0)
+    strata, shared = np.arange(len(designs)), reach.reshape(-1, 2).copy()
+    latest: dict[Hashable, tuple[int, np.ndarray]] = {}  # a stratum, and its lanes' last lots
+    for batch, (design, own) in enumerate(zip(designs, last.reshape(-1, 2), strict=True)):
+        stratum, before = latest.get(design, (batch, own))
+        both, upcoming = np.maximum(before, own), np.minimum(shared[stratum], shared[batch])
+        if (both <= upcoming).all():
+            strata[batch], shared[stratum] = stratum, upcoming
+        latest[design] = (stratum, both) if strata[batch] == stratum else (batch, own)
+    return strata, shared
 
 
-def find_draw(
-    batches: Sequence[Batch],
-    answered: np.ndarray,
-    from_file: np.ndarray,
-    drawn: np.ndarray,
-    exempt: np.ndarray,
-) -> Draw:
-    """The start of each order. The arrays are those of `sample_length`, by post."""
-    is_drawn, strata = np.zeros(len(answered), bool), np.zeros(len(answered), int)
-    # By design: the latest stratum, and between which lots each of its lanes stands.
-    latest: dict[object, tuple[int, np.ndarray, np.ndarray]] = {}
-    for number, batch in enumerate(batches):
-        reach = np.empty((len(batch.lanes), 2))
-        for lane, order in enumerate(batch.lanes):
-            flags = [order.flags(it) for it in (answered, from_file, drawn, exempt)]
-            end = sample_length(*flags)
-            is_drawn[order.rows] = order.places < end
-            reached = order.lots[:end][(flags[0] | flags[2])[:end]]
-            reach[lane] = reached.max(initial=0), order.lots[end:].min(initial=1)
-        stratum, last, upcoming = latest.get(batch.design, (number, *reach.T))
-        last, upcoming = np.maximum(last, reach[:, 0]), np.minimum(upcoming, reach[:, 1])
-        if (last > upcoming).any():
-            stratum, last, upcoming = number, *reach.T
-        latest[batch.design] = stratum, last, upcoming
-        for order in batch.lanes:
-            strata[order.rows] = stratum
-    return Draw(is_drawn, strata)
+def calibrate(
+    chances: np.ndarray, strata: np.ndarray, is_in: np.ndarray, counts: np.ndarray | float = 1
+) -> np.ndarray:
+    """Scale each stratum's chances, but the certain ones, to add up to what it really got.
 
-
-def inclusion_chances(strata: np.ndarray, is_sampled: np.ndarray) -> np.ndarray:
-    """Each post's chance: the share of its stratum that is drawn and answered.
-
-    So a skipped post is taken to be like the others of its stratum. A stratum that the lot has
-    hardly reached, such as a new import, gets 0: nothing can be said of it yet.
+    That takes out the luck of a sample's size. Equal chances become the sampled share.
     """
-    sizes, sampled = np.bincount(strata), np.bincount(strata, is_sampled)
-    chances = sampled / np.maximum(sizes, 1)
-    is_reached = (sampled >= MIN_GROUP_SAMPLE) | (2 * chances * sizes.sum() >= sampled.sum())
-    return (chances * is_reached)[strata]
+    is_free = (chances < 1) * counts
+    got, due = (np.bincount(strata, is_free * it) for it in (is_in, chances))
+    scale = np.divide(got, due, np.zeros(len(due)), where=due > 0)
+    return np.where(chances < 1, np.minimum(chances * scale[strata], 1), 1)
 
 
 def first_phase_chances(
@@ -123,19 +91,29 @@ def first_phase_chances(
     strata: np.ndarray,
     is_read: np.ndarray,
     is_sampled: np.ndarray,
+    chances: np.ndarray,
 ) -> np.ndarray | None:
     """Each post's chance of being in the random sample that a slow model has read, or 0 if it is
     not in it. None if that sample is not yet fit to estimate from.
 
-    It is the labelled sample, and the unbroken start of each lane's order. A post that was read
-    for another reason, such as the student's doubt, counts only once its lot comes up.
+    It is the labelled sample, whose `chances` are given, and the unbroken start of each lane's
+    order. A post that was read for another reason, such as the student's doubt, counts only once
+    its lot comes up.
     """
     if not is_sampled.any() or np.mean(~is_read[is_sampled]) > MOST_UNREAD:
         return None
-    orders, is_gap = 2 * strata + lanes, ~(is_read | is_sampled)
-    ends = np.full(orders.max() + 1, np.inf)
-    np.minimum.at(ends, orders[is_gap], lots[is_gap])
-    is_in = is_sampled | (lots < ends[orders])
-    if is_in.sum() < LEAST_FIRST_PHASE * is_sampled.sum():
+    _, texts, copies = np.unique(lots, return_inverse=True, return_counts=True)
+    orders, counts = 2 * strata + lanes, 1 / copies[texts]
+    is_start = lots < _least(lots, orders, ~(is_read | is_sampled), orders.max() + 1)[orders]
+    is_in = is_sampled | is_start
+    if counts @ is_in < LEAST_FIRST_PHASE * (counts @ is_sampled):
         return None
-    return is_in * (np.bincount(strata, is_in) / np.maximum(np.bincount(strata), 1))[strata]
+    start = calibrate(np.full(len(lots), 0.5), strata, is_start, counts)
+    return is_in * np.maximum(calibrate(np.maximum(start, chances), strata, is_in, counts), chances)
+
+
+def _least(keys: np.ndarray, orders: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
+    """In each order, the least key of those flagged."""
+    least = np.full(count, np.inf)
+    np.minimum.at(least, orders[among], keys[among])
+    return least

@@ -1,12 +1,13 @@
 """The share of each value of a question, and the mean of an ordered one, with their intervals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
 
-from ml.estimates.estimator import Mean, Observations, Z, estimate_mean, estimate_values, wilson
+from ml.estimates.bounds import MOST_UNSPOKEN, Bounds
+from ml.estimates.estimator import Mean, Observations, Z, estimate_mean, estimate_values
 
 MIN_GROUP_SAMPLE = 10  # sampled texts
 
@@ -21,6 +22,7 @@ class Basis(StrEnum):
     COUNTED = "every post is labelled"
     ASSISTED = "random sample and model"
     SAMPLE = "random sample alone"
+    PARTIAL = "the sample cannot speak for most of these posts"
     THIN = "too few labels for an estimate"
     UNBACKED = "no random sample, so no interval"
 
@@ -40,6 +42,9 @@ class ShareEstimate:
     basis: Basis
     worth: float = 0.0
     are_posts_estimated: bool = False  # behind a gate, which only some posts are known to pass
+    unspoken: float = 0.0  # how far the interval is stretched over posts without an answer
+    reason: str = ""  # why there is no figure, where the basis does not tell
+    part: "ShareEstimate | None" = None  # without a figure for the whole: that of the posts reached
 
 
 def sample_size(data: Observations) -> int:
@@ -63,6 +68,20 @@ def require_sample(data: Observations, name: str) -> None:
             f"{name} has {n} labelled post{'s' * (n != 1)} in the random sample, "
             f"and needs {MIN_GROUP_SAMPLE}."
         )
+    scores = np.eye(data.answers.shape[1])[0]
+    is_whole = data.chances.all() and not data.is_skipped.any()
+    if not is_whole and Bounds.of(data, scores, estimate_mean(data, scores)).width > MOST_UNSPOKEN:
+        raise Undefined(f"{name} has no figure yet: {why_unspoken(data)}.")
+
+
+def why_unspoken(data: Observations) -> str:
+    reached, skipped = np.count_nonzero(data.chances), len(np.unique(data.texts[data.is_skipped]))
+    posts = len(data.chances)
+    causes = {
+        f"the sample has reached only {reached:,} of the {posts:,} posts": data.unreached,
+        f"{skipped:,} of the drawn posts {'has' if skipped == 1 else 'have'} no answer": skipped,
+    }
+    return ", and ".join(cause for cause, applies in causes.items() if applies)
 
 
 def value_shares(data: Observations, least: int = MIN_GROUP_SAMPLE) -> list[ShareEstimate]:
@@ -73,11 +92,23 @@ def value_shares(data: Observations, least: int = MIN_GROUP_SAMPLE) -> list[Shar
     means = estimate_values(data)
     if n < least and not data.is_finite:
         return [ShareEstimate(mean.value, None, None, n, posts, Basis.COUNTED) for mean in means]
+    bounds = [Bounds.of(data, *it) for it in zip(np.eye(len(means)), means, strict=True)]
+    if (unspoken := max(it.width for it in bounds)) > MOST_UNSPOKEN:
+        none = ShareEstimate(None, None, None, n, posts, Basis.PARTIAL, unspoken=unspoken)
+        parts = value_shares(data.where(data.chances > 0), least) if data.unreached else ()
+        parts = [it for it in parts if it.low is not None] or [None] * len(means)
+        return [replace(none, part=it, reason=why_unspoken(data)) for it in parts]
     return [
         ShareEstimate(
-            it.value, *wilson(it.value, it.effective_n), n, posts, _basis(data, it), it.effective_n
+            it.value,
+            *own.interval(),
+            n,
+            posts,
+            _basis(data, it),
+            it.effective_n,
+            unspoken=own.width,
         )
-        for it in means
+        for it, own in zip(means, bounds, strict=True)
     ]
 
 
@@ -100,13 +131,21 @@ def mean_score(
     if n < least:
         return ShareEstimate(None, None, None, n, posts, Basis.THIN)
     start, span = points.min(), np.ptp(points)
-    mean = estimate_mean(data, (points - start) / span)
+    scores = (points - start) / span
+    bounds = Bounds.of(data, scores, mean := estimate_mean(data, scores))
+    if bounds.width > MOST_UNSPOKEN:
+        return ShareEstimate(None, None, None, n, posts, Basis.PARTIAL)
+    ends = Bounds(*map(_as_share, (mean, bounds.least, bounds.most)), bounds.unreached).interval()
+    value, low, high = (float(start + span * it) for it in (mean.value, *ends))
+    return ShareEstimate(value, low, high, n, posts, _basis(data, mean), mean.effective_n)
+
+
+def _as_share(mean: Mean) -> Mean:
+    """With the sample size at which a share would be as precise."""
     bound = mean.value * (1 - mean.value)  # no scale from 0 to 1 has a greater variance
     # The imagined posts of Wilson's interval take the ends of the scale.
     variance = mean.variance + bound * (Z / (mean.effective_n + Z * Z)) ** 2
-    worth = bound / variance if min(bound, variance) > 1e-15 else mean.effective_n
-    value, low, high = (float(start + span * it) for it in (mean.value, *wilson(mean.value, worth)))
-    return ShareEstimate(value, low, high, n, posts, _basis(data, mean), mean.effective_n)
+    return replace(mean, effective_n=bound / variance) if min(bound, variance) > 1e-15 else mean
 
 
 def _basis(data: Observations, mean: Mean) -> Basis:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ml.estimates.shares import wilson
+from ml.estimates.estimator import wilson
 
 STEPS = 20
 

@@ -16,4 +16,6 @@ def simple_sample(probabilities, sample, answers):
         clusters=np.empty((posts, 0)),
         is_finite=False,
         prediction_chances=np.ones(posts),
+        is_skipped=np.zeros(posts, bool),
+        drawn_chances=np.full(posts, len(sample) / posts),
     )

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ml.estimates.shares import wilson
+from ml.estimates.estimator import wilson
 from ml.runs.coverage import accuracy_by_coverage, widest_coverage
 
 CONFIDENCE = np.linspace(0.5, 1, 200)

@@ -9,6 +9,7 @@ import statsmodels.api as sm
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
+from ml.answers import Labels
 from ml.estimates import sampling
 from ml.estimates.differences import adjust, difference
 from ml.estimates.estimator import estimate_values
@@ -21,7 +22,8 @@ from ml.estimates.shares import (
     scale_points,
     value_shares,
 )
-from ml.posts import counting_once, find_threads
+from ml.posts import Posts, counting_once, find_threads
+from ml.sample import Sample
 from tests.ml.samples import simple_sample
 
 POSTS = 5000
@@ -194,12 +196,11 @@ def test_a_useless_model_costs_next_to_nothing(world):
 
 
 def draw(lots, batches, drawn):
-    nothing = np.zeros(len(lots), bool)
-    orders = [sampling.order_of(np.flatnonzero(batches == it), lots) for it in np.unique(batches)]
-    found = sampling.find_draw(
-        [sampling.Batch([it], 0) for it in orders], drawn, nothing, drawn, nothing
-    )
-    return sampling.inclusion_chances(found.strata, found.is_drawn)
+    nothing, ids = np.zeros(len(lots), bool), np.arange(len(lots))
+    posts = Posts(ids, lots, nothing, nothing, 1 * batches, (), None, None)
+    labels = Labels(ids[drawn], None, nothing[drawn], None, None)
+    found = Sample(posts, drawn, nothing, 0 * ids, {}, None).of_question([labels])
+    return found.chances(found.is_drawn)
 
 
 def test_a_later_import_is_a_stratum_until_the_lot_has_caught_up():
@@ -254,8 +255,8 @@ def test_the_first_phase_is_the_sample_and_the_unbroken_start_of_each_lane():
     is_sampled = (place < 5) | (place == 70)
     is_start = np.where(is_test, place < 10, place < 40)
     is_read = is_start | is_sampled | np.isin(place, [20, 90])
-    chances = sampling.first_phase_chances(lots, is_test, strata, is_read, is_sampled)
-    assert chances.tolist() == ((is_start | is_sampled) * 0.35).tolist()
+    chances = sampling.first_phase_chances(lots, is_test, strata, is_read, is_sampled, 0.06)
+    assert chances == pytest.approx((is_start | is_sampled) * 0.35)
 
     for unfit in (is_read & (place != 70), is_read & (place < 10) | is_sampled):
-        assert sampling.first_phase_chances(lots, is_test, strata, unfit, is_sampled) is None
+        assert sampling.first_phase_chances(lots, is_test, strata, unfit, is_sampled, 0.06) is None

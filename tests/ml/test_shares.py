@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ml.estimates.shares import Basis, value_shares, wilson
+from ml.estimates.estimator import wilson
+from ml.estimates.shares import Basis, value_shares
 from tests.ml.samples import simple_sample
 
 TRUTH = np.eye(2)[np.arange(1000) % 2]

@@ -73,7 +73,13 @@ def test_a_second_import_is_a_stratum_and_does_not_shrink_the_sample(project, al
     for _ in range(30):
         label_next(alice, 0)
     add_posts(project, debate_texts(200)[40:])
-    assert [share(project)[it] for it in ("share", "n", "posts", "left_out")] == [1, 30, 40, 160]
+    assert [share(project)[it] for it in ("share", "n", "posts", "left_out")] == [
+        None,
+        30,
+        200,
+        160,
+    ]
+    assert [share(project)["part"][it] for it in ("share", "posts")] == [1, 40]
     for _ in range(20):
         label_next(alice, 1)
     found = share(project)
@@ -96,7 +102,7 @@ def test_an_answer_after_a_suggestion_does_not_count(project):
     posts = store_posts(project, 40)
     label_from_file(project, posts[:30], "against")
     label_from_file(project, posts, "for", "ben", suggested=True)
-    assert [share(project)[it] for it in ("share", "n", "unanswered")] == [0, 30, 10]
+    assert [share(project)[it] for it in ("share", "n", "unanswered")] == [0, 30, 0]
 
 
 def test_a_file_counts_once_it_is_stated_to_be_random(project):

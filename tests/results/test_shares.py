@@ -9,7 +9,7 @@ from django.core.management import call_command
 
 from annotator.learning.models import PackedAnswers
 from annotator.projects.models import IMPORTED
-from ml.estimates.shares import wilson
+from ml.estimates.estimator import wilson
 from tests.factories import (
     make_project,
     question_for,

@@ -62,6 +62,7 @@ GROUPS = {
         learning:remove_outside learning:stop_language_model
         api:remove_outside api:preview_llm api:stop_llm
         learning:pause_encoding learning:resume_encoding results:oversample api:oversample
+        results:ask_again
         files:stop files:discard api:projects api:cancel_run api:restore_run api:predict
     """,
     (ADMIN, BOTH): """

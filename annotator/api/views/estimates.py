@@ -54,6 +54,14 @@ class ScaleMean(BaseModel):
     high: float | None
 
 
+class PartShare(BaseModel):
+    share: float
+    low: float
+    high: float
+    n: int
+    posts: int
+
+
 class Share(BaseModel):
     share: float | None = Field(description="A fraction; if it is null, `reason` says why.")
     low: float | None = Field(description="Of the 95% interval; null with no random sample.")
@@ -61,10 +69,14 @@ class Share(BaseModel):
     n: int = Field(description="Labelled posts in the random sample.")
     posts: int
     posts_estimated: bool = Field(False, description="Behind a gate, `posts` is an estimate too.")
-    basis: str = Field(description="`counted`, `assisted`, `sample`, `thin` or `unbacked`.")
+    basis: str = Field(
+        description="`counted`, `assisted`, `sample`, `partial`, `thin` or `unbacked`."
+    )
     reason: str | None = None
-    unanswered: int = Field(0, description="Drawn posts that were skipped, or await an answer.")
+    unanswered: int = Field(0, description="Drawn posts that were skipped or left blank.")
     left_out: int = Field(0, description="Posts that the sample has not reached yet.")
+    unspoken: float = Field(0, description="How far the interval is stretched over those two.")
+    part: PartShare | None = Field(None, description="With no `share`: that of the posts reached.")
     mean: ScaleMean | None = Field(None, description="Of an ordered choice.")
 
 

@@ -65,8 +65,8 @@ ANNOTATORS = ArchiveTable("annotators", Annotator, "id name role is_removed is_e
 IMPORTS = ArchiveTable(
     "imports",
     Import,
-    "id kind file_name columns message post_count answer_count is_random created_at",
-    {"columns": list[str]},
+    "id kind file_name columns message post_count answer_count is_random created_at blanks",
+    {"columns": list[str], "blanks": list[str]},
 )
 POSTS = ArchiveTable(
     "posts",
@@ -94,7 +94,8 @@ ANSWERS = ArchiveTable("answers", Answer, "annotation question value", owner="an
 QUEUE_ROWS = ArchiveTable(
     "queue_rows",
     QueueRow,
-    "post group lane priority reason chance wanted missing slots suggestion stratum",
+    "post group lane priority reason chance wanted missing slots suggestion stratum copies "
+    "was_skipped",
     {"suggestion": dict[str, str]},
 )
 ASSIGNMENTS = ArchiveTable(

@@ -34,7 +34,7 @@ from annotator.files.imports.storing.cells import add_cells
 from annotator.files.imports.storing.erasing import erase_undone
 from annotator.files.imports.storing.placing import place_all_posts, place_new_posts
 from annotator.files.imports.storing.staging import Stage
-from annotator.files.imports.storing.summary import summarise, with_cells
+from annotator.files.imports.storing.summary import describe_copies, summarise, with_cells
 from annotator.files.imports.storing.writing import Storer, clear
 from annotator.files.imports.undoing import UNDO
 from annotator.files.imports.uploads import unpacked
@@ -46,6 +46,10 @@ from ml.refusal import Refusal
 LastStep = Callable[[], None]  # what else must happen as an import becomes visible
 KEEP_UPLOADS = timedelta(days=1)
 STATED_RANDOM = "You stated that the posts which this file labels are a simple random sample."
+LEFT_BLANK = (
+    "It leaves {} blank, and intervals allow for any answer there until those are labelled. "
+    "If they were never part of the sample, undo this import and remove their rows."
+)
 INTERRUPTED = "The import was interrupted, so nothing was imported. Import the file again."
 
 
@@ -138,7 +142,10 @@ def _store(source: Import, progress: Progress, path: Path, stage: Stage) -> Last
     storer.store_annotations(stage)
     source.post_count, source.answer_count = storer.counts["posts"], storer.counts["answers"]
     source.columns = [name for name in table.columns if name in stage.columns]
+    source.blanks = stage.blanks(source.kind)
     source.message = summarise(entries, stage, storer.counts)
+    if storer.counts["posts"]:
+        source.message += describe_copies(source)
 
     def last_step() -> None:
         filled, differing = add_cells(source, stage.new_cells())
@@ -167,6 +174,8 @@ def _mark_random(source: Import) -> None:
             is_random=True
         )
         source.message += f"\n{STATED_RANDOM}"
+        if source.blanks:
+            source.message += f" {LEFT_BLANK.format(counted(len(source.blanks), 'post'))}"
 
 
 def _twin(source: Import, entries: Entries) -> Import | None:

@@ -31,6 +31,7 @@ HASAN, FERREIRA = "Hasan and Ng, 2012", "Ferreira and Vlachos, 2019"
 COHEN, KRIPPENDORFF, WILSON = "Cohen, 1960", "Krippendorff, 2004", "Wilson, 1927"
 PPI, TUNED_PPI = "Angelopoulos et al., 2023a", "Angelopoulos et al., 2023b"
 CROSS_PREDICTION = "Zrnic and Candès, 2024"
+MANSKI = "Manski, 1989"
 DAWID_SKENE = "Dawid and Skene, 1979"
 NEWCOMBE, HOLM, BENJAMINI = "Newcombe, 1998", "Holm, 1979", "Benjamini and Hochberg, 1995"
 WORKS = {
@@ -54,6 +55,8 @@ WORKS = {
     "Scandinavian Journal of Statistics, 6(2), 65–70.",
     KRIPPENDORFF: "Krippendorff, K. (2004). Content Analysis: An Introduction to Its Methodology, "
     "2nd edition. Sage.",
+    MANSKI: "Manski, C. F. (1989). Anatomy of the selection problem. "
+    "Journal of Human Resources, 24(3), 343–360.",
     NEWCOMBE: "Newcombe, R. G. (1998). Interval estimation for the difference between independent "
     "proportions: comparison of eleven methods. Statistics in Medicine, 17(8), 873–890.",
     WILSON: "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical "
@@ -269,20 +272,16 @@ def _sample(facts: Facts, sample: SampleFacts) -> Iterator[str]:
     yield from (
         f"For part of the labelling we {it[0].lower()}{it[1:]}." for it in facts.oversampling
     )
-    if sample.unanswered:
-        yield (
-            f"We treated {_some(sample.unanswered, 'more drawn post')} as missing at random: "
-            f"{_why_missing(facts)}."
-        )
-    elif facts.drawn and not facts.skipped:
-        yield "No drawn post was skipped."
-    if sample.left_out:
-        yield f"We left out {_some(sample.left_out, 'post')} that the sample had not reached."
-
-
-def _why_missing(facts: Facts) -> str:
-    reason = "not yet answered" + " or answered after a suggestion" * bool(facts.suggested)
-    return f"{facts.skipped:,} skipped, and any others {reason}" if facts.skipped else reason
+    if sample.has_copies:
+        yield "A text’s chance grew with its number of copies, and copies shared its answer."
+    unspoken = {
+        f"{_some(sample.unanswered, 'drawn post')} left without an answer": sample.unanswered,
+        f"{_some(sample.left_out, 'post')} that the sample had not reached": sample.left_out,
+    }
+    if posts := [words for words, count in unspoken.items() if count]:
+        yield f"Intervals allow for any answer on {' and on '.join(posts)} ({MANSKI})."
+    if facts.drawn and not sample.unanswered:
+        yield "No drawn post was left unanswered."
 
 
 def _shares(facts: Facts, rows: Sequence[ShareRow], first_phase: int) -> Iterator[str]:

@@ -15,10 +15,6 @@ from ml.requests import Scope
 
 LEVEL = 0.05
 MOST_DRAWN = 30
-ONE_WEIGHT = (
-    "A regression gives the model one weight for all groups, and a comparison gives it one for "
-    "each, so their p-values can differ. Choose between them before you look."
-)
 NEWCOMBE = "A difference’s interval and p-value come from Newcombe’s (1998) score method."
 
 
@@ -186,7 +182,6 @@ def regression_table(found: Regression, value: str) -> EffectTable:
         found.incomplete
     )
     notes += ["A coefficient above 0 makes the answer likelier. It shows a link, and not a cause."]
-    notes += [ONE_WEIGHT] * bool(found.references)
     return EffectTable(
         f"Logistic regression of “{value}”", "Term", "Coefficient", rows, sentence, notes, 1
     )

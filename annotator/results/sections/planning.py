@@ -28,6 +28,10 @@ def plan_sentence(it: Plan, margin: float) -> str:
         now += f" With the model, your {it.n:,} labels count as {it.worth:,}."
     elif it.worth:
         now += f" That rests on {it.n:,} labels, to which the model adds nothing yet."
+    if it.skipped and it.more_posts != 0:
+        now += f" Answering the {counted(it.skipped, 'skipped post')} would narrow that."
+        if it.more_posts is None:
+            return f"{now} Without them, no further labels reach {wanted}."
     if it.least_margin:
         least = _points(math.ceil(1000 * it.least_margin) / 1000)
         return f"{now} This corpus is too small for {wanted}: labelling it all gives about {least}."

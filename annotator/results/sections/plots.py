@@ -7,7 +7,7 @@ from typing import Protocol
 from django.utils.safestring import SafeString
 
 from annotator.core.pages.charts import Point, bar_chart, line_chart
-from ml.posts import AUTHOR
+from ml.posts import AUTHOR, TEXT
 from ml.questions import Description, Gate, gate_words
 from ml.requests import Scope
 
@@ -64,6 +64,7 @@ def qualified(title: str, gate: Gate, scope: Scope | None = None) -> str:
     clauses = {
         f"where {gate_words(gate)}": gate,
         "counting each author once": scope.unit == AUTHOR,
+        "counting each text once": scope.unit == TEXT,
         f"weighted by {scope.weight}": scope.weight,
     }
     return ", ".join([title, *(words for words, applies in clauses.items() if applies)])

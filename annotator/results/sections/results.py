@@ -112,16 +112,19 @@ class SampleFacts:
     unanswered: int
     left_out: int
     is_stratified: bool
+    has_copies: bool  # that were drawn together by lot
     first_phase: int = 0  # its posts, if the predictions of the others are not used
 
     @classmethod
     def of(cls, evidence: Evidence) -> "SampleFacts":
-        chances = evidence.observations.chances
+        chances = evidence.observations.sample.chances
         is_stratified = bool(len(chances) and chances.min() < chances.max())
         n = int(evidence.design.is_labelled[evidence.rows[evidence.is_sampled]].sum())
+        texts = evidence.draws[evidence.is_sampled & ~evidence.design.is_alone[evidence.rows]]
+        has_copies = is_stratified and len(set(texts.tolist())) < len(texts)
         phase = evidence.design.first_phase
         read = 0 if phase is None else int((phase > 0).sum())
-        return cls(n, evidence.unanswered, evidence.left_out, is_stratified, read)
+        return cls(n, evidence.unanswered, evidence.left_out, is_stratified, has_copies, read)
 
 
 @dataclass(frozen=True)
@@ -240,7 +243,7 @@ def share_tables(
             sample = sample or SampleFacts.of(evidence)
             name = _among(question, scope) if traits.is_single else question.name
             rows.append(evidence_row(name, evidence, link, is_part=False))
-        if any(row.first.share is not None for row in rows):
+        if any(row.first.share is not None or row.basis == Basis.PARTIAL for row in rows):
             # A choice can have many values, so each gets a bar of its own and no colour.
             bars = [ShareRow(it.value, [replace(it, value="share")]) for it in rows[0].cells]
             drawn = bars if traits.has_own_values else rows
@@ -268,6 +271,8 @@ def _sentence(question: Description, rows: Sequence[ShareRow], scope: Scope) -> 
     cells = [(row, it) for row in rows for it in row.cells if it.value != silent]
     row, cell = max(cells, key=lambda pair: (pair[1].share.share is not None, pair[1].share.share))
     share = cell.share
+    if share.share is None:
+        return _no_figure(rows)
     what = {
         STANCE: "take no side" if cell.value == "none" else f"are {cell.value}",
         CHOICE: f"have the answer “{cell.value}”",
@@ -287,6 +292,18 @@ def _sentence(question: Description, rows: Sequence[ShareRow], scope: Scope) -> 
         )
     if (mean := row.mean) and mean.share is not None:
         found += f" The mean is {mean.share:.2f} (95% interval {mean.low:.2f} to {mean.high:.2f})."
+    return found
+
+
+def _no_figure(rows: Sequence[ShareRow]) -> str:
+    """Where the sample cannot speak for most of the posts, the part that it has reached."""
+    row = next(it for it in rows if it.basis == Basis.PARTIAL)
+    found, cell = f"There is no figure for the whole corpus yet: {row.first.reason}.", row.cells[0]
+    if part := cell.share.part:
+        found += (
+            f" Among the {part.posts:,} that it has reached, the share of “{cell.value}” is "
+            f"{part.share:.0%} (95% interval {part.low:.0%} to {part.high:.0%}, n = {part.n:,})."
+        )
     return found
 
 

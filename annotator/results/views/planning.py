@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST, require_safe
 from annotator.projects.access import done, requires
 from annotator.projects.forms import refusals_on
 from annotator.projects.models import Annotator, Role
-from annotator.results import oversampling
+from annotator.results import oversampling, unanswered
 from annotator.results.forms import OversamplingForm, PlanForm
 from annotator.results.sections.planning import main_plan_sentence, plan_sentence
 from annotator.results.study import load_pace, load_study
@@ -38,6 +38,12 @@ def oversample(request: HttpRequest, member: Annotator) -> HttpResponse:
             summary = oversampling.oversample(member.project, member, form.request())
             return done(request, "results:plan", f"{summary}.")
     return _page(request, member, form)
+
+
+@requires(Role.ADMIN)
+@require_POST
+def ask_again(request: HttpRequest, member: Annotator) -> HttpResponse:
+    return done(request, "results:results", f"{unanswered.ask_again(member)}.")
 
 
 def _page(request: HttpRequest, member: Annotator, favouring: OversamplingForm) -> HttpResponse:

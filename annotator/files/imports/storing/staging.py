@@ -23,6 +23,7 @@ from annotator.files.imports.storing.cells import NewCells
 from annotator.files.layout import fold
 from annotator.labelling.models import Origin
 from annotator.projects.models import IMPORTED, Project
+from ml.sample import are_blanks_drawn
 
 ROLES = {False: Origin.ANNOTATOR.value, True: Origin.ADJUDICATOR.value}
 CIRCUMSTANCES = ", ".join(Circumstances._fields)
@@ -176,6 +177,14 @@ class Stage:
                         entries.faults.add(
                             number, "", f"{cause}, but with “{other}” in row {where}"
                         )
+
+    def blanks(self, kind: str) -> list[str]:
+        """The posts that the file lists without an answer, if it could be a sample of them."""
+        answered = {key for (key,) in self.database.execute("SELECT DISTINCT key FROM label")}
+        is_corpus = kind == m.POSTS or len(self.seen) >= Post.objects.visible(self.project).count()
+        if answered and are_blanks_drawn(len(answered), len(self.seen), is_corpus):
+            return [key for key in self.seen if key not in answered]
+        return []
 
     def posts(self) -> Iterator[tuple[str, ...]]:
         for (batch,) in self.database.execute("SELECT batch FROM posts ORDER BY rowid"):

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from django.db.models import Count
+
 from annotator.core.pages.wording import counted
 from annotator.corpus.models import Import
 from annotator.files.imports import mapping as m
@@ -54,6 +56,17 @@ def summarise(entries: Entries, stage: Stage, stored: Counter[str]) -> str:
             "choose “Keep as it is” for it, under the preview’s “more fields”."
         )
     return "\n".join([*lines, *entries.table.notes])
+
+
+def describe_copies(source: Import) -> str:
+    """A line for the summary, if the file's posts repeat a text."""
+    texts = source.posts.order_by().values("draw").annotate(posts=Count("pk")).filter(posts__gt=1)
+    if not (counts := list(texts.values_list("posts", flat=True))):
+        return ""
+    return (
+        f"\nCopies of another post, such as retweets: {sum(counts) - len(counts):,}. The commonest "
+        f"text comes {max(counts):,} times. Each text is labelled once, the much-copied ones first."
+    )
 
 
 def imported_parts(project: Project) -> list[str]:

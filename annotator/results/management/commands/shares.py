@@ -6,6 +6,8 @@ from ml.estimates.shares import Basis
 from ml.requests import SharesRequest
 from ml.study import Study
 
+PART = "    in the {posts:,} reached: {share:.1%}, 95% interval {low:.1%} to {high:.1%}"
+
 
 class Command(EstimateCommand):
     help = "Print the share of each answer, in the whole corpus or in each group of a column."
@@ -27,6 +29,8 @@ def _lines(title: str, shares: dict[str, dict]) -> Iterator[str]:
     for value, it in shares.items():
         if it["share"] is None:
             yield f"  {value:<{width}} undefined: {it['reason']}"
+            if it["part"]:
+                yield PART.format_map(it["part"])
             continue
         note = Basis[it["basis"].upper()].value
         if it["low"] is not None:
@@ -38,8 +42,8 @@ def _lines(title: str, shares: dict[str, dict]) -> Iterator[str]:
             first["mean"]
         )
     if first["unanswered"]:
-        yield "  Drawn posts without an answer that counts: {unanswered:,}.".format_map(first)
+        yield "  The intervals allow for {unanswered:,} skipped or blank posts.".format_map(first)
     if first["left_out"]:
-        yield "  Posts left out, since the sample has not reached them: {left_out:,}.".format_map(
+        yield "  They allow for {left_out:,} posts that the sample has not reached.".format_map(
             first
         )
