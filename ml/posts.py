@@ -6,13 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ml.columns.cells import Column
+from ml.columns.authors import AUTHOR as AUTHOR
+from ml.columns.authors import author_columns
+from ml.columns.cells import Column, distinct
+from ml.columns.missing import is_nobody
 from ml.columns.numbers import read_numbers
 from ml.memo import Memo
 from ml.records import NO_VALUE
 from ml.refusal import Refusal
 
-AUTHOR, THREAD, TEXT = "author", "thread", "text"
+THREAD, TEXT = "thread", "text"
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +95,11 @@ class Posts:
         return self.any_copy(flags)[self.texts]
 
     def column(self, name: str) -> Column:
-        """By its name, in any letter case."""
+        """By its name, in any letter case. The author also answers to its usual names in files."""
         names = sorted(self.column_names, key=name.__ne__)
         if (found := next((it for it in names if it.casefold() == name.casefold()), None)) is None:
+            if AUTHOR in names and author_columns([name]):
+                return self.column(AUTHOR)
             known = f"The columns are: {', '.join(names)}." if names else "They have none."
             raise Refusal(f"The posts have no column called “{name}”. {known}")
         return self.memo(("column", found), lambda: self.read_column(found))
@@ -106,7 +111,8 @@ class Posts:
         if AUTHOR in self.column_names:
             column = self.column(AUTHOR)
             is_named = np.array(list(map(bool, column.cells)))[column.of_post]
-            clusters[AUTHOR] = np.where(is_named, column.of_post, -1 - np.arange(len(self)))
+            _, person = distinct([cell.casefold() for cell in column.cells])
+            clusters[AUTHOR] = np.where(is_named, person[column.of_post], -1 - np.arange(len(self)))
         if self.read_threads:
             clusters[THREAD] = self.read_threads()
         return clusters
@@ -145,6 +151,11 @@ def _read_weights(column: Column) -> np.ndarray:
 
 def find_threads(keys: Sequence[str], parents: Sequence[str], known: Sequence[str]) -> np.ndarray:
     """Each post's thread as a number, from its parent's key, or from a thread that is `known`."""
+    # An earlier release took NA for a parent's id, and joined all such posts in one thread.
+    if absent := {it for it in set(parents) if it and is_nobody(it)}:
+        joined = {thread for thread, it in zip(known, parents, strict=True) if it in absent}
+        known = ["" if it in joined else it for it in known]
+        parents = ["" if it in absent else it for it in parents]
     rows: dict[object, int] = {key: row for row, key in enumerate(keys)}
     # Replies to one missing post still share a thread: the first of them stands in for it.
     links = ((thread,) if thread else key for thread, key in zip(known, parents, strict=True))

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 from django.db.models import F, Func, QuerySet, TextField, Value
-from django.db.models.functions import Coalesce
+from django.db.models.functions import Coalesce, NullIf
 
 from annotator.core.arrays import ids_of, to_array
 from annotator.core.caching import cached
 from annotator.corpus.models import Import, Post
 from annotator.projects.models import Project
+from ml.columns.authors import AUTHOR, author_columns
 from ml.columns.cells import Column
 from ml.columns.uses import OWN_FIELDS, SAMPLED, ColumnUses, find_uses
 from ml.posts import Posts, find_threads
@@ -44,6 +45,7 @@ def load_corpus(project: Project) -> Posts:
         is_split = np.isin(ids, ids_of(posts.filter(split__gt=""), "id"))
         names = [name for own in ready.values_list("columns", flat=True) for name in own]
         names += [name for name in OWN_FIELDS if posts.filter(**{f"{name}__gt": ""}).exists()]
+        names += [AUTHOR] * bool(_other_author_columns(project))
         has_replies = project.posts.filter(parent_key__gt="").exists()
         return Posts(
             *(ids, lots, is_test, is_split, sources),
@@ -61,6 +63,9 @@ def sampled_cells(project: Project) -> dict[str, list[str]]:
     drawn = np.random.default_rng(0).choice(corpus.ids, min(len(corpus), SAMPLED), False)
     posts = project.posts.filter(pk__in=drawn.tolist()).values("columns", *OWN_FIELDS)
     rows = [{name: post[name] for name in OWN_FIELDS} | post["columns"] for post in posts]
+    for name in _other_author_columns(project):
+        for row in rows:
+            row[AUTHOR] = row[AUTHOR] or row.get(name, "")
     return {it: [row.get(it, "").strip() for row in rows] for it in corpus.column_names}
 
 
@@ -81,9 +86,22 @@ def _read(project: Project, ids: np.ndarray, dtype: np.dtype, *fields: Any) -> n
     return found[np.argsort(found["id"])]
 
 
+def _other_author_columns(project: Project) -> list[str]:
+    """Kept columns with a name such as `username`, unless an admin said what they are.
+
+    Earlier releases kept those. They say who wrote the posts that have no author.
+    """
+    ready = project.imports.filter(status=Import.Status.READY).values_list("columns", "mapping")
+    kept = (own for own, mapping in ready if not author_columns(mapping.get("columns", ())))
+    return author_columns(name for own in kept for name in own)
+
+
 def _read_column(project: Project, ids: np.ndarray, name: str) -> Column:
     own = F(name) if name in OWN_FIELDS else Value("")
     cell = Coalesce(_Cell("columns", Value(name)), own, output_field=TextField())
+    for other in _other_author_columns(project) if name == AUTHOR else ():
+        given = NullIf(cell, Value(""), output_field=TextField())
+        cell = Coalesce(given, _Cell("columns", Value(other)), Value(""), output_field=TextField())
     return Column.of(name, _read(project, ids, _CELL, "id", cell)["cell"].tolist())
 
 

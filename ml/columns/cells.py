@@ -7,7 +7,9 @@ from itertools import islice
 
 import numpy as np
 
+from ml.columns.authors import AUTHOR
 from ml.columns.dates import DAYS_IN, is_date, read_dates, without_time
+from ml.columns.missing import is_nobody, without_missing
 from ml.columns.numbers import read_numbers, stray_text
 from ml.memo import Memo
 from ml.refusal import Refusal
@@ -26,10 +28,11 @@ class Column:
     @classmethod
     def of(cls, name: str, every_cell: Sequence[str]) -> "Column":
         cells, of_post = distinct(every_cell)
+        cells = without_missing([each.strip() for each in cells])
+        if name == AUTHOR:
+            cells = ["" if is_nobody(each) else each for each in cells]
         has_dates = holds_dates(cells, name)
-        cells, of_cell = distinct(
-            [without_time(each.strip(), name) if has_dates else each.strip() for each in cells]
-        )
+        cells, of_cell = distinct([without_time(it, name) for it in cells] if has_dates else cells)
         return cls(name, cells, of_cell[of_post], has_dates)
 
     def days(self, order: str) -> list[date | None]:

@@ -9,6 +9,7 @@ from statistics import median
 
 import numpy as np
 
+from ml.columns.authors import AUTHOR, author_columns
 from ml.columns.cells import holds_dates
 from ml.columns.groups import NAMES_THINGS
 from ml.columns.numbers import read_numbers
@@ -44,6 +45,8 @@ class ColumnUses:
 def find_uses(cells: Mapping[str, Sequence[str]], posts: int) -> ColumnUses:
     """From each column's cells on up to `SAMPLED` of the posts."""
     contents = {name: _content(name, own, posts) for name, own in cells.items()}
+    for name in author_columns(cells)[1:] if AUTHOR in cells else ():  # the same people again
+        contents[name] = Content.NOTHING_SHARED
     ranked = sorted(contents, key=contents.__getitem__)
     return ColumnUses(
         splits=[it for it in ranked if contents[it] < Content.NOTHING_SHARED],

@@ -82,7 +82,7 @@ def test_the_menus_offer_only_columns_that_can_serve(project, admin_of):
         }
 
     offered = menus("compare")
-    assert offered["column"] == ["party", "date", "score", "views"]
+    assert offered["column"] == ["party", "date", "score", "views", "author"]
     assert offered["weight"] == ["views"]
     assert menus("split", column="bio")["column"][-1] == "bio"
     assert "Stance by party" in read(admin_of(project), project, "split")

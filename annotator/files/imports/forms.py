@@ -65,6 +65,8 @@ class ReadingForm(forms.Form):
         required=False,
         choices=[GUESS, *((mark, name.capitalize()) for mark, name in SEPARATORS.items())],
     )
+    # A use and a column, such as `author:handle`. It is empty if the answer was left as it stood.
+    author = forms.CharField(required=False, strip=False)
     no_header = forms.BooleanField(label="There is no header row", required=False)
     skip_empty = forms.BooleanField(label="Leave out rows with no text", required=False)
     header_row = forms.IntegerField(
@@ -111,6 +113,10 @@ class ReadingForm(forms.Form):
         reading = {name: (data | numbers)[name] for name in m.READING}
         same = data["kind"] == kind and reading.items() <= vars(before).items()
         columns = _chosen(self.data, "column:") if same else {}
+        use, _, column = data["author"].partition(":")
+        if same and use in (m.AUTHOR, m.KEEP):
+            columns = {name: m.KEEP if it == m.AUTHOR else it for name, it in columns.items()}
+            columns[clean(column)] = use
         # A name's box always shows the name that stands, so an empty one has been cleared.
         values = {
             word: meaning

@@ -66,6 +66,14 @@ class Preview:
     has_labels: bool = False
     has_records: bool = False
 
+    @property
+    def author(self) -> str:
+        return next((it.name for it in self.columns if it.use == m.AUTHOR), "")
+
+    @property
+    def possible_authors(self) -> list[Column]:
+        return [it for it in self.columns if it.use in (m.AUTHOR, m.KEEP, m.IGNORE)]
+
     def placed_entries(self) -> Iterator[tuple[str, FileEntry]]:
         """Each with its row. A page of an API's results is one row with many posts."""
         for row, own in groupby(self.entries, lambda entry: entry.row):

@@ -265,3 +265,16 @@ def test_the_preview_of_a_paged_export_places_each_post_and_offers_no_separator(
     table = admin.get(upload(admin, POSTS)).text
     for field in ("separator", "header_row", "no_header"):
         assert f'name="{field}"' in table and f'name="{field}"' not in page
+
+
+def test_the_preview_asks_who_wrote_each_post(admin, project):
+    assert "Who wrote each post?" in admin.get(upload(admin, POSTS)).text
+    address = upload(admin, "text,handle,user_id,wer\nHi there,ann,7,Anna\n")
+
+    def author(**choices):
+        return choose(admin, address, **choices).context["preview"].entries[0].author
+
+    assert author() == "ann"
+    assert author(author="author:wer") == "Anna"
+    assert author(author="author:user_id", **{"column:wer": "author"}) == "7"
+    assert author(author="keep:handle") == ""

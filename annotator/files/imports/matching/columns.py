@@ -17,6 +17,7 @@ from annotator.files.imports.reading.table import (
     FileTable,
 )
 from annotator.files.layout import NO_TAG, RECORD_COLUMNS, fold
+from ml.columns.authors import author_columns
 from ml.questions import CHOICE, STANCE, TAG, TARGET, TOPIC
 from ml.refusal import Refusal
 
@@ -94,6 +95,8 @@ class Columns(dict[str, str]):
             self._pair_up()
             self._find_answers()
             self._find_annotators()
+        if m.AUTHOR in self.names and not author_columns(self.given):
+            self._find_author()
         self.update({column: self[column] for column in table.columns})
 
     def having(self, use: str) -> list[str]:
@@ -188,6 +191,17 @@ class Columns(dict[str, str]):
         among = [c for c in self.table.text_among if c not in self] or nested
         if m.TEXT not in self.values() and (column := likeliest.text(among, self.sample)):
             self[column] = m.TEXT
+
+    def _find_author(self) -> None:
+        """In a labelling tool's file, a user is the annotator."""
+        free = {
+            self.table.short_names.get(column, column): column
+            for column in self._guessable()
+            if column not in self.table.label_columns and not self._is_nested(column)
+        }
+        for name in author_columns(free):
+            if not (self.table.tool and fold(name) in LABEL_NAMES[m.ANNOTATOR]):
+                self._claim(m.AUTHOR, (fold(name),))
 
     def _pair_up(self) -> None:
         """`question` goes with `value`, and `Target 2` with `Stance 2`."""

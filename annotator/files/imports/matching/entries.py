@@ -23,6 +23,7 @@ from annotator.files.imports.sources.markup import DELETED
 from annotator.files.imports.sources.tools import PRODIGY, WRITE_ONLY_TICKS
 from annotator.files.layout import NO_TAG, SAW
 from ml.codebook import Codebook
+from ml.columns.missing import is_nobody
 from ml.questions import PRESENCE, STANCE, TAG, group_of, question_key
 
 ROUNDED = re.compile(r"\d(([.,]\d+)?E\+|[.,]\d+E)\d{2,3}|\d{17,}\.0", re.IGNORECASE)
@@ -164,7 +165,8 @@ class Entries:
                     self.faults.add(row.number, column, self.texts.not_a_text(column))
                 continue
             if use in PLAIN_USES:
-                setattr(entry, use, str(cell))
+                if use not in (m.AUTHOR, m.PARENT) or not is_nobody(cell):
+                    setattr(entry, use, str(cell))
                 continue
             try:
                 if use == m.TAGS:
