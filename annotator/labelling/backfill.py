@@ -5,11 +5,12 @@ A migration calls this with its own models, so it may use only the fields that t
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
 from django.apps.registry import Apps
+
+from annotator.projects.log import setting_history
 
 _SLIP_TIME, _SLIP_POSTS = timedelta(minutes=5), 2
 _FIELDS = (
@@ -42,11 +43,13 @@ class _Past:
         self.handed = set(project.assignments.values_list("post", "annotator"))
         self.flags = list(project.flags.values_list("post", "created_at", "reply"))
         self.replied = {post for post, _, reply in self.flags if reply}
-        self.overlap = _setting(project, "annotators per post", project.annotators_per_post, int)
+        self.overlap = setting_history(
+            project, "annotators per post", project.annotators_per_post, int
+        )
         shared = "the share of posts with several annotators"
-        self.share = _setting(project, shared, project.overlap_share, float)
+        self.share = setting_history(project, shared, project.overlap_share, float)
         shown, names = "the columns that annotators see", re.compile("“(.*?)”").findall
-        self.columns = _setting(project, shown, project.shown_columns, names)
+        self.columns = setting_history(project, shown, project.shown_columns, names)
         self.answers: dict[int, dict[int, str]] = defaultdict(dict)
         given = apps.get_model("labelling", "Answer").objects.filter(annotation__project=project)
         columns = "annotation", "question", "question__merged_into", "value"
@@ -101,13 +104,3 @@ class _Past:
             return False
         is_disputed = any(len(set(self.said[post, it].values())) > 1 for it in self.answers[row.pk])
         return not is_disputed and not any(it == post and at < when for it, at, _ in self.flags)
-
-
-def _setting(
-    project: Any, words: str, now: Any, read: Callable[[str], Any]
-) -> Callable[[datetime], Any]:
-    """A setting at any time: what the next change in the log changed it from."""
-    pattern = re.compile(rf"Changed {words} from (none|[\d.e-]+|“.*?”) to (?:none|[\d.e-]+|“.*”)")
-    log = project.actions.filter(kind="change_setting").order_by("id")
-    changes = [(it.created_at, found[1]) for it in log if (found := pattern.fullmatch(it.summary))]
-    return lambda when: next((read(old) for time, old in changes if time > when), now)

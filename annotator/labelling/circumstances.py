@@ -8,6 +8,7 @@ from django.utils import timezone
 from annotator.corpus.context import shown_cells
 from annotator.corpus.models import Post
 from annotator.labelling.models import Annotation, Assignment, Origin, Purpose
+from annotator.labelling.queue import locked_queue
 from annotator.labelling.state import PostState
 from annotator.projects.models import Annotator
 from ml.records import DRAWN
@@ -29,6 +30,14 @@ def note_seen(reviewer: Annotator, post: Post, *, saw_model: bool = False) -> No
     Assignment.objects.update_or_create(
         project=reviewer.project, post=post, annotator=reviewer, defaults=seen
     )
+
+
+def note_reading(reviewer: Annotator, post: Post) -> None:
+    """For a page that shows a post's answers, to someone who may yet be asked for their own."""
+    others = post.annotations.filter(role=Origin.ANNOTATOR).exclude(annotator=reviewer)
+    if others.exists() and not post.assignments.filter(annotator=reviewer, saw_answers=True):
+        with locked_queue(reviewer.project):
+            note_seen(reviewer, post)
 
 
 def of_answers(state: PostState, annotator_id: int, values: dict[int, str]) -> dict[str, Any]:

@@ -82,7 +82,10 @@ def _of_group(answers: Answers, group: str, *tables: AnswerTable) -> GroupAnswer
 
     (standing, adjudicated), (independent, _), (assisted, _) = map(read, tables)
     by_lot = has_purpose(given, LOT) | np.isin(given["reason"], [REASONS.index(it) for it in DRAWN])
-    drawn, is_single = np.isin(independent.post, given["post"][by_lot]), traits_of(group).is_single
+    drawn, is_single = (
+        np.isin(independent.post, given["post"][by_lot & (given["rater"] > 0)]),
+        traits_of(group).is_single,
+    )
     return GroupAnswers(
         asked.values, is_single, standing, adjudicated, independent, drawn, assisted
     )

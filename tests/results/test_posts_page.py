@@ -1,3 +1,6 @@
+import html
+import re
+
 import pytest
 
 from annotator.labelling.consensus import read_units
@@ -131,3 +134,13 @@ def test_a_doubt_takes_only_a_real_value(trained, client):
     link = address(trained, "settle_doubt", trained.posts.get(key="p4").pk)
     response = client.post(link, {"question": "stance", "value": "banana"})
     assert response.status_code == 400 and "banana" in response.text
+
+
+def test_a_decision_from_a_page_with_the_models_answer_is_a_doubt(trained, client):
+    post = trained.posts.get(key="p6")
+    page = client.get(address(trained, "post", post.pk)).text
+    sheet = client.get(re.search(r'href="([^"]*)">Adjudicate', page)[1])
+    action = html.unescape(re.search(r'id="decisions"[^>]*action="([^"]*)"', sheet.text)[1])
+    form = sheet.context["form"]
+    client.post(action, {it.html_name: it.value() or "oppose" for it in form})
+    assert trained.annotations.get(role="adjudicator").purpose == "doubt"

@@ -17,6 +17,7 @@ from annotator.core.pages.paging import page_of
 from annotator.core.requests import takes
 from annotator.corpus.models import Post
 from annotator.labelling.adjudication import decide, send_to_one_more
+from annotator.labelling.circumstances import note_reading
 from annotator.labelling.consensus import Unit, read_units
 from annotator.labelling.queue import locked_queue
 from annotator.projects.access import requires
@@ -100,6 +101,7 @@ def adjudicate(request: HttpRequest, member: Annotator, post_id: int) -> HttpRes
             return _go_on(project, chosen_id(request, "next"))
     else:
         form = DecisionForm(load_sheet(project, post))
+        note_reading(member, post)
     queue = [dispute.post_id for dispute in open_disputes(project)]
     place = queue.index(post.pk) + 1 if post.pk in queue else 0
     context = {

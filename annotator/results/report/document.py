@@ -28,6 +28,7 @@ from annotator.results.report.facts import Facts, gather_facts
 from annotator.results.report.methods import Methods, comparison_methods, write_methods
 from annotator.results.sections.effects import EffectTable, comparison_table
 from annotator.results.sections.results import (
+    SampleFacts,
     SharesSection,
     Topics,
     share_tables,
@@ -109,8 +110,12 @@ def _methods(
     agreement = [it for it in load_study(project).agreement().groups if it.has_figures]
     rows = [row for table in shares.tables for row in table.rows]
     rows += [row.overall for row in topics.rows] if topics else []
-    sample = shares.sample or (topics.sample if topics else None)
-    return write_methods(project, facts, agreement, live_run(project), rows, sample)
+    study = load_study(project)
+    keys = study.codebook.keys if shares.tables else []
+    samples = {key: SampleFacts.of(study.evidence(key)) for key in keys}
+    if topics and topics.sample and not samples:
+        samples[topics.rows[0].question.key] = topics.sample
+    return write_methods(project, facts, agreement, live_run(project), rows, samples)
 
 
 def _models(run: Run) -> dict[str, Any]:

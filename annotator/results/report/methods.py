@@ -1,6 +1,6 @@
 """A methods paragraph that says only what was done in this project, and the works that it cites."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from django.template.defaultfilters import pluralize
@@ -17,14 +17,14 @@ from annotator.learning.sections.scores import basis_of
 from annotator.learning.templatetags.scores import with_interval
 from annotator.projects.models import Consensus, Project
 from annotator.projects.questions import load_codebook
-from annotator.results.report.facts import Facts
+from annotator.results.report.facts import Facts, Overlap
 from annotator.results.sections.results import SampleFacts, ShareRow
 from ml.agreement.groups import GroupAgreement
 from ml.estimates import differences
 from ml.estimates.shares import Basis
 from ml.models.registry import cited_works, describe_system
 from ml.models.threads import CITATION as THREADS
-from ml.questions import CHOICE, STANCE, TAG, TARGET, gate_words, name_of
+from ml.questions import CHOICE, STANCE, TAG, TARGET, TOPIC, gate_words, kind_of, name_of
 from ml.runs.report import TEST
 
 HASAN, FERREIRA = "Hasan and Ng, 2012", "Ferreira and Vlachos, 2019"
@@ -83,8 +83,10 @@ def write_methods(
     agreement: Iterable[GroupAgreement],
     run: Run | None,
     shares: Sequence[ShareRow],
-    sample: SampleFacts | None = None,
+    samples: Mapping[str, SampleFacts],
 ) -> Methods:
+    """`samples` has each reported question's own, by key, and the commonest topic's."""
+    first_phase = max((it.first_phase for it in samples.values()), default=0)
     sentences = [
         *_scheme(project, facts),
         *_labelling(project, facts),
@@ -92,8 +94,8 @@ def write_methods(
         *_agreement(agreement),
         *(_models(facts, run) if run else ()),
         *_outside_models(project),
-        *(_sample(facts, sample) if sample and sample.n else ()),
-        *_shares(facts, shares, sample.first_phase if sample else 0),
+        *_samples(facts, samples),
+        *_shares(facts, shares, first_phase),
     ]
     return Methods.citing(sentences)
 
@@ -123,8 +125,11 @@ def _scheme(project: Project, facts: Facts) -> Iterator[str]:
     yield f"We analysed {posts} in {project.language_name} with Stanceloop {__version__}."
     yield from imported_parts(project)
     yield f"A post was labelled for {questions}."
-    if columns := [f"“{name}”" for name in project.shown_columns]:
-        yield f"Beside each post, annotators could see its {get_text_list(columns, 'and')}."
+    for count in dict.fromkeys(facts.shown_columns.values()):
+        columns = [f"“{name}”" for name, own in facts.shown_columns.items() if own == count]
+        where = "each post" if count == facts.labelled else _some(count, "post")
+        whose = "its" if count in (1, facts.labelled) else "their"
+        yield f"Beside {where}, annotators could see {whose} {get_text_list(columns, 'and')}."
     for key, gate in codebook.gates.items():
         question = f"The question “{name_of(key)}”" if name_of(key) else f"The {key}"
         yield (
@@ -134,9 +139,12 @@ def _scheme(project: Project, facts: Facts) -> Iterator[str]:
     if codebook.has_topics:
         is_plain = bool(tagger_note(project))
         phrases = "runs of one to three words without stop words" if is_plain else "noun phrases"
+        top = " or ".join(map(str, facts.top_topics))
+        *earlier, most = facts.min_posts
+        fewest = " or ".join([*map(str, earlier), _some(most, "post")])
         yield (
-            f"Key topics were {phrases} among a post’s top {project.top_topics} by TF-IDF "
-            f"that occur in at least {_some(project.min_posts, 'post')} ({HASAN})."
+            f"Key topics were {phrases} among a post’s top {top} by TF-IDF "
+            f"that occur in at least {fewest} ({HASAN})."
         )
 
 
@@ -149,11 +157,7 @@ def _labelling(project: Project, facts: Facts) -> Iterator[str]:
         f"In all, {_some(facts.annotators, 'annotator')} made "
         f"{_some(facts.annotations, 'annotation')} of {_some(facts.labelled, 'post')}."
     )
-    if project.overlap_share < 1 and project.annotators_per_post > 1:
-        yield (
-            f"A random {project.overlap_share:.0%} of the posts went to "
-            f"{project.annotators_per_post} annotators, and the others to one."
-        )
+    yield from _overlap(facts)
     if facts.tie_breaks:
         yield (
             f"After a disagreement, {_some(facts.tie_breaks, 'post')} went to one more annotator, "
@@ -167,6 +171,11 @@ def _labelling(project: Project, facts: Facts) -> Iterator[str]:
         yield f"Of the annotators’ posts, {facts.chosen:,} were chosen by the model’s uncertainty."
     if facts.suggested:
         yield f"The model’s answers were shown as suggestions on {_some(facts.suggested, 'post')}."
+    if facts.changed:
+        yield (
+            f"Annotators later changed their answers on {_some(facts.changed, 'post')}, where "
+            "agreement counts the earlier ones."
+        )
     if excluded := sum(person.is_excluded for person in facts.people):
         yield f"The work of {_some(excluded, 'annotator')} was left out of consensus and shares."
     decided = f", or an adjudicator’s decision ({_some(facts.adjudicated, 'post')})"
@@ -174,11 +183,38 @@ def _labelling(project: Project, facts: Facts) -> Iterator[str]:
     if project.consensus == Consensus.WEIGHTED:
         rule = f"the likeliest answer given each annotator’s estimated reliability ({DAWID_SKENE})"
     yield f"A label was {rule}{decided * bool(facts.adjudicated)}."
+    if facts.doubted:
+        yield (
+            f"Decisions on {_some(facts.doubted, 'post')} were made after seeing the model’s "
+            "answer. They count for training, and not for the estimates."
+        )
     if project.consensus != Consensus.WEIGHTED and facts.annotations > facts.labelled:
         yield (
             "In the estimates, a disagreement that no adjudicator settled counted as the mean of "
             "its answers."
         )
+
+
+def _overlap(facts: Facts) -> Iterator[str]:
+    """A rule that gave no post a second annotator, as in a team of one, is not worth stating."""
+    if not facts.shared:
+        return
+    yield f"Two or more annotators labelled {_some(facts.shared, 'post')}."
+    if list(facts.overlaps.values()) == [facts.labelled]:
+        [(annotators, share)] = facts.overlaps
+        if share < 1:
+            yield (
+                f"A random {share:.0%} of the posts went to {annotators} annotators, and the "
+                "others to one."
+            )
+    elif len(facts.overlaps) > 1 or any(it.share < 1 for it in facts.overlaps):
+        parts = [f"{_some(n, 'post')} when {_rule(it)}" for it, n in facts.overlaps.items()]
+        yield f"We handed out {get_text_list(parts, 'and')}."
+
+
+def _rule(overlap: Overlap) -> str:
+    which = f"a random {overlap.share:.0%}" if overlap.share < 1 else "each"
+    return f"{which} went to {_some(overlap.annotators, 'annotator')}"
 
 
 def _agreement(groups: Iterable[GroupAgreement]) -> Iterator[str]:
@@ -233,6 +269,13 @@ def _models(facts: Facts, run: Run) -> Iterator[str]:
             is_flattered = it.basis != TEST and not it.choice.forced
             caveat = ", which can be optimistic because cross-validation also chose the model"
             yield f"{whose} was {with_interval(it.score)} {basis_of(it)}{caveat * is_flattered}."
+    uses_context = any(
+        THREADS in cited_works(it.choice.model, run.settings) for it in run.report.groups.values()
+    )
+    context = ["its author"] * facts.has_authors
+    context += ["its parent’s words", "who replies to whom"] * facts.has_replies
+    if uses_context and context:
+        yield f"A post’s context was {get_text_list(context, 'and')}."
     yield f"Intervals of scores come from a bootstrap over posts (seed {run.seed})."
     if reasons := outdated_reasons(run):
         yield f"That training run is out of date. {' '.join(reasons)}"
@@ -255,15 +298,23 @@ def _outside_models(project: Project) -> Iterator[str]:
         )
 
 
-def _sample(facts: Facts, sample: SampleFacts) -> Iterator[str]:
-    if sample.n == facts.posts:
+def _samples(facts: Facts, samples: Mapping[str, SampleFacts]) -> Iterator[str]:
+    """Questions whose samples are alike are described together."""
+    alike: dict[SampleFacts, list[str]] = {}
+    for key, sample in samples.items():
+        alike.setdefault(sample, []).append(key)
+    if not any(0 < it.n < facts.posts for it in alike):
         return
-    design = "stratified random sample" if sample.is_stratified else "simple random sample"
-    weighted = ", each weighted by the inverse of its chance" * sample.is_stratified
-    yield (
-        f"Estimates rest on a {design} of {_some(sample.n, 'post')} that were labelled without "
-        f"a suggestion{weighted}."
-    )
+    for sample, keys in alike.items():
+        has_topic = any(kind_of(key) == TOPIC for key in keys)
+        names = get_text_list(list(map(_question, keys)), "and")
+        subject = f"For {names}, estimates" if len(alike) > 1 or has_topic else "Estimates"
+        if not sample.n:
+            yield f"{subject} rest on no random sample."
+        elif sample.n < facts.posts:
+            yield from _sample(facts, sample, subject)
+        if has_topic and sample.n:
+            yield "Every topic’s estimates rest on those of the sampled posts that have it."
     if stated := sum(file.is_random for file in facts.files):
         yield (
             f"That the labels of {_some(stated, 'imported file')} are a simple random sample was "
@@ -271,6 +322,20 @@ def _sample(facts: Facts, sample: SampleFacts) -> Iterator[str]:
         )
     yield from (
         f"For part of the labelling we {it[0].lower()}{it[1:]}." for it in facts.oversampling
+    )
+
+
+def _question(key: str) -> str:
+    kind, name = kind_of(key), name_of(key)
+    return f"“{name}”" if kind == CHOICE else f"the {kind}" + f" “{name}”" * bool(name)
+
+
+def _sample(facts: Facts, sample: SampleFacts, subject: str) -> Iterator[str]:
+    design = "stratified random sample" if sample.is_stratified else "simple random sample"
+    weighted = ", each weighted by the inverse of its chance" * sample.is_stratified
+    yield (
+        f"{subject} rest on a {design} of {_some(sample.n, 'post')} that were labelled without "
+        f"a suggestion{weighted}."
     )
     if sample.has_copies:
         yield "A text’s chance grew with its number of copies, and copies shared its answer."

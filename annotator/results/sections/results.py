@@ -131,7 +131,7 @@ class SampleFacts:
 class SharesSection:
     tables: list[ShareTable]
     has_split: bool
-    sample: SampleFacts | None = None  # the first question's
+    sample: SampleFacts | None = None  # of the question that lacks the most
 
     @property
     def lacks_sample(self) -> bool:
@@ -235,12 +235,12 @@ def share_tables(
     study: Study, scope: Scope, link: Linker = no_links, most: int | None = None
 ) -> SharesSection:
     """A table for the stance, each choice, the targets and the tags, where anything is known."""
-    tables, sample = [], None
+    tables, samples = [], []
     for group, own in groupby(study.codebook.listed[:most], lambda question: question.group):
         rows, traits, title = [], traits_of(group), title_of(group)
         for question in own:
             evidence = study.evidence(question.key, scope)
-            sample = sample or SampleFacts.of(evidence)
+            samples.append(SampleFacts.of(evidence))
             name = _among(question, scope) if traits.is_single else question.name
             rows.append(evidence_row(name, evidence, link, is_part=False))
         if any(row.first.share is not None or row.basis == Basis.PARTIAL for row in rows):
@@ -254,6 +254,7 @@ def share_tables(
             sentence = _sentence(question, rows, scope)
             heading = question.kind.capitalize()
             tables.append(ShareTable(title, heading, rows, plot.chart(), sentence, plot))
+    sample = max(samples, key=lambda it: it.unanswered + it.left_out, default=None)
     return SharesSection(tables, study.posts.has_split, sample)
 
 

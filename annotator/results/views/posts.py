@@ -10,6 +10,7 @@ from annotator.core.pages.merging import check_unchanged
 from annotator.core.pages.paging import page_of
 from annotator.corpus.models import Post
 from annotator.labelling.adjudication import decide
+from annotator.labelling.circumstances import note_reading
 from annotator.labelling.consensus import read_units
 from annotator.labelling.queue import locked_queue
 from annotator.learning.predictions.loading import ranked_topics
@@ -41,6 +42,7 @@ def browse(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_safe
 def show(request: HttpRequest, member: Annotator, post_id: int) -> HttpResponse:
     project, post = member.project, _find_post(member, post_id)
+    note_reading(member, post)
     return render(request, "results/post.html", {"post": post, "sheet": post_sheet(project, post)})
 
 

@@ -86,7 +86,8 @@ def _requeue(project: Project) -> None:
     with locked_queue(project) as queue:
         labelled = Annotation.objects.visible(project).exclude(role=Origin.IMPORTED)
         started = project.queue_rows.filter(lane=Lane.STARTED)
-        unlabelled = started.filter(reason=Reason.FILE, post__assignments=None)
+        handed_out = project.assignments.exclude(held_at=None, left_at=None)
+        unlabelled = started.filter(reason=Reason.FILE).exclude(post__in=handed_out.values("post"))
         unlabelled = unlabelled.exclude(post__in=labelled.values("post"))
         PostTopics.objects.filter(post__in=unlabelled.values("post")).update(frozen=None)
         unlabelled.delete()
