@@ -127,7 +127,7 @@ def is_latest(given: np.ndarray) -> np.ndarray:
 
 
 def find_last(given: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
-    """Marks the one answer that stands for each vote, and those that a merge has in conflict."""
+    """Marks the one answer that stands for each vote, and all of a vote that a merge has split."""
     order = order_of(given)
     ordered = given.take(order)
     starts = _starts(ordered, "root", "rater")
@@ -136,7 +136,7 @@ def find_last(given: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
     by_age = np.lexsort([ordered["id"], vote_of])
     stands, conflicts = np.zeros((2, len(given)), bool)
     stands[order[by_age]] = np.roll(starts, -1) & ~clashes
-    conflicts[order] = clashes & is_latest(ordered)
+    conflicts[order] = clashes
     return stands, conflicts
 
 

@@ -152,7 +152,7 @@ def test_the_record_of_a_stored_study_is_inferred(project, posts, owner, alice, 
     for _ in range(4):
         last = label_next(bob)
     submit(bob, last, ON_TOPIC | AGAINST)
-    submit(bob, min({it.pk for it in first} - {last}), ON_TOPIC | AGAINST)
+    submit(bob, bob.annotations.earliest("id").post_id, ON_TOPIC | AGAINST)
     agreed = [it for it in first if it.annotations.count() == 2]
     raise_flag(alice, agreed[0].pk, "Is this sarcasm?")
     decide(reviewer, agreed[0], AGAINST)

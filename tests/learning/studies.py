@@ -20,8 +20,8 @@ def label(project, posts, name="ann", shift=0):
         add_labels(project, name, post, ANSWERS[(int(post.key[1:]) + shift) % 2])
 
 
-def retrain(project):
-    request_run(project, forced="crdd-both")
+def retrain(project, model="crdd-both"):
+    request_run(project, forced=model)
     finish_jobs(run_jobs(project))
     return finish_predictions(project)
 

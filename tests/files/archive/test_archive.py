@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import zipfile
 
 import pytest
@@ -23,7 +24,7 @@ from annotator.setup.codebook import add_question, set_retired
 from annotator.setup.configuration import change_settings, set_guidelines
 from annotator.setup.notes import reply_to
 from ml.refusal import Refusal
-from tests.factories import add_labels, add_posts, debate_texts, label_next, submit
+from tests.factories import add_labels, add_posts, debate_texts, label_next, make_member, submit
 from tests.files.archive.contents import results, rows
 
 # What an archive leaves out on purpose: whole apps, models, or single fields.
@@ -192,3 +193,22 @@ def test_an_archive_is_refused_when_cut_short_too_large_or_misplaced(
     monkeypatch.setattr(limits, "ARCHIVE_BYTES", 10)
     with pytest.raises(Refusal, match="unpacks to"):
         restore_file(save(content), "copy")
+
+
+def test_an_archive_of_version_2_gets_its_record(project, owner, save):
+    change_settings(owner, break_ties=True)
+    add_posts(project, debate_texts(1))
+    for index, name in enumerate("abc"):
+        label_next(make_member(project, name), index % 2)
+    old = io.BytesIO()
+    new = zipfile.ZipFile(io.BytesIO(b"".join(archive(project).chunks)))
+    with zipfile.ZipFile(old, "w") as package:
+        for name in new.namelist():
+            content = new.read(name).decode().replace('"version": 3', '"version": 2')
+            if name == format.ANNOTATIONS.file:
+                content = content.replace('"purpose":"tie-break"', '"is_tie_break":true')
+                content = re.sub(r'"(purpose|overlap)":[^,]*,', "", content)
+            package.writestr(name, content)
+    copy = restore_file(save(old.getvalue()), "copy").project
+    found = copy.annotations.order_by("id").values_list("purpose", "overlap")
+    assert list(found) == [("lot", 2), ("second opinion", 2), ("tie-break", 2)]

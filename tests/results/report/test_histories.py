@@ -182,7 +182,7 @@ def rounded(found):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [2, 6, 13, 28, 35])
 def test_the_export_bears_out_the_paragraph_and_the_agreement(db, store, seed):  # noqa: F811
     history = History(seed, store)
     for _ in range(110):

@@ -75,7 +75,7 @@ def test_each_question_has_its_own_sample(db):
 def test_a_corpus_without_replies_is_given_none(db):
     project = make_project(topics=None)
     label(project, add_posts(project, debate_texts(14), is_test=False, author="ann"))
-    retrain(project, "threads")
+    retrain(project, model="threads")
     text = paragraph(project)
     assert "the model threads" in text and "A post’s context was its author." in text
     assert "repl" not in text and "parent" not in text

@@ -39,7 +39,7 @@ def why_left_out(record: Mapping[str, str]) -> str | None:
 def with_cell(known: Circumstances, column: str, cell: str) -> Circumstances:
     word = layout.fold(cell)
     if column == layout.STATUS:
-        return known._replace(is_replaced=word == REPLACED)
+        return known._replace(is_replaced=word in (REPLACED, CONFLICT))
     if column == layout.PURPOSE:
         return known._replace(purpose=_among(column, word, PURPOSES))
     if column == layout.LATE:
