@@ -52,7 +52,7 @@ def _rows(project: Project, keys: dict[int, str], names: Mapping[int, str]) -> I
     )
     values = {pk: project.describe(it).values for pk, it in questions.items()}
 
-    votes: dict[tuple[int, ...], list[tuple[Annotation, Question, str]]] = {}
+    votes: dict[tuple[int, int, bool, int], list[tuple[Annotation, Question, str]]] = {}
     for pk, asked, value in sorted(given):
         annotation, question = annotations[pk], questions[asked]
         is_decision = annotation.role == Origin.ADJUDICATOR

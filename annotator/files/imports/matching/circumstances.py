@@ -1,7 +1,7 @@
 """Reading back what an export of labels records of each answer. The verdicts are made anew."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from annotator.files import layout
 from annotator.files.imports.matching.values import RowFault, UnknownValue
@@ -46,7 +46,8 @@ def with_cell(known: Circumstances, column: str, cell: str) -> Circumstances:
         return known._replace(is_late=_among(column, word, PRESENCE) == "yes")
     if column == layout.SAW:
         seen = [layout.SEEN[_among(column, it, tuple(layout.SEEN))] for it in word.split("|")]
-        return known._replace(**dict.fromkeys(seen, True))
+        flags: dict[str, Any] = dict.fromkeys(seen, True)
+        return known._replace(**flags)
     if column == layout.REVISION:
         number = word.removesuffix(".0")
         if not (number.isdecimal() and len(number) < 7):
