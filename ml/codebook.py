@@ -98,6 +98,7 @@ class Codebook:
                 "ordered": it.ordered,
                 "gate": {key: list(values) for key, values in it.gate.items()},
             }
+            | ({"scores": dict(it.scores)} if it.has_own_scores else {})
             for it in self.listed
         ]
         return {"questions": questions, "has_topics": self.has_topics, "language": self.language}
@@ -111,6 +112,7 @@ class Codebook:
                 it["text"],
                 it["ordered"],
                 {key: tuple(values) for key, values in it["gate"].items()},
+                it.get("scores", {}),
             )
             for it in stored["questions"]
         )

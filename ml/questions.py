@@ -5,10 +5,12 @@ holds the questions that share its values, and that are shown, modelled and scor
 topics, all targets or all tags. The stance and each choice are a group of one, named by its key.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ml.refusal import Refusal
+from ml.scales import score_values
 
 STANCE = "stance"
 TOPIC = "topic"
@@ -90,6 +92,23 @@ class Description:
     text: str = ""  # a choice's wording, or a tag's sentence
     ordered: bool = False
     gate: Gate = field(default_factory=dict)
+    # Of an ordered choice's values. One that has none, such as “don't know”, is off the scale.
+    scores: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        given = {it: self.scores[it] for it in self.sentences if it in self.scores}
+        scores = (given or score_values(self.values)) if self.ordered else {}
+        object.__setattr__(self, "scores", scores)
+
+    @property
+    def points(self) -> tuple[float, ...]:
+        """Each value's score, or NaN. Empty unless the values are a scale."""
+        return tuple(self.scores.get(it, math.nan) for it in self.values if self.ordered)
+
+    @property
+    def has_own_scores(self) -> bool:
+        """Whether they are other than its values alone would give."""
+        return self.ordered and self.scores != score_values(self.values)
 
     @property
     def name(self) -> str:

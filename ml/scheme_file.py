@@ -30,6 +30,7 @@ from ml.questions import (
     question_key,
 )
 from ml.refusal import Refusal
+from ml.scales import check_scores
 from ml.text.languages import ENGLISH, language_names
 
 # A target's or a choice's answers go in a column of its name, which the posts' own cannot share.
@@ -38,6 +39,7 @@ NAME_LENGTH = 200
 VALUE_LENGTH = 60
 MAX_NAMES = 100
 MAX_VALUES = 20
+MAX_SCORE = 1_000_000_000
 MAX_SCHEME_BYTES = 1_000_000
 SENTENCE_LENGTH = 1000
 
@@ -59,6 +61,7 @@ Value = Annotated[
     Field(min_length=1, max_length=VALUE_LENGTH, pattern=r"^[^\x00-\x1f]*$"),
     BeforeValidator(_numbers_as_text),
 ]
+Score = Annotated[float, Field(ge=-MAX_SCORE, le=MAX_SCORE)]
 # The name of a choice, or `stance`, with the answer or answers that let a post through.
 OnlyIf = dict[Name, Annotated[list[Value], Field(min_length=1), BeforeValidator(_listed)]]
 
@@ -82,6 +85,7 @@ class ChoiceTable(_Table):
     text: Sentence = ""
     values: dict[Value, Sentence]
     ordered: bool = False
+    scores: dict[Value, Score] = {}
     only_if: OnlyIf = {}
 
     @field_validator("values", mode="before")
@@ -100,7 +104,14 @@ class ChoiceTable(_Table):
 
     def describe(self, name: str) -> Description:
         key = question_key(CHOICE, name)
-        return Description(key, self.values, self.text, self.ordered, _gate(self.only_if))
+        if self.scores:
+            if not self.ordered:
+                raise Refusal(f"“{name}” has scores, so it must be ordered.")
+            if unknown := self.scores.keys() - self.values.keys():
+                raise Refusal(f"“{min(unknown)}” has a score, but is no value of “{name}”.")
+            check_scores(name, self.scores)
+        gate = _gate(self.only_if)
+        return Description(key, self.values, self.text, self.ordered, gate, self.scores)
 
 
 def _gate(only_if: Mapping[str, list[str]]) -> Gate:

@@ -70,6 +70,7 @@ def _questions(project: Project, codebook: Codebook) -> Iterator[Question]:
             description=it.text,
             options=list(it.sentences.items()) if traits_of(it.key).has_own_values else [],
             is_ordered=it.ordered,
+            scores=it.scores,
             only_if=it.gate,
         )
 

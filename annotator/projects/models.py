@@ -108,9 +108,8 @@ class Project(models.Model):
         """What one of the project's questions asks. It needs no query."""
         key, text = question.key, question.description
         if question.traits.has_own_values:
-            return Description(
-                key, dict(question.options), text, question.is_ordered, question.gate
-            )
+            sentences, gate = dict(question.options), question.gate
+            return Description(key, sentences, text, question.is_ordered, gate, question.scores)
         return (
             describe_stance(self.sides, question.gate)
             if key == STANCE
@@ -145,6 +144,7 @@ class Question(models.Model):
     # A choice's values with their sentences. Pairs, because PostgreSQL reorders an object's keys.
     options = models.JSONField(default=list, blank=True)
     is_ordered = models.BooleanField(default=False)
+    scores = models.JSONField(default=dict, blank=True)  # by value; empty if the values tell them
     only_if = models.JSONField(default=dict, blank=True)  # `gate`, with lists for tuples
     position = models.PositiveIntegerField(default=0)
     # A retired tag or target, or a hidden topic: no longer asked, and its answers are set aside.

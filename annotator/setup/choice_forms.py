@@ -10,9 +10,9 @@ from annotator.core.pages.merging import MergingForm
 from annotator.projects.forms import ChoiceFields, Line
 from annotator.projects.models import Project, Question
 from ml.questions import CHOICE, STANCE, Description, Gate, gate_words
-from ml.scheme_file import SENTENCE_LENGTH, VALUE_LENGTH, check_choice
+from ml.scheme_file import MAX_SCORE, SENTENCE_LENGTH, VALUE_LENGTH, check_choice
 
-PARTS = ("place", "value", "sentence")
+PARTS = ("place", "value", "score", "sentence")
 
 
 class GateField(forms.MultipleChoiceField):
@@ -52,6 +52,7 @@ class ChoiceForm(MergingForm, ChoiceFields):
         super().__init__(data)
         self.fields["only_if"] = GateField(project, choice)
         self.stored = dict(choice.options) if choice else {}
+        self.scores = project.describe(choice).scores if choice else {}
         if choice:
             self.initial = {
                 "name": choice.name,
@@ -63,15 +64,31 @@ class ChoiceForm(MergingForm, ChoiceFields):
             fields = (
                 forms.FloatField(initial=place),
                 Line(initial=value, required=False, max_length=VALUE_LENGTH),
+                self._score_field(value),
                 Line(initial=sentence, required=False, max_length=SENTENCE_LENGTH),
             )
             for part, field in zip(PARTS, fields, strict=True):
                 field.widget.attrs |= {"aria-label": f"{part.capitalize()}: {value}", "class": part}
                 self.fields[f"{part}:{value}"] = field
 
+    def _score_field(self, value: str) -> forms.FloatField:
+        score = self.scores.get(value)
+        return forms.FloatField(
+            initial=score if score is None or score % 1 else int(score),
+            required=False,
+            min_value=-MAX_SCORE,
+            max_value=MAX_SCORE,
+            widget=forms.NumberInput({"placeholder": "none", "step": "any"}),
+        )
+
     def rows(self) -> Iterator[list[forms.BoundField]]:
         for value in self.stored:
-            yield [self[f"{part}:{value}"] for part in PARTS]
+            yield [self[f"{part}:{value}"] for part in PARTS if self.scores or part != "score"]
+
+    def rescored(self) -> dict[str, float | None]:
+        """By each stored value's new name. None is off the scale."""
+        names = self.renamed().items() if self.scores else ()
+        return {new: self.cleaned_data[f"score:{old}"] for old, new in names}
 
     def renamed(self) -> dict[str, str]:
         """Each stored value's new name, which is empty if it is to go."""

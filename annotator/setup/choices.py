@@ -1,6 +1,7 @@
 """Changing choices and gates in mid-study. Answers and gates follow a new name."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from django.db.models import Case, Value, When
 from django.utils import timezone
@@ -14,6 +15,7 @@ from annotator.projects.models import Annotator, Project, Question
 from annotator.setup.codebook import add_question, check_name, check_questions
 from ml.questions import CHOICE, STANCE, Description, Gate, gate_words
 from ml.refusal import Refusal
+from ml.scales import check_scores, score_values
 
 
 def add_choice(admin: Annotator, description: Description) -> Question:
@@ -30,13 +32,22 @@ def edit_choice(
     choice: Question,
     description: Description,
     renamed: Mapping[str, str],
+    rescored: Mapping[str, float | None] | None = None,
 ) -> None:
-    """`renamed` gives the new spelling of old values. A value that has answers cannot go."""
+    """`renamed` gives the new spelling of old values. A value that has answers cannot go.
+
+    On a scale, a value keeps its score unless it is `rescored`, under its new name.
+    """
     project, name = admin.project, description.name
     with locked_queue(project):
         choice.refresh_from_db()
         before, old_key, old_name = project.describe(choice), choice.key, choice.name
         spelling = {value: renamed.get(value, value) for value in before.values}
+        if description.ordered:
+            kept = {new: before.scores.get(old) for old, new in spelling.items() if before.ordered}
+            scores = score_values(description.values, {**kept, **(rescored or {})})
+            check_scores(name, scores)
+            description = replace(description, scores=scores)
         if description == before and description.values == before.values:
             return
         for value, new in spelling.items():
@@ -73,6 +84,7 @@ def set_stance_gate(admin: Annotator, gate: Gate) -> None:
 def _store(choice: Question, description: Description) -> None:
     choice.description, choice.options = description.text, list(description.sentences.items())
     choice.is_ordered, choice.only_if = description.ordered, description.gate
+    choice.scores = description.scores
     choice.save()
 
 
@@ -111,6 +123,8 @@ def _respell(admin: Annotator, choice: Question, spelling: Mapping[str, str]) ->
 def _words(choice: Description) -> str:
     values = ", ".join(f"{it} “{own}”" if own else it for it, own in choice.sentences.items())
     scale = "the scale" if choice.ordered else "the values"
+    if choice.has_own_scores:
+        values += f", scored {', '.join(f'{it} = {own:g}' for it, own in choice.scores.items())}"
     posts = _asked_of(choice.gate)
     return f"“{choice.name}”: “{choice.text}”, with {scale} {values}, asked of {posts}"
 

@@ -78,7 +78,7 @@ def _of_group(answers: Answers, group: str, *tables: AnswerTable) -> GroupAnswer
             table.units[name][own["unit"]] for name in ("post", "question", "adjudicated")
         )
         columns = post, question, own["annotator"], own["value"].astype(int)
-        return Ratings(*columns, len(asked.values), asked.ordered), adjudicated
+        return Ratings(*columns, len(asked.values), asked.points), adjudicated
 
     (standing, adjudicated), (independent, _), (assisted, _) = map(read, tables)
     by_lot = has_purpose(given, LOT) | np.isin(given["reason"], [REASONS.index(it) for it in DRAWN])

@@ -7,16 +7,22 @@ from ml.agreement.ratings import Units
 from ml.figure import Figure
 
 
-def quadratic_weights(value_count: int) -> np.ndarray:
+def quadratic_weights(points: np.ndarray) -> np.ndarray:
     """The credit for each two values in a weighted kappa (Cohen, 1968), from 1 down to 0."""
-    places = np.arange(value_count)
-    return 1 - (np.subtract.outer(places, places) / (value_count - 1)) ** 2
+    span = np.nanmax(points) - np.nanmin(points)
+    return np.nan_to_num(1 - (np.subtract.outer(points, points) / span) ** 2)
 
 
-def ordinal_alpha(units: Units, rows: Rows) -> list[Figure]:
-    """Krippendorff's alpha, with the squared difference of two values' mid-ranks as distance."""
-    lower, higher = np.triu_indices(units.counts.shape[1], 1)
-    coincidences = units.counts[:, lower] * units.counts[:, higher] / (units.raters[:, None] - 1)
+def ordinal_alpha(units: Units, rows: Rows, points: np.ndarray) -> list[Figure]:
+    """Krippendorff's alpha, with the squared difference of two values' mid-ranks as distance.
+
+    An answer that is off the scale counts as missing.
+    """
+    steps = np.unique(points[~np.isnan(points)])
+    given = units.counts @ (points[:, None] == steps)
+    is_shared = given.sum(axis=1) > 1
+    given, (lower, higher) = given[is_shared], np.triu_indices(len(steps), 1)
+    coincidences = given[:, lower] * given[:, higher] / (given.sum(axis=1, keepdims=True) - 1)
 
     def alpha(sums: np.ndarray) -> np.ndarray:
         observed, counts = np.split(sums, [len(lower)], axis=1)
@@ -25,4 +31,4 @@ def ordinal_alpha(units: Units, rows: Rows) -> list[Figure]:
         expected = (counts[:, lower] * counts[:, higher] * distances).sum(axis=1)
         return 1 - (counts.sum(axis=1) - 1) * (observed * distances).sum(axis=1) / expected
 
-    return estimate(alpha, np.column_stack([coincidences, units.counts]), rows)
+    return estimate(alpha, np.column_stack([coincidences, given]), rows.where(is_shared))

@@ -37,7 +37,7 @@ class Ratings:
     annotator: np.ndarray
     value: np.ndarray
     value_count: int
-    ordered: bool = False  # the values are a scale
+    points: tuple[float, ...] = ()  # on a scale, each value's score; NaN if it is off the scale
 
     @classmethod
     def of(cls, rows: Sequence[tuple[int, int, int, int]], value_count: int) -> "Ratings":
@@ -50,7 +50,7 @@ class Ratings:
 
     def take(self, index: np.ndarray) -> "Ratings":
         columns = self.post[index], self.question[index], self.annotator[index], self.value[index]
-        return Ratings(*columns, self.value_count, self.ordered)
+        return Ratings(*columns, self.value_count, self.points)
 
     def shared(self) -> "Ratings":
         """The answers to units that several people answered, sorted by unit and annotator."""

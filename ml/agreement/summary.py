@@ -84,9 +84,11 @@ class Overlap:
         pair = number(shared.annotator[a], shared.annotator[b])
         self._comparisons = Comparisons(pair, shared.value[a], shared.value[b], shared.value_count)
         self._weighted = None
-        if shared.ordered:
-            weights = quadratic_weights(shared.value_count)
-            self._weighted = replace(self._comparisons, weights=weights)
+        if len(points := np.array(shared.points)):
+            # Two answers have a distance only if both are on the scale.
+            self._is_scaled = kept = ~np.isnan(points[shared.value[a]] + points[shared.value[b]])
+            columns = pair[kept], shared.value[a[kept]], shared.value[b[kept]]
+            self._weighted = Comparisons(*columns, shared.value_count, quadratic_weights(points))
 
     @cached_property
     def overall(self) -> AgreementSummary:
@@ -108,7 +110,9 @@ class Overlap:
                 self.ratings.annotator[self._second[sample]].tolist(),
                 estimate(kappa, self._comparisons.features, rows),
                 self._comparisons.confusions(pair, len(sample)).tolist(),
-                estimate(kappa, self._weighted.features, rows) if self._weighted else repeat(None),
+                estimate(kappa, self._weighted.features, rows.where(self._is_scaled))
+                if self._weighted
+                else repeat(None),
             )
         )
 
@@ -145,11 +149,13 @@ class Overlap:
                 mean(agreement, rows),
                 mean_kappa(self._comparisons, compared),
                 estimate(_fleiss, features[even], rows.where(even)),
-                ordinal_alpha(self.units, rows)
+                ordinal_alpha(self.units, rows, np.array(self.ratings.points))
                 if self._weighted
                 else estimate(_alpha, features, rows),
                 (confusions + confusions.swapaxes(1, 2)).tolist(),
-                mean_kappa(self._weighted, compared) if self._weighted else repeat(None),
+                mean_kappa(self._weighted, compared.where(self._is_scaled))
+                if self._weighted
+                else repeat(None),
             )
         )
 

@@ -12,7 +12,6 @@ from ml.estimates.shares import (
     Basis,
     ShareEstimate,
     mean_score,
-    scale_points,
     value_shares,
 )
 from ml.questions import Description
@@ -164,7 +163,12 @@ class Evidence:
             return None
         if not self.has_sample:
             return ShareEstimate(None, None, None, 0, len(self.rows), Basis.UNBACKED)
-        return self._counting_posts(mean_score(self.observations, scale_points(self.values)))
+        points, scaled = np.array(self.question.points), self
+        if not (is_on := ~np.isnan(points)).all():  # an answer off the scale works as a shut gate
+            answers, probabilities = self.answers * is_on, self.probabilities * is_on
+            scaled = replace(self, answers=answers, probabilities=probabilities, peers=None)
+        points[~is_on] = np.nanmin(points)
+        return scaled._counting_posts(mean_score(scaled.observations, points))
 
     def _counting_posts(self, share: ShareEstimate) -> ShareEstimate:
         part = share.part and replace(share.part, n=self.labelled)

@@ -1,6 +1,5 @@
 """The share of each value of a question, and the mean of an ordered one, with their intervals."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -110,17 +109,6 @@ def value_shares(data: Observations, least: int = MIN_GROUP_SAMPLE) -> list[Shar
         )
         for it, own in zip(means, bounds, strict=True)
     ]
-
-
-def scale_points(values: Sequence[str]) -> np.ndarray:
-    """An ordered choice's values as numbers: themselves if they are numbers, or else 1, 2, 3…"""
-    try:
-        points = np.array([float(value) for value in values])
-        if np.isfinite(points).all() and np.ptp(points):
-            return points
-    except ValueError:
-        pass
-    return np.arange(1.0, len(values) + 1)
 
 
 def mean_score(

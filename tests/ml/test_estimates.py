@@ -19,7 +19,6 @@ from ml.estimates.shares import (
     Basis,
     Undefined,
     mean_score,
-    scale_points,
     value_shares,
 )
 from ml.posts import Posts, counting_once, find_threads
@@ -144,10 +143,9 @@ def test_a_gated_share_is_among_the_posts_that_pass(world):
 def test_the_mean_of_a_scale_has_about_the_usual_interval():
     places = np.random.default_rng(0).choice(5, 300, p=[0.1, 0.2, 0.3, 0.3, 0.1])
     data = simple_sample(np.zeros((3000, 5)), np.arange(300), np.eye(5)[places])
-    found = mean_score(data, scale_points(["-2", "-1", "0", "1", "2"]))
+    found = mean_score(data, np.arange(-2.0, 3))
     assert found.share == pytest.approx(places.mean() - 2)
     assert found.high - found.low == pytest.approx(2 * 1.96 * places.std() / 300**0.5, rel=0.03)
-    assert scale_points(["low", "mid", "high"]).tolist() == [1, 2, 3]
 
 
 @pytest.mark.parametrize("n", range(60, 200, 20))

@@ -13,7 +13,7 @@ from ml.agreement.summary import Overlap
 def on_scale(table, value_count):
     """`table` has a row for each annotator, and NaN for a post that they left out."""
     rows = [(post, 0, who, table[who, post]) for who, post in np.argwhere(~np.isnan(table))]
-    return Overlap(replace(Ratings.of(rows, value_count), ordered=True))
+    return Overlap(replace(Ratings.of(rows, value_count), points=tuple(range(value_count))))
 
 
 def noisy(seed, annotators, value_count, gaps=0.0):

@@ -17,7 +17,7 @@ from annotator.setup.choices import add_choice, edit_choice, set_stance_gate
 from annotator.setup.codebook import delete_question, set_retired
 from ml.questions import CHOICE, STANCE, Description, Gate
 from ml.refusal import Refusal
-from ml.scheme_file import check_choice, repeated
+from ml.scheme_file import Score, check_choice, repeated
 
 OnlyIf = Annotated[
     dict[Text, Annotated[list[Text], Field(min_length=1)]],
@@ -37,6 +37,11 @@ class NewChoice(StrictRequest):
     values: list[Text] = Field(description="In their order.", examples=[["yes", "no"]])
     sentences: Texts = Field({}, description="By value.")
     ordered: bool = False
+    scores: dict[Text, Score] = Field(
+        {},
+        description="By value, for an ordered choice. A value that is left out is off the scale.",
+        json_schema_extra={"additionalProperties": False},
+    )
     only_if: OnlyIf = {}
 
 
@@ -74,7 +79,7 @@ def _checked(new: NewChoice) -> Description:
     if unknown := new.sentences.keys() - set(new.values):
         raise Refusal(f"“{min(unknown)}” has a sentence, but is not among the values.")
     values = {value: new.sentences.get(value, "") for value in new.values}
-    table = {"text": new.text, "values": values, "ordered": new.ordered}
+    table = {"text": new.text, "values": values, "ordered": new.ordered, "scores": new.scores}
     return replace(check_choice(new.name, table), gate=_gate(new.only_if))
 
 
@@ -113,7 +118,11 @@ class ChoicesRoute(Route):
 
     def choices(self) -> StoredChoices:
         rows = self.project.questions.filter(kind=CHOICE).order_by("position", "id")
-        choices = [{"id": it.pk, **_shown(it), "is_retired": it.is_retired} for it in rows]
+        choices = [
+            {"id": it.pk, **_shown(it), "is_retired": it.is_retired}
+            | {"scores": self.project.describe(it).scores}
+            for it in rows
+        ]
         gate = load_codebook(self.project).describe(STANCE).gate
         return StoredChoices.model_validate({"choices": choices, "stance_only_if": gate})
 
@@ -137,7 +146,9 @@ class ChoiceDetail(ChoicesRoute):
         """Change, retire or bring back a choice, whole or not at all. No answer is lost."""
         with locked_queue(self.project):
             choice = self.find_choice(id)
-            edit_choice(self.member, choice, _checked(_changed(choice, body)), body.renamed)
+            new = _checked(_changed(choice, body))
+            rescored = {it: body.scores.get(it) for it in new.values if body.scores}
+            edit_choice(self.member, choice, new, body.renamed, rescored)
             if "is_retired" in body.model_fields_set:
                 set_retired(self.member, choice, body.is_retired)
         return self.choices()

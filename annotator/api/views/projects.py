@@ -39,6 +39,7 @@ class Choice(Result):
     values: list[str] = Field(description="In their order.")
     sentences: dict[str, str]
     ordered: bool
+    scores: dict[str, float] = Field({}, description="Of the values that are on the scale.")
     only_if: Gate
 
 

@@ -58,8 +58,8 @@ QUESTIONS = ArchiveTable(
     "questions",
     Question,
     "id kind name phrase description position is_retired is_pinned merged_into "
-    "options is_ordered only_if",
-    {"options": list[tuple[str, str]], "only_if": dict[str, list[str]]},
+    "options is_ordered only_if scores",
+    {"options": list[tuple[str, str]], "only_if": dict[str, list[str]], "scores": dict[str, float]},
 )
 ANNOTATORS = ArchiveTable("annotators", Annotator, "id name role is_removed is_excluded created_at")
 IMPORTS = ArchiveTable(

@@ -23,7 +23,7 @@ def choice(request: HttpRequest, member: Annotator, choice_id: int | None = None
             with refusals_on(form):
                 name = form.cleaned_data["name"]
                 if found:
-                    edit_choice(member, found, form.description(), form.renamed())
+                    edit_choice(member, found, form.description(), form.renamed(), form.rescored())
                 else:
                     add_choice(member, form.description())
                 return done(request, "setup:questions", f"The choice “{name}” is saved.")
