@@ -9,6 +9,8 @@ ENTAILMENT_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 SMALL_SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 SMALL_ENTAILMENT_MODEL = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 LARGE_ENTAILMENT_MODEL = "MoritzLaurer/deberta-v3-large-zeroshot-v2.0"
+# At the end of a name, so that outputs in eight bits are stored apart from the others.
+EIGHT_BITS = "#int8"
 # Its last layers serve only its own task, and a head learns more from the states below them.
 BEST_ENTAILMENT_MODEL = f"{LARGE_ENTAILMENT_MODEL}#layer20"
 MULTILINGUAL_SENTENCE_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -28,7 +30,8 @@ REVISIONS = {
 @dataclass(frozen=True)
 class Encoders:
     """Which models to use, and where outputs go. Each is a folder, a name on the hub, or
-    `NAME@REVISION`. The entailment model may end in `#layerN`, the layer whose states are kept.
+    `NAME@REVISION`. The entailment model may end in `#layerN`, the layer whose states are kept,
+    and then in `#int8`.
     """
 
     store: Store

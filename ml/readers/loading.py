@@ -17,7 +17,7 @@ from ml.readers.outputs import EncoderUnavailable
 
 HUB_TIMEOUT = 10  # seconds
 # Tokens in one batch, padding included. A processor is fastest while a batch fits its cache.
-BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 16384}
+BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 32768}
 # In characters. The tokeniser holds all of a text in memory before it truncates.
 LONGEST_TOKEN = 40
 
@@ -48,8 +48,20 @@ class Transformer:
 
 
 @cache
-def load(name: str, *, classifier: bool = False) -> Transformer:
-    """The model with its classification head, or its body alone. A download shows its progress."""
+def load(name: str) -> Transformer:
+    """A model's body, on the best device."""
+    transformer = _find(name, classifier=False)
+    transformer.model.to(*hardware())
+    return transformer
+
+
+def load_classifier(name: str) -> Transformer:
+    """A copy of the caller's own, with its head, in memory and as precise as its file."""
+    return _find(name, classifier=True)
+
+
+def _find(name: str, classifier: bool) -> Transformer:
+    """A download shows its progress."""
     try:
         if Path(name).is_dir():
             return _read(name, classifier, local_files_only=True)
@@ -70,17 +82,16 @@ def load(name: str, *, classifier: bool = False) -> Transformer:
 
 def _read(name: str, classifier: bool, **source: Any) -> Transformer:
     auto = transformers.AutoModelForSequenceClassification if classifier else transformers.AutoModel
-    device, dtype = _hardware()
     # Reading the weights takes a second and needs no bar. A download's bar is the hub's, and stays.
     transformers.logging.set_tqdm_hook(lambda bar, args, _: bar(*args, disable=True))
-    model = auto.from_pretrained(name, use_safetensors=True, dtype=dtype, **source)
+    model = auto.from_pretrained(name, use_safetensors=True, dtype="auto", **source)
     if not classifier and hasattr(model, "decoder"):  # T5 and BART
         model = model.get_encoder()
     tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
-    return Transformer(tokenizer, model.to(device).eval().requires_grad_(False))
+    return Transformer(tokenizer, model.eval().requires_grad_(False))
 
 
-def _hardware() -> tuple[str, Any]:
+def hardware() -> tuple[str, Any]:
     """Emulated bfloat16 is slower than float32, so it is used only where the hardware has it."""
     may_use_gpu = os.environ.get("STANCELOOP_DEVICE") != "cpu"
     if may_use_gpu and torch.backends.mps.is_available():
