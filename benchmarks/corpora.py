@@ -21,9 +21,9 @@ from benchmarks.store import FileStore
 from ml.codebook import Codebook
 from ml.data import AskedTopic, Example, ParsedPost
 from ml.models.base import Context
-from ml.questions import STANCE, TAG, TARGET, TOPIC, kind_of, name_of
+from ml.questions import CHOICE, STANCE, TAG, TARGET, TOPIC, kind_of, name_of
 from ml.readers import Encoders
-from ml.readers.presets import BALANCED, pick_encoders
+from ml.readers.presets import BEST, pick_encoders
 from ml.scheme_file import check_scheme
 from ml.text.languages import ENGLISH
 from ml.text.lexicon import load_lexicon
@@ -52,7 +52,7 @@ class Corpus:
 
     def context(self, seed: int = 0) -> Context:
         """The product's defaults, unless the product's own variables name other models."""
-        names = pick_encoders(BALANCED, self.codebook.language)
+        names = pick_encoders(BEST, self.codebook.language)
         sentence, entailment, lexicon = map(os.environ.get, VARIABLES, (*astuple(names), ""))
         encoders = Encoders(FileStore(), sentence, entailment)
         return Context(self.codebook, load_lexicon(lexicon), encoders, seed, lambda: self.replies)
@@ -131,7 +131,8 @@ def _example(
 
 
 def _imported(row: Row, codebook: Codebook) -> dict[str, str]:
-    answers = {it.key: row[it.name] for it in codebook.of_kind(TARGET) if row.get(it.name)}
+    named = (*codebook.of_kind(TARGET), *codebook.of_kind(CHOICE))
+    answers = {it.key: row[it.name] for it in named if row.get(it.name)}
     if row.get(STANCE):
         answers[STANCE] = row[STANCE]
     if row.get("tags"):

@@ -1,7 +1,7 @@
 """How fast posts are encoded beside the transformers zero-shot pipeline, the memory that takes,
 and how fast the fast model predicts.
 
-python -m benchmarks.encoding DATA [--corpus NAME] [--posts N] [--fast-posts N]
+python -m benchmarks.encoding DATA [--corpus NAME] [--posts N] [--fast-posts N] [--no-bfloat16]
 """
 
 import argparse
@@ -14,9 +14,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import torch
-import transformers
 
+from annotator.core.batches import batches
 from benchmarks.corpora import load_corpus
+from benchmarks.quality.rivals import zero_shot_pipeline
 from benchmarks.store import FileStore
 from benchmarks.tables import Table
 from ml.data import Example, ParsedPost
@@ -26,6 +27,7 @@ from ml.models.entail.model import EntailFast
 from ml.models.entail.reader import Reader
 from ml.models.registry import TAUGHT_ON
 from ml.questions import STANCE, TOPIC
+from ml.readers import EIGHT_BITS, Encoders
 from ml.readers.inference import inference
 from ml.readers.loading import load
 from ml.runs.system import System
@@ -34,30 +36,37 @@ from ml.text.parses import Parse
 ROUNDS = 4  # the contestants take turns, so that a busy moment does not fall on one alone
 PREDICTED_AT_ONCE = 100  # as in a worker
 
+Encode = Callable[[Sequence[ParsedPost]], object]
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("--corpus", default="abortion", help="one with a stance and topics")
+    parser.add_argument("--corpus", default="abortion", help="one with a stance")
     parser.add_argument("--posts", type=int, default=24)
     parser.add_argument("--fast-posts", type=int, default=10_000)
+    parser.add_argument(
+        "--no-bfloat16", action="store_true", help="imitate a processor without it; see the manual"
+    )
     options = parser.parse_args()
+    if options.no_bfloat16:
+        lesser = dict(torch.cpu.get_capabilities(), avx512_bf16=False)
+        torch.cpu.get_capabilities = lambda: lesser
     corpus = load_corpus(options.data, options.corpus)
     posts = random.Random(0).sample([it.post for it in corpus.examples], options.posts)
     context = corpus.context()
-    print(_encoding(context, posts))
-    print(_memory(context, posts))
-    print(_fast_model(context, corpus.examples, options.fast_posts))
+    if context.codebook.has_topics:
+        print(_memory(context, posts))  # before the rivals add theirs
+        print(_fast_model(context, corpus.examples, options.fast_posts))
+    print(race(contestants(context), posts))
 
 
-def _encoding(context: Context, posts: Sequence[ParsedPost]) -> Table:
-    model = inference(context.encoders.entailment).transformer
-    pipeline = transformers.pipeline(
-        "zero-shot-classification", model.model, tokenizer=model.tokenizer
-    )
+def contestants(context: Context) -> dict[str, Encode]:
+    name = context.encoders.entailment
+    pipeline = zero_shot_pipeline(name)
     sides = list(context.codebook.describe(STANCE).sentences.values())
 
-    def library(batch_size: int) -> Callable[[Sequence[ParsedPost]], object]:
+    def library(batch_size: int) -> Encode:
         return lambda posts: pipeline(
             sorted((post.text for post in posts), key=len),
             sides,
@@ -65,39 +74,45 @@ def _encoding(context: Context, posts: Sequence[ParsedPost]) -> Table:
             batch_size=batch_size,
         )
 
-    def ours(*groups: str) -> Callable[[Sequence[ParsedPost]], None]:
+    def ours(name: str, *groups: str) -> Encode:
         def encode(posts: Sequence[ParsedPost]) -> None:
             with tempfile.TemporaryDirectory() as folder:
-                reader = Reader(replace(context.encoders, store=FileStore(Path(folder, "new"))))
+                reader = Reader(Encoders(FileStore(Path(folder, "new")), entailment=name))
                 reader.encode(
                     [it for post in posts for it in pairs_of(post, context.codebook, groups)]
                 )
 
         return encode
 
-    contestants = {
+    topics = {"Ours, the stance and the key topics": ours(name, STANCE, TOPIC)}
+    return {
         "Zero-shot pipeline, the sides' sentences": library(1),
-        "The same, in batches of two": library(len(sides)),
-        "Ours, the stance": ours(STANCE),
-        "Ours, the stance and the key topics": ours(STANCE, TOPIC),
-    }
+        "The same, in batches of eight": library(8),
+        "Ours in floating point, the stance": ours(name.removesuffix(EIGHT_BITS), STANCE),
+        "Ours, the stance": ours(name, STANCE),
+    } | (topics if context.codebook.has_topics else {})
+
+
+def race(contestants: dict[str, Encode], posts: Sequence[ParsedPost]) -> Table:
+    """The first two are the pipelines."""
     seconds = {name: [0.0, 0.0] for name in contestants}
     for encode in contestants.values():
         encode([min(posts, key=lambda post: len(post.text))])
-    for turn in range(ROUNDS):
+    # By length, as a worker's steps of several seconds give batches of like lengths.
+    for turn in batches(sorted(posts, key=lambda post: len(post.text)), -(-len(posts) // ROUNDS)):
         for name, encode in contestants.items():
             wall, processor = time.perf_counter(), time.process_time()
-            encode(posts[turn::ROUNDS])
+            encode(turn)
             seconds[name][0] += time.perf_counter() - wall
             seconds[name][1] += time.process_time() - processor
-    to_beat = min(wall for wall, _ in list(seconds.values())[:2])
+    to_beat = min(processor for _, processor in list(seconds.values())[:2])
     words = sum(len(post.text.split()) for post in posts) / len(posts)
     return Table(
         f"Encoding {len(posts)} posts of {words:.0f} words, {torch.get_num_threads()} threads",
-        ["", "Seconds", "Processor seconds", "Posts a second", "Times the faster pipeline"],
+        ["", "Posts a second", "Processor seconds a post", "Times the faster pipeline"],
         [
-            [name, *(f"{it:.2f}" for it in (wall, processor, len(posts) / wall, to_beat / wall))]
-            for name, (wall, processor) in seconds.items()
+            [name, f"{len(posts) / wall:.1f}", f"{own / len(posts):.3f}", f"{to_beat / own:.2f}"]
+            for name, (wall, own) in seconds.items()
         ],
     )
 

@@ -11,7 +11,7 @@ from typing import Any
 from benchmarks.corpora import variant
 from benchmarks.ledger import Ledger
 
-SECTIONS = ("ablation", "debate", "multilabel", "context", "presets")
+SECTIONS = ("ablation", "debate", "multilabel", "context", "presets", "rivals")
 FIRST_SEED = 100  # the models were developed on seeds 0 to 4
 
 
