@@ -29,6 +29,7 @@ from ml.questions import (
     name_of,
     question_key,
 )
+from ml.readers.presets import default_preset
 from ml.refusal import Refusal
 from ml.scales import check_scores
 from ml.text.languages import ENGLISH, language_names
@@ -130,7 +131,7 @@ class SchemeFile(_Table):
     title: Name
     language: str = ENGLISH
     aim: Literal["estimate", "classify"] = "estimate"
-    models: Literal["quick", "balanced", "best"] = "balanced"
+    models: Literal["quick", "balanced", "best"] = "best"
     annotators_per_post: int = Field(2, ge=1, le=100)
     overlap_share: float = Field(1, ge=0, le=1)
     break_ties: bool = False
@@ -142,6 +143,11 @@ class SchemeFile(_Table):
     topics: TopicSettings | None = None
     tags: dict[Name, Sentence] = Field({}, max_length=MAX_NAMES)
     choices: dict[Name, ChoiceTable] = Field({}, max_length=MAX_NAMES)
+
+    @property
+    def preset(self) -> str:
+        """`models`, which by default is the best that this machine has the memory for."""
+        return self.models if "models" in self.model_fields_set else default_preset()
 
     @field_validator("language")
     @classmethod

@@ -117,7 +117,7 @@ def train(
 
 def build_context(scheme: SchemeFile, entries: Sequence[FileEntry]) -> Context:
     """The same settings apply as on a server."""
-    names, setting = pick_encoders(scheme.models, scheme.language), os.environ.get
+    names, setting = pick_encoders(scheme.preset, scheme.language), os.environ.get
     encoders = Encoders(
         _STORE,
         setting("STANCELOOP_SENTENCE_ENCODER") or names.sentence,

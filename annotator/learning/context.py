@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 from django.conf import settings
+from django.db import connection, transaction
 
 from annotator.core.batches import batches
 from annotator.corpus.replies import count_replies
@@ -31,20 +32,21 @@ class DatabaseStore:
         }
 
     def put(self, outputs: Mapping[str, np.ndarray]) -> None:
-        EncoderOutput.objects.bulk_create(
-            # In one order, so that two workers with the same inputs cannot deadlock.
-            [
-                EncoderOutput(key=key, vector=outputs[key].astype(np.float16).tobytes())
-                for key in sorted(outputs)
-            ],
-            ignore_conflicts=True,
-        )
+        """In plain SQL, to keep up with a GPU, and in short transactions."""
+        # In one order, so that two workers with the same inputs cannot deadlock.
+        rows = [(key, outputs[key].astype(np.float16).tobytes()) for key in sorted(outputs)]
+        for batch in batches(rows, 2000):
+            with transaction.atomic(), connection.cursor() as cursor:
+                cursor.executemany(
+                    f'INSERT INTO {EncoderOutput._meta.db_table} ("key", vector) VALUES (%s, %s) '
+                    "ON CONFLICT DO NOTHING",
+                    batch,
+                )
 
 
-def model_settings(project: Project | None = None) -> dict[str, str]:
-    """The encoders and the lexicon of a project, or of one with the default settings."""
-    project = project or Project()
-    names = pick_encoders(project.model_preset, project.language)
+def model_settings(project: Project) -> dict[str, str]:
+    """The encoders and the lexicon of a project."""
+    names = pick_encoders(project.model_preset, project.language, project.reads_in_eight_bits)
     if settings.IS_SENTENCE_ENCODER_SET:
         names = replace(names, sentence=settings.SENTENCE_ENCODER)
     if settings.IS_ENTAILMENT_MODEL_SET:
@@ -61,9 +63,8 @@ def project_context(project: Project) -> Context:
     return replace(context, count_replies=cache(partial(count_replies, project)))
 
 
-def build_context(codebook: Codebook, seed: int, names: Mapping[str, str] | None = None) -> Context:
-    """`names` are a run's own settings. Without them, the default ones apply."""
-    names = names or model_settings()
+def build_context(codebook: Codebook, seed: int, names: Mapping[str, str]) -> Context:
+    """`names` are a run's own settings, or a project's."""
     try:
         lexicon = load_lexicon(names["mpqa_lexicon"])
     except (OSError, ValueError) as error:

@@ -23,6 +23,7 @@ urlpatterns = [
     path("scores/encoding/", reading.panel, name="encoding"),
     path("scores/encoding/pause/", reading.pause, name="pause_encoding"),
     path("scores/encoding/resume/", reading.resume, name="resume_encoding"),
+    path("scores/encoding/every-post/", reading.every_post, name="read_every_post"),
     path("scores/outside/language-model/", llm.ask, name="ask_language_model"),
     path("scores/outside/language-model/stop/", llm.stop, name="stop_language_model"),
 ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError as SlugError
 from django.db import IntegrityError, transaction
@@ -19,8 +20,10 @@ from ml.questions import (
     kind_of,
     traits_of,
 )
+from ml.readers.presets import BEST, MEMORY_FOR_BEST, default_preset, machine_memory
 from ml.refusal import Refusal
 from ml.scheme_file import SchemeFile, TopicSettings
+from ml.text.languages import ENGLISH
 
 # Addresses under /projects/ that are not a project's.
 RESERVED_SLUGS = ("new", "restore")
@@ -55,7 +58,7 @@ def _project_fields(scheme: SchemeFile) -> dict[str, Any]:
         "top_topics": topics.top,
         "min_posts": topics.min_posts,
         "selection": AIMS[scheme.aim],
-        "model_preset": scheme.models,
+        "model_preset": scheme.preset,
     }
 
 
@@ -86,3 +89,14 @@ def create_project(slug: str, scheme: SchemeFile, owner: User | None = None) -> 
     admin = join(project, owner, Role.ADMIN) if owner else None
     log_action(project, admin, "create_project", "Created the project")
     return project
+
+
+def memory_notice(project: Project) -> str:
+    """What to tell its admins, if the project would have the large model on a larger machine."""
+    has_sizes = project.language == ENGLISH and not settings.IS_ENTAILMENT_MODEL_SET
+    if not has_sizes or default_preset() == BEST:
+        return ""
+    return (
+        f"This machine has {machine_memory() / 1e9:.1f} GB of memory, and the best model needs "
+        f"{MEMORY_FOR_BEST / 1e9:.0f}. This project uses the “{project.model_preset}” models."
+    )

@@ -68,10 +68,13 @@ class Project(models.Model):
     test_share = models.FloatField(default=0.2)
     ask_imported = models.BooleanField(default=False)
     selection = models.CharField(max_length=20, choices=Selection, default=Selection.RANDOM)
-    # Users know this as `models`.
+    # Users know this as `models`. A scheme always sets it, so the default is for old archives.
     model_preset = models.CharField(
         max_length=10, choices=[(it, it.capitalize()) for it in PRESETS], default=BALANCED
     )
+    # Off where outputs were stored before 2.0, until an admin changes the models.
+    reads_in_eight_bits = models.BooleanField(default=True)
+    reads_every_post = models.BooleanField(default=False)  # with the slow model, however long
     show_suggestions = models.BooleanField(default=False)
     shown_columns = models.JSONField(default=list, blank=True)  # to annotators, above each post
     retrain_every = models.PositiveIntegerField(default=25)  # finished posts; 0 is off

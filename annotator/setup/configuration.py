@@ -33,6 +33,7 @@ SETTINGS = {
     "ask_imported": "asking imported questions",
     "selection": "the choice of posts",
     "model_preset": "the models",
+    "reads_in_eight_bits": "reading in eight bits",
     "show_suggestions": "suggestions",
     "shown_columns": "the columns that annotators see",
     "retrain_every": "the posts between runs",
@@ -50,6 +51,8 @@ def change_settings(admin: Annotator, **values: Any) -> None:
     with locked_queue(admin.project):
         project = Project.objects.get(pk=admin.project_id)
         lacked_topics = lacks_key_topics(project)
+        if values.get("model_preset", project.model_preset) != project.model_preset:
+            values["reads_in_eight_bits"] = True  # the posts are read again in any case
         before = {name: old for name in values if (old := getattr(project, name)) != values[name]}
         for name, old in before.items():
             setattr(project, name, values[name])

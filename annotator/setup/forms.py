@@ -8,6 +8,7 @@ from django.conf import settings
 
 from annotator.core.pages.merging import MergingForm
 from annotator.learning.reading.presets import preset_options
+from annotator.projects.creating import memory_notice
 from annotator.projects.forms import Line, SchemeForm
 from annotator.projects.models import Consensus, Project, Question, Role
 from annotator.setup.choice_forms import GateField
@@ -152,6 +153,8 @@ class SettingsForm(MergingForm, SchemeForm):
             presets.help_text = (
                 "This server's operator has named one entailment model for all three."
             )
+        elif notice := memory_notice(project):
+            presets.help_text = f"{notice} {presets.help_text}"
         if project.posts.exists():
             self.fields["test_share"].disabled = True
             self.fields["test_share"].help_text = "Fixed, since test posts are chosen at import."

@@ -27,6 +27,7 @@ urlpatterns = [
     path("settings/", settings.settings, name="settings"),
     path("settings/min-posts/", settings.min_posts, name="min_posts"),
     path("settings/language/", settings.language, name="language"),
+    path("settings/default-models/", settings.default_models, name="default_models"),
     path("settings/questions/", scheme.questions, name="questions"),
     path("settings/questions/<int:question_id>/", scheme.question, name="question"),
     path("settings/choices/new/", choices.choice, name="new_choice"),

@@ -10,12 +10,9 @@ from typing import Any
 
 import torch
 import transformers
-from huggingface_hub import model_info
 
-from ml.readers import REVISIONS
-from ml.readers.outputs import EncoderUnavailable
+from ml.readers.downloads import explaining_failure, on_the_hub, reach_hub
 
-HUB_TIMEOUT = 10  # seconds
 # Tokens in one batch, padding included. A processor is fastest while a batch fits its cache.
 BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 32768}
 # In characters. The tokeniser holds all of a text in memory before it truncates.
@@ -62,22 +59,14 @@ def load_classifier(name: str) -> Transformer:
 
 def _find(name: str, classifier: bool) -> Transformer:
     """A download shows its progress."""
-    try:
+    with explaining_failure(name):
         if Path(name).is_dir():
             return _read(name, classifier, local_files_only=True)
-        repository, _, revision = name.partition("@")
-        pinned = revision or REVISIONS.get(repository, "main")
+        repository, revision = on_the_hub(name)
         with suppress(OSError):  # it is not in the cache, or only in part
-            return _read(repository, classifier, revision=pinned, local_files_only=True)
-        # One question with a time limit: a download would retry every file for minutes.
-        model_info(repository, revision=pinned, timeout=HUB_TIMEOUT)
-        return _read(repository, classifier, revision=pinned)
-    except Exception as error:  # the hub, its HTTP client and each file format raise their own
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise EncoderUnavailable(
-            f"The model {name} could not be loaded ({cause}). Check its name and the connection "
-            "to the model hub, or name a folder that holds the model."
-        ) from error
+            return _read(repository, classifier, revision=revision, local_files_only=True)
+        reach_hub(repository, revision)
+        return _read(repository, classifier, revision=revision)
 
 
 def _read(name: str, classifier: bool, **source: Any) -> Transformer:

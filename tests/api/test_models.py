@@ -5,7 +5,7 @@ from tests.factories import add_posts, debate_texts, make_member, make_project
 
 def test_the_models_are_listed_with_their_times_and_can_be_changed(db, settings, api_of):
     settings.IS_SENTENCE_ENCODER_SET = settings.IS_ENTAILMENT_MODEL_SET = False
-    project = make_project(topics=None)
+    project = make_project(topics=None, models="balanced")
     add_posts(project, debate_texts(10))
     note_pace(project, 60)
     api = api_of(make_member(project, "owner", Role.ADMIN))

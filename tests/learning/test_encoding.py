@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotator.core.jobs.inline import finish_jobs
+from annotator.core.jobs.kinds import KINDS
 from annotator.core.jobs.models import BULK, UNFINISHED, Status, Worker
 from annotator.core.jobs.running import run_job
 from annotator.core.jobs.sending import enqueue
@@ -20,6 +21,7 @@ from annotator.learning.reading.status import encoding_status
 from annotator.learning.runs import examples
 from annotator.learning.runs.requesting import request_run
 from annotator.projects.models import Project
+from ml.readers import downloads
 from ml.readers.inference import Inference
 from ml.runs import trials
 from tests.factories import add_labels, add_posts, make_project
@@ -195,6 +197,52 @@ def test_the_page_says_what_is_missing_and_the_worker_leaves_it_a_while(
     assert f"The model {tmp_path} could not be loaded" in page
     client_of(owner).post(reverse("learning:resume_encoding", args=[project.slug]))
     assert encoding_jobs(project).get().status == Status.WAITING
+
+
+def test_a_download_is_a_long_job_whose_progress_shows_and_reading_follows(
+    project, owner, client_of, monkeypatch
+):
+    panel, pages = reverse("learning:encoding", args=[project.slug]), []
+
+    def download(name, report):
+        report(120 * 10**6, 870 * 10**6)
+        look(project)
+        pages.append(client_of(owner).get(panel).text)
+
+    # It stays missing, as for a worker with another disk than the one that downloaded it.
+    monkeypatch.setattr(downloads, "needs_download", lambda name: True)
+    monkeypatch.setattr(downloads, "download", download)
+    add_posts(project, texts(2))
+    look(project)
+    run_job(encoding_jobs(project).get().pk)
+    job = encoding_jobs(project).get(status=Status.WAITING)
+    assert KINDS[job.kind].is_long(job)
+    run_job(job.pk)
+    assert not encoding_jobs(project).filter(status__in=UNFINISHED).exists()
+    settle(project)
+    [page] = pages
+    assert "120 of 870&nbsp;MB" in page
+    assert encoding_status(project).whole.read == 2
+
+
+def test_an_admin_sees_how_long_every_post_takes_and_has_them_read(
+    project, owner, client_of, monkeypatch
+):
+    for name in ("HEAD", "TEST_SAMPLE", "TAUGHT_ON", "MOST_TAUGHT", "READ_ALL_SECONDS"):
+        monkeypatch.setattr(encoding_order, name, 0)
+    Project.objects.update(retrain_every=0)
+    add_posts(project, texts(3))
+    settle(project)
+    Schedule.objects.update(seconds_a_post=200)
+    client = client_of(owner)
+    page = client.get(reverse("learning:encoding", args=[project.slug])).text
+    assert "the other 3 posts too would take about 10 minutes" in page
+    address = reverse("learning:read_every_post", args=[project.slug])
+    assert "Read only those" in client.post(address, follow=True).text
+    assert "Read every post" in client.post(address, {"stop": ""}, follow=True).text
+    client.post(address)
+    settle(project)
+    assert encoding_status(project).whole.read == 3
 
 
 @pytest.mark.slow

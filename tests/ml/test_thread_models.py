@@ -156,8 +156,8 @@ def test_another_language_gets_characters_and_a_note_on_what_is_english(context)
     report = train(german, [example(n) for n in range(10)]).report
     assert "characters" in report.groups["stance"].choice.entrants
     assert sum("sentiment lexicon, cue words" in note for note in report.notes) == 1
-    assert pick_encoders("balanced", "de").entailment == MULTILINGUAL_ENTAILMENT_MODEL
-    assert pick_encoders("balanced", "en").entailment == ENTAILMENT_MODEL
+    assert pick_encoders("balanced", "de", False).entailment == MULTILINGUAL_ENTAILMENT_MODEL
+    assert pick_encoders("balanced", "en", False).entailment == ENTAILMENT_MODEL
 
 
 def test_the_lexicon_and_the_cue_words_are_not_applied_to_another_language():

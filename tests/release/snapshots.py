@@ -120,6 +120,7 @@ def upgrade():
     """Migrate a loaded dump and print what it holds, and what its stored model says now."""
     migrate()
     project = Project.objects.get(slug=SLUG)
+    assert not project.reads_in_eight_bits, "its stored outputs would go unused"
     found = _everything(project)
     PredictedPost.objects.update(signature="")
     finish_predictions(project)

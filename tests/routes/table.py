@@ -61,6 +61,7 @@ GROUPS = {
         learning:retrain learning:cancel learning:restore learning:analyse
         learning:remove_outside learning:stop_language_model
         api:remove_outside api:preview_llm api:stop_llm
+        learning:read_every_post setup:default_models
         learning:pause_encoding learning:resume_encoding results:oversample api:oversample
         results:ask_again
         files:stop files:discard api:projects api:cancel_run api:restore_run api:predict

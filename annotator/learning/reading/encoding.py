@@ -15,25 +15,30 @@ from annotator.core.jobs.sending import cancel, enqueue
 from annotator.learning.models import EncodedPost, Schedule
 from annotator.learning.predictions.refreshing import prediction_jobs, request_predictions
 from annotator.learning.predictions.staleness import live_run, outdate, stale_rows
+from annotator.learning.reading.downloading import download_encoder, download_jobs, request_download
 from annotator.learning.reading.order import Backlog
 from annotator.learning.reading.pace import note_pace
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
+from ml.readers.outputs import EncoderUnavailable
+from ml.refusal import Refusal
 
 CHUNK_SECONDS = 8
+STEP_SECONDS = 4  # of posts in one call, so that batches are full and of like lengths
 SMALLEST_CHUNK = 8  # posts
-LARGEST_CHUNK = 500
+LARGEST_CHUNK = 4096
+LOOKED_AT_ONCE = 500
 RETRY_AFTER = timedelta(minutes=10)
 # Newly read posts are predicted again together, since the dashboards then sum up the whole corpus.
 PREDICT_EVERY = timedelta(minutes=1)
 
 
 def encoding_jobs(project: Project) -> QuerySet[Job]:
-    return project.jobs.filter(kind=encode_posts.name)
+    return project.jobs.filter(kind__in=[encode_posts.name, download_encoder.name])
 
 
 def failed_job(project: Project) -> Job | None:
-    """The last chunk to end, if it failed."""
+    """The last chunk or download to end, if it failed."""
     ended = encoding_jobs(project).filter(status__in=[Status.DONE, Status.FAILED])
     job = ended.order_by("finished_at").last()
     return job if job and job.status == Status.FAILED else None
@@ -54,6 +59,18 @@ def resume_encoding(project: Project, actor: Annotator | None = None) -> None:
     request_chunks(project)
 
 
+@transaction.atomic
+def read_every_post(admin: Annotator, wanted: bool) -> None:
+    """However long that takes, or else only as many as the estimates and the fast model need."""
+    project = admin.project
+    project.reads_every_post = wanted
+    project.save(update_fields=["reads_every_post"])
+    Schedule.note(project, needs_reading=True)
+    summary = "Asked for every post to be read" if wanted else "Left the rest to the fast model"
+    log_action(project, admin, "read_every_post", summary)
+    request_chunks(project)
+
+
 def _set_paused(project: Project, paused: bool) -> None:
     project.encoding_paused = paused
     project.save(update_fields=["encoding_paused"])
@@ -63,6 +80,8 @@ def can_read(project: Project, ending: int = 0) -> bool:
     """Whether a worker lacks a chunk, not counting the job that is `ending`, and may have one."""
     failed = failed_job(project)
     if failed and failed.finished_at and failed.finished_at > timezone.now() - RETRY_AFTER:
+        return False
+    if download_jobs(project).filter(status__in=UNFINISHED).exists():
         return False
     is_free = _unfinished(project, ending).count() < max(live_workers(BULK), 1)
     return is_free and not project.encoding_paused and not _a_project_is_opening()
@@ -85,12 +104,13 @@ def request_chunks(project: Project, size: int = SMALLEST_CHUNK, ending: int = 0
 
 
 def _unfinished(project: Project, ending: int) -> QuerySet[Job]:
-    return encoding_jobs(project).filter(status__in=UNFINISHED).exclude(pk=ending)
+    return project.jobs.filter(kind=encode_posts.name, status__in=UNFINISHED).exclude(pk=ending)
 
 
 def _a_project_is_opening() -> bool:
     """Someone is watching its progress bar, so its import and parsing get the workers."""
-    jobs = Job.objects.filter(queue=BULK, status__in=UNFINISHED).exclude(kind=encode_posts.name)
+    jobs = Job.objects.filter(queue=BULK, status__in=UNFINISHED)
+    jobs = jobs.exclude(kind__in=[encode_posts.name, download_encoder.name])
     return jobs.exclude(project__queue__is_open=True).exists()
 
 
@@ -108,28 +128,37 @@ def encode_posts(progress: Progress, post_ids: list[int]) -> None:
         return
     chunk = Chunk(backlog, post_ids)
     unread = chunk.unread()
-    _mark_read(backlog, [pk for pk in post_ids if pk not in {it.id for it in unread}], started)
-    size = LARGEST_CHUNK  # most posts need only a look after an import, or a merge of topics
+    _mark_read(backlog, list({*post_ids} - {it.id for it in unread}), started)
+    size = LOOKED_AT_ONCE  # most posts need only a look after an import, or a merge of topics
     if unread:
-        progress.report("Loading the encoder. The first time, it is downloaded")
-        chunk.load_encoders(unread)
-        began, done = time.monotonic(), 0
-        for step in batches(unread, SMALLEST_CHUNK):
+        try:
+            if request_download(project, chunk.encoder_names(unread)):
+                return  # the schedule asks again once it has ended
+            progress.report("Loading the encoder")
+            chunk.load_encoders(unread)
+        except EncoderUnavailable as cause:
+            raise Refusal(str(cause)) from None
+        began, done, step = time.monotonic(), 0, SMALLEST_CHUNK
+        while posts := unread[done : done + step]:
             progress.report("Encoding posts")
-            chunk.encode(step)
-            _outdate_predictions(project, [post.id for post in step])
-            _mark_read(backlog, [post.id for post in step], started)
-            done += len(step)
-            if time.monotonic() - began > CHUNK_SECONDS:
+            chunk.encode(posts)
+            _outdate_predictions(project, [post.id for post in posts])
+            _mark_read(backlog, [post.id for post in posts], started)
+            done += len(posts)
+            if (spent := time.monotonic() - began) > CHUNK_SECONDS:
                 break
-        pace = note_pace(project, (time.monotonic() - began) / done)
-        size = min(max(round(CHUNK_SECONDS / pace), SMALLEST_CHUNK), LARGEST_CHUNK)
+            step = _posts_in(STEP_SECONDS, spent / done)
+        size = _posts_in(CHUNK_SECONDS, note_pace(project, (time.monotonic() - began) / done))
     progress.confirm()
     encoding_jobs(project).exclude(status__in=UNFINISHED).delete()
     project.refresh_from_db()
     request_chunks(project, size, ending=progress.job.pk)
     following = encoding_jobs(project).filter(status=Status.WAITING)
     _predict_read_posts(project, is_last=not following.exists())
+
+
+def _posts_in(seconds: float, pace: float) -> int:
+    return min(max(round(seconds / pace), SMALLEST_CHUNK), LARGEST_CHUNK)
 
 
 def _mark_read(backlog: Backlog, post_ids: list[int], checked_at: datetime) -> None:

@@ -111,7 +111,7 @@ class Backlog:
         """How many of its `total` posts are to be read."""
         labelled = self._annotations.values("post").distinct().count()
         planned = labelled + TEST_SAMPLE + MOST_TAUGHT + round(DOUBTED_SHARE * total)
-        if planned >= total or not self.slow_groups:
+        if planned >= total or self.project.reads_every_post or not self.slow_groups:
             return total
         pace = seconds_a_post(self.project)
         return total if pace and (total - planned) * pace <= READ_ALL_SECONDS else planned

@@ -5,7 +5,7 @@ from django.conf import settings
 from annotator.learning.context import model_settings
 from annotator.learning.models import Schedule
 from annotator.projects.models import Project
-from ml.readers.measurements import MEASUREMENTS
+from ml.readers.measurements import measurement
 
 
 def seconds_a_post(project: Project) -> float | None:
@@ -17,7 +17,7 @@ def seconds_a_post(project: Project) -> float | None:
 def note_pace(project: Project, seconds: float) -> float:
     """A moving average, since the lengths of a few posts say little about the rest.
 
-    It is stored as the default model's, so that it still holds after a change of models.
+    It is stored as a model's whose `cost` is 1, so that it still holds after a change of models.
     """
     pace = 0.8 * (seconds_a_post(project) or seconds) + 0.2 * seconds
     Schedule.note(project, seconds_a_post=pace / _cost(project))
@@ -31,5 +31,5 @@ def roughly(seconds: float) -> str:
 
 
 def _cost(project: Project) -> float:
-    measured = MEASUREMENTS.get(model_settings(project)["entailment_model"])
+    measured = measurement(model_settings(project)["entailment_model"])
     return measured.cost if measured and not settings.IS_ENTAILMENT_MODEL_SET else 1

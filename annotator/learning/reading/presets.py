@@ -3,13 +3,15 @@
 from copy import copy
 from dataclasses import dataclass
 
+from django.conf import settings
+
 from annotator.core.jobs.models import BULK, live_workers
 from annotator.learning.context import model_settings
 from annotator.learning.reading.order import Backlog
 from annotator.learning.reading.pace import roughly, seconds_a_post
 from annotator.projects.models import Project
-from ml.readers.measurements import MEASUREMENTS
-from ml.readers.presets import PRESETS
+from ml.readers.measurements import measurement
+from ml.readers.presets import PRESETS, default_preset
 
 
 @dataclass(frozen=True)
@@ -30,14 +32,21 @@ class PresetOption:
 
 
 def preset_options(project: Project) -> list[PresetOption]:
-    total, workers = project.posts.count(), max(live_workers(BULK), 1)
+    return [_option(project, name, name != project.model_preset) for name in PRESETS]
 
-    def option(name: str) -> PresetOption:
-        changed = copy(project)
-        changed.model_preset = name
-        model, pace = model_settings(changed)["entailment_model"], seconds_a_post(changed)
-        measured, posts = MEASUREMENTS.get(model), Backlog(changed).planned(total)
-        seconds = posts * pace / workers if pace else None
-        return PresetOption(name, model, measured.macro_f1 if measured else None, posts, seconds)
 
-    return [option(name) for name in PRESETS]
+def offered_models(project: Project) -> PresetOption | None:
+    """What a new project gets, for one that still has the models of an earlier release."""
+    if project.reads_in_eight_bits or settings.IS_ENTAILMENT_MODEL_SET:
+        return None
+    return _option(project, default_preset(), is_change=True)
+
+
+def _option(project: Project, name: str, is_change: bool) -> PresetOption:
+    changed = copy(project)
+    changed.model_preset = name
+    changed.reads_in_eight_bits |= is_change
+    model, pace = model_settings(changed)["entailment_model"], seconds_a_post(changed)
+    measured, posts = measurement(model), Backlog(changed).planned(project.posts.count())
+    seconds = posts * pace / max(live_workers(BULK), 1) if pace else None
+    return PresetOption(name, model, measured.macro_f1 if measured else None, posts, seconds)

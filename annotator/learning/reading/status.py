@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from annotator.core.jobs.models import BULK, Status, live_workers
+from annotator.core.jobs.models import BULK, UNFINISHED, Job, Status, live_workers
+from annotator.learning.reading.downloading import download_jobs
 from annotator.learning.reading.encoding import encoding_jobs, failed_job
 from annotator.learning.reading.order import Backlog
 from annotator.learning.reading.pace import roughly, seconds_a_post
@@ -29,6 +30,8 @@ class EncodingStatus:
     time_left: str  # empty until the pace is known
     fault: str
     skipped: int  # the posts of a large corpus that are left to the fast model
+    skipped_time: str  # how long those would take; empty until the pace is known
+    download: Job | None  # of an encoder, while it lasts
 
 
 def encoding_status(project: Project) -> EncodingStatus:
@@ -45,7 +48,7 @@ def encoding_status(project: Project) -> EncodingStatus:
     whole = replace(corpus, posts=max(backlog.planned(corpus.posts), needed))
     workers, failed = live_workers(BULK), failed_job(project)
     running = encoding_jobs(project).filter(status=Status.RUNNING).first()
-    pace = seconds_a_post(project)
+    pace, skipped = seconds_a_post(project), corpus.posts - whole.posts
     return EncodingStatus(
         whole,
         [count for count in first if count.posts and backlog.slow_groups],
@@ -53,5 +56,7 @@ def encoding_status(project: Project) -> EncodingStatus:
         running.stage if running else "",
         roughly(whole.left * pace / max(workers, 1)) if pace else "",
         failed.cause if failed else "",
-        corpus.posts - whole.posts,
+        skipped,
+        roughly(skipped * pace / max(workers, 1)) if pace else "",
+        download_jobs(project).filter(status__in=UNFINISHED).first(),
     )

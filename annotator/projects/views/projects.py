@@ -1,3 +1,4 @@
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.db.models import Max, OuterRef, Q, Subquery
@@ -7,7 +8,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from annotator.core.pages.paging import page_of
 from annotator.projects.access import may_create_projects, user_of, visible_projects
-from annotator.projects.creating import create_project, free_slug
+from annotator.projects.creating import create_project, free_slug, memory_notice
 from annotator.projects.forms import NewProjectForm, SchemeFileForm, refusals_on
 from ml.scheme_file import check_scheme, read_scheme
 
@@ -43,5 +44,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
                     read_scheme(upload.content()) if from_file else check_scheme(form.scheme_data())
                 )
                 project = create_project(free_slug(scheme.title), scheme, user)
+                if notice := memory_notice(project):
+                    messages.warning(request, notice)
                 return redirect("files:files", project.slug)
     return render(request, "projects/new.html", {"form": form, "upload": upload})

@@ -14,6 +14,7 @@ from annotator.setup.configuration import change_settings, set_guidelines
 from annotator.setup.deletion import count_contents, delete_project
 from annotator.setup.forms import GuidelinesForm, MinPostsForm, SettingsForm
 from annotator.setup.views.editing import editing
+from ml.readers.presets import default_preset
 from ml.refusal import Refusal
 
 
@@ -45,6 +46,14 @@ def language(request: HttpRequest, member: Annotator) -> HttpResponse:
     change_settings(member, language=request.POST.get("language", ""))
     message = f"The project's language is now {member.project.language_name}."
     return done(request, "setup:overview", message)
+
+
+@requires(Role.ADMIN)
+@require_POST
+def default_models(request: HttpRequest, member: Annotator) -> HttpResponse:
+    change_settings(member, model_preset=default_preset(), reads_in_eight_bits=True)
+    message = "The posts will be read again. The current model answers until the new one is ready."
+    return done(request, "learning:scores", message)
 
 
 @requires(Role.ADMIN)

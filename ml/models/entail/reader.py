@@ -24,9 +24,10 @@ class Reader:
 
     def encode(self, pairs: Sequence[TextPair]) -> None:
         """The model loads only if an output is missing, or raises `EncoderUnavailable`."""
-        found = self.stored(pairs)
+        keys = {pair: self.key(pair) for pair in pairs}
+        found = self.encoders.store.get(list(keys.values()))
         missing: dict[str, list[TextPair]] = {}
-        for pair in dict.fromkeys(pair for pair in pairs if pair not in found):
+        for pair in (pair for pair, key in keys.items() if key not in found):
             missing.setdefault(pair.text, []).append(pair)
         if not missing:
             return
@@ -36,4 +37,4 @@ class Reader:
         for start in range(0, len(texts), model.texts_at_once):
             chunk = texts[start : start + model.texts_at_once]
             outputs = model.read([pair for text in chunk for pair in missing[text]])
-            self.encoders.store.put({self.key(pair): row for pair, row in outputs.items()})
+            self.encoders.store.put({keys[pair]: row for pair, row in outputs.items()})

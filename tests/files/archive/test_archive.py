@@ -32,6 +32,8 @@ LEFT_OUT = {
     "api": "tokens are secrets",
     "projects.Invite": "links are secrets",
     "projects.Annotator.user": "accounts belong to the server; the manifest has their names",
+    "projects.Project.reads_in_eight_bits": "it is for stored outputs, which an archive lacks",
+    "projects.Project.reads_every_post": "on another machine, an admin must see the time again",
     "jobs": "work belongs to the server",
     "pages": "receipts of forms belong to the server",
     "training": "runs and predictions are made again from the labels",

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotator.projects.commands import StanceloopCommand, existing_file
-from annotator.projects.creating import create_project
+from annotator.projects.creating import create_project, memory_notice
 from ml.scheme_file import read_scheme
 
 
@@ -16,3 +16,5 @@ class Command(StanceloopCommand):
     def handle(self, slug: str, scheme: str, **options: Any) -> None:
         project = create_project(slug, read_scheme(existing_file(scheme).read_bytes()))
         self.stdout.write(f"Created “{project.title}” as {project.slug}.")
+        if notice := memory_notice(project):
+            self.stdout.write(notice)
