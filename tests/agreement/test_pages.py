@@ -84,6 +84,7 @@ def test_query_counts_do_not_grow(project, owner, posts, client_of):
     addresses.append(address(project, "adjudicate", posts[0].pk))
 
     def count_queries():
+        owner.assignments.all().delete()  # so that each is a first look at the post's answers
         with CaptureQueriesContext(connection) as queries:
             assert {client.get(each).status_code for each in addresses} == {200}
         return len(queries)
