@@ -2,7 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("projects", "0009_pinned_topics")]
+    dependencies = [("projects", "0010_scores")]
 
     operations = [
         # The projects that exist go on using the outputs that they have stored.
