@@ -5,6 +5,7 @@ The table has no annotator's own answers and no model, only what the estimator w
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
@@ -66,6 +67,10 @@ class Published(Study):
 
     def is_asked(self, key: str) -> np.ndarray:
         return self.posts.holds(self.evidence(key).rows)
+
+    @cached_property
+    def sizes(self) -> np.ndarray | None:
+        return _numbers(self.table, ["size"])[:, 0] if "size" in self.table else None
 
     def gather(self, key: str) -> Evidence:
         question, table = self.codebook.describe(key), self.table

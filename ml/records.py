@@ -7,15 +7,16 @@ NO_VALUE = -1
 # A rater is an annotator, by id, or one of these: all who adjudicate, or import, count as one.
 ADJUDICATOR, IMPORTED = -1, -2
 # Why a post came to be labelled.
-REASONS = TEST, RANDOM, COVERAGE, UNCERTAIN, PICKED, FILE = (
+REASONS = TEST, RANDOM, COVERAGE, UNCERTAIN, PICKED, FILE, AIMED = (
     "test",
     "random",
     "coverage",
     "uncertain",
     "picked",
     "file",
+    "aimed",  # by lot, with a chance that follows the study's focus
 )
-DRAWN = (TEST, RANDOM)
+DRAWN = (TEST, RANDOM, AIMED)
 # Why one person was asked. A post's first answers are by the lot, or on a post that was chosen.
 PURPOSES = IN_FILE, LOT, CHOSEN, SECOND_OPINION, TIE_BREAK, DECISION, DOUBT = (
     "file",

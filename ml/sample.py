@@ -28,6 +28,21 @@ def are_blanks_drawn(answered: int, listed: int, is_corpus: bool) -> bool:
 
 
 @dataclass(frozen=True)
+class Aim:
+    """Unequal chances in the training lane, with a row for each text that was there at the time."""
+
+    lots: np.ndarray  # in order
+    floors: np.ndarray  # the chance that earlier aims gave it
+    sizes: np.ndarray  # the queue follows lot / size; all are 0 while the chances are equal
+
+    def on(self, lots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The floors and the sizes of these texts. One that came later has neither."""
+        rows = np.searchsorted(self.lots, lots).clip(max=len(self.lots) - 1)
+        is_known = self.lots[rows] == lots
+        return self.floors[rows] * is_known, self.sizes[rows] * is_known
+
+
+@dataclass(frozen=True)
 class Drawn:
     """One question's sample, with a flag or a number for each post."""
 
@@ -38,6 +53,7 @@ class Drawn:
     is_done: np.ndarray  # where a post may lack the question: it has answered all that it has
     # For each text, the chance that the lot gave it as a training text, and as a test text.
     by_lane: np.ndarray
+    aimed: np.ndarray  # what the aims gave it as a training text
 
     @property
     def is_drawn(self) -> np.ndarray:
@@ -102,6 +118,12 @@ class Sample:
     # By import: the posts of a stated random sample, those that it left blank too.
     random_files: Mapping[int, np.ndarray]
     read_topic_work: Callable[[], TopicWork]
+    aim: Aim | None = None
+
+    def aimed_so_far(self, answered: np.ndarray) -> np.ndarray:
+        """For each text, the chance that the aims have given it in the training lane."""
+        nothing = np.zeros_like(answered)
+        return self._draw(answered, nothing, nothing).aimed
 
     def of_question(self, labels: Sequence[Labels]) -> Drawn:
         """`labels` are its own and its gates': behind a shut gate, a post rightly has none."""
@@ -141,13 +163,17 @@ class Sample:
         strata = of_batch[batches]
         own = strata[posts.originals]
         by_lane = self._reached(reach[own].T, lots, 2 * own + lanes, progress)
+        aimed = self._aimed(lots, 2 * own + lanes, progress)
+        by_lane[0] = np.maximum(by_lane[0], aimed)
         is_drawn = lots < np.choose(lanes, by_lane)
         if posts.has_split and not self.handed_out.any():
             # A file that labels just one part of its own split chose those posts.
             unreached = ~np.isin(strata, strata[is_drawn[posts.texts] | stated])
             is_drawn &= ~np.isin(posts.sources[posts.originals], posts.sources[unreached])
         by_lane *= np.bincount(own, is_drawn)[own] > 0
-        return Drawn(posts, is_drawn[posts.texts], stated, strata, np.zeros_like(stated), by_lane)
+        return Drawn(
+            posts, is_drawn[posts.texts], stated, strata, np.zeros_like(stated), by_lane, aimed
+        )
 
     def _reached(
         self, plain: np.ndarray, lots: np.ndarray, orders: np.ndarray, progress: Progress
@@ -164,6 +190,14 @@ class Sample:
         is_heavy = (copies * own >= 1) & (2 * np.choose(lanes, sized) < own) & (copies > 1)
         is_known = progress.answered | progress.handed_out
         return np.where(is_heavy, is_known, np.clip(copies * sized * BELOW, plain, 1))
+
+    def _aimed(self, lots: np.ndarray, orders: np.ndarray, progress: Progress) -> np.ndarray:
+        if self.aim is None:
+            return np.zeros(len(lots))
+        floors, sizes = self.aim.on(lots)
+        keys = np.divide(lots, sizes, np.full(len(lots), np.inf), where=sizes > 0)
+        reach = progress.reach(keys, orders, orders.max() + 1)[orders - orders % 2]
+        return np.clip(sizes * np.minimum(reach, 1e9) * BELOW, floors, 1)
 
     @cached_property
     def _batches(self) -> tuple[list[list[int]], np.ndarray]:

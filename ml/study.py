@@ -50,6 +50,15 @@ class Study:
         return self.read_sample()
 
     @cached_property
+    def sizes(self) -> np.ndarray | None:
+        """If the queue is aimed: how fast each post's chance grows, over both lanes."""
+        posts, aim = self.posts, self.sample.aim
+        if aim is None or not (aimed := aim.on(posts.lots[posts.originals])[1]).any():
+            return None
+        aimed = np.where(aimed > 0, aimed * len(posts) / aimed.sum(), posts.copies)
+        return (aimed + posts.is_test.mean() * (posts.copies - aimed))[posts.texts]
+
+    @cached_property
     def topics(self) -> list[str]:
         """Those that have a prediction or an answer."""
         return list(self.read_topics())

@@ -6,7 +6,6 @@ from annotator.core.batches import batches
 from annotator.labelling.queue import locked_queue
 from annotator.labelling.selection import FRESH, UNRANKED
 from annotator.projects.models import Project
-from ml.records import DRAWN
 
 
 def count_copies(project: Project) -> None:
@@ -24,5 +23,7 @@ def count_copies(project: Project) -> None:
             rows = project.queue_rows.filter(group__in=batch)
             place = (F("priority") - UNRANKED) * F("copies") / count
             with locked_queue(project):
-                rows.filter(lane__in=FRESH, reason__in=DRAWN).update(priority=UNRANKED + place)
+                rows.filter(lane__in=FRESH, priority__gte=UNRANKED).update(
+                    priority=UNRANKED + place
+                )
                 rows.update(copies=count)

@@ -16,6 +16,7 @@ class Reason(models.TextChoices):
 
     TEST = records.TEST, "Next test post in the random order"
     RANDOM = records.RANDOM, "Drawn at random"
+    AIMED = records.AIMED, "Drawn at random, by its worth to the focus"
     COVERAGE = records.COVERAGE, "Chosen to cover the key topics"
     UNCERTAIN = records.UNCERTAIN, "Chosen by the model"
     PICKED = records.PICKED, "Picked by a person"
@@ -157,6 +158,13 @@ class QueueRow(models.Model):
             models.Index(fields=["project", "group"]),
             models.Index(fields=["project", "lane", "missing"]),
         ]
+
+
+class AimPart(models.Model):
+    """Some texts' rows of the project's `ml.sample.Aim`. Each new aim replaces all parts."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="aim_parts")
+    content = models.TextField()  # `sampling.AIMED_TEXT` records in Base64, as an archive needs
 
 
 class Assignment(Conditions):

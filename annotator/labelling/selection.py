@@ -30,7 +30,6 @@ COVERAGE_POOL = 1000
 COVERAGE_POSTS = 50
 # As many posts as a conversion rule needs.
 POSTS_PER_TOPIC = 3
-MOST_FAVOURS = 30  # the bits of `QueueRow.stratum`
 
 
 def admit_posts(project: Project, posts: Collection[Post]) -> None:
@@ -113,6 +112,8 @@ def follow_selection(project: Project) -> None:
     """Drop any ranks that the project's way of choosing posts has no use for."""
     if project.selection == Selection.RANDOM:
         reset_priorities(project)
+    else:
+        drop_aim(project)
 
 
 def cover_key_topics(project: Project) -> None:
@@ -154,25 +155,19 @@ def set_priorities(project: Project, priorities: Mapping[int, float], reason: st
 
 
 def reset_priorities(project: Project) -> None:
-    """Put the posts that nobody has started back in the random order."""
+    """Put the waiting posts that a model had chosen back in the random order."""
     draw = _place_by_lot()
     with locked_queue(project):
-        ranked = project.queue_rows.filter(lane=Lane.TRAINING).exclude(reason=Reason.RANDOM)
+        ranked = project.queue_rows.filter(lane=Lane.TRAINING).exclude(reason__in=DRAWN)
         ranked.update(priority=draw + UNRANKED, reason=Reason.RANDOM)
 
 
-def favour_posts(project: Project, post_ids: Collection[int], factor: float, number: int) -> None:
-    """Have the lot reach these posts `factor` times as fast, in place of any favoured before.
-
-    They are marked with the bit `number`, so that estimates can weigh them back. Test posts keep
-    their order, since they must stay a plain random sample for the scores.
-    """
-    draw = _place_by_lot()
-    waiting = project.queue_rows.filter(lane=Lane.TRAINING, reason=Reason.RANDOM)
+def drop_aim(project: Project) -> None:
+    """Put the posts that an aim had ranked back in the random order."""
+    ranked = project.queue_rows.filter(lane=Lane.TRAINING, slots__gt=0, priority__lt=UNRANKED)
     with locked_queue(project):
-        waiting.filter(stratum__gt=0).update(priority=UNRANKED + draw)
-        waiting.filter(post__in=post_ids).update(priority=UNRANKED + draw / factor)
-        project.queue_rows.filter(post__in=post_ids).update(stratum=F("stratum").bitor(1 << number))
+        aimed = ranked.filter(reason=Reason.AIMED)
+        aimed.update(priority=UNRANKED + _place_by_lot(), reason=Reason.RANDOM)
 
 
 def _place_by_lot() -> Combinable:

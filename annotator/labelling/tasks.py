@@ -25,7 +25,7 @@ from annotator.corpus.topics import (
 from annotator.labelling.copies import count_copies
 from annotator.labelling.models import Annotation, Lane, Origin, QueueRow
 from annotator.labelling.queue import locked_queue, refresh_posts
-from annotator.labelling.selection import admit_posts, count_fresh, cover_key_topics
+from annotator.labelling.selection import admit_posts, count_fresh, cover_key_topics, drop_aim
 from annotator.projects.models import Project
 from ml.text.batching import sized_batches
 
@@ -80,6 +80,8 @@ def plan_parsing(progress: Progress) -> None:
     identify_languages(project)
     posts = _unparsed(project).order_by("draw").values_list("id", Length("text"))
     lengths = {pk: length for pk, length in posts if pk not in planned}
+    if lengths:
+        drop_aim(project)  # which knows nothing of the new posts, and would keep them waiting
     chunks = sized_batches(lengths, PARSE_CHUNK, BATCH_CHARACTERS, lengths.__getitem__)
     enqueue_many(parse_posts, project, [{"post_ids": chunk} for chunk in chunks])
     enqueue(refresh_rows, project, key="refresh_labelled")

@@ -4,15 +4,21 @@ import numpy as np
 from pydantic import Field
 
 from annotator.core.requests import StrictRequest, Text
-from annotator.labelling.selection import MOST_FAVOURS, favour_posts
+from annotator.labelling.favours import (
+    ACTION,
+    MOST_FAVOURS,
+    count_favours,
+    current_favour,
+    mark_favoured,
+)
+from annotator.learning.aiming import aim_queue
 from annotator.projects.log import log_action
-from annotator.projects.models import Action, Annotator, Project, Selection
+from annotator.projects.models import Annotator, Project, Selection
 from annotator.results.study import load_study
 from ml.analyses.comparisons import find_groups
 from ml.refusal import Refusal
 from ml.requests import Cutting
 
-ACTION = "oversample"
 USUAL_FACTOR, LARGEST_FACTOR = 4.0, 20.0
 
 
@@ -35,19 +41,17 @@ def oversample(project: Project, admin: Annotator | None, request: OversampleReq
     if (factor := request.factor) > 1:
         ids, name = _favoured(project, request)
         summary = f"Gave {name} {factor:g} times the chance of the others"
-    earlier = project.actions.filter(kind=ACTION)
-    if summary == getattr(earlier.last(), "summary", "") and request.by:
-        return summary
-    if (number := earlier.filter(details__is_on=True).count()) >= MOST_FAVOURS and factor > 1:
-        raise Refusal(f"Each choice makes the sample's strata smaller, so {number} are the most.")
-    log_action(project, admin, ACTION, summary, is_on=factor > 1)
-    favour_posts(project, ids.tolist(), factor, number)
+    favour, is_on = current_favour(project), factor > 1
+    if not (favour and favour.summary == summary and request.by):
+        if (number := count_favours(project)) >= MOST_FAVOURS and is_on:
+            raise Refusal(
+                f"Each choice makes the sample's strata smaller, so {number} are the most."
+            )
+        log_action(project, admin, ACTION, summary, is_on=is_on, factor=factor)
+    if is_on:
+        mark_favoured(project, ids.tolist())  # again, for the posts that have come since
+    aim_queue(project)
     return summary
-
-
-def current_oversampling(project: Project) -> Action | None:
-    last = project.actions.filter(kind=ACTION).order_by("id").last()
-    return last if last and last.details["is_on"] else None
 
 
 def _favoured(project: Project, request: OversampleRequest) -> tuple[np.ndarray, str]:

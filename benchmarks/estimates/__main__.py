@@ -8,16 +8,17 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from statistics import fmean, median
+from statistics import median
 from typing import Any
 
 from benchmarks.corpora import variant
-from benchmarks.estimates import coverage, worth
+from benchmarks.estimates import coverage, hours, plans
 from benchmarks.estimates.replay import Learner
 from benchmarks.ledger import Ledger
 from benchmarks.tables import Table
 
-CORPORA = ("abortion", "guns", "atheism", "warming")
+CORPORA = ("abortion", "guns", "atheism")
+TIMED = ("march", "guns", "abortion", "moderation", "refugees", "warming")
 FIGURES = ("share", "group", "difference", "category", "number")
 MIN_COVERAGE = 0.93
 PLANS = 30
@@ -27,24 +28,26 @@ class Benchmark:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options, self.lowest = options, 1.0
         self.ledger = Ledger(Path(".bench/estimates.jsonl"), options.again)
-        self.learner = cache(lambda name: Learner(options.folder, name))
+        self.learner = cache(lambda name: Learner(options.folder, name, options.words))
 
     def measured(self, measure: Callable[..., Any], corpus: str, *arguments: object) -> Any:
         seed = self.options.seed
-        key = " ".join(map(str, (measure.__name__, corpus, *arguments, seed))) + variant()
+        words = measure.__module__, corpus, *arguments, seed, self.options.words
+        key = " ".join(map(str, words)) + variant()
         return self.ledger.remember(key, lambda: measure(self.learner(corpus), *arguments, seed))
 
     def coverage(self) -> Table:
-        """The first three corpora take the scenarios in turn."""
-        rows, corpora = [], self.options.corpus[:3]
+        """The corpora take the scenarios in turn."""
+        rows, corpora = [], self.options.corpus or CORPORA
         for number, name in enumerate(coverage.CELLS):
             corpus = corpora[number % len(corpora)]
             for title, found in self.measured(
                 coverage.measure, corpus, name, self.options.draws
             ).items():
                 cells = [self._covered(*found[it]) if it in found else "refused" for it in FIGURES]
-                rows.append([title, corpus, *cells, f"{100 * found['group'][1]:.1f}"])
-        header = ["Cell | Population", "Corpus", *FIGURES, "Group's width"]
+                width = f"{found['share'][1] / found['plain'][1]:.2f}" if "plain" in found else ""
+                rows.append([title, corpus, *cells, width])
+        header = ["Cell | Population", "Corpus", *FIGURES, "Width against a plain sample"]
         return Table("Coverage of 95% intervals, in percent", header, rows)
 
     def _covered(self, covered: float, width: float, intervals: int) -> str:
@@ -53,38 +56,49 @@ class Benchmark:
             intervals < 0.95 * self.options.draws
         )
 
-    def worth(self) -> Table:
-        found = {
-            corpus: [
-                self.measured(worth.worth, corpus, it, self.options.draws) for it in worth.DESIGNS
+    def hours(self) -> Table:
+        """Each ratio is of mean squared errors, for the same time."""
+        rows = []
+        for corpus in self.options.corpus or TIMED:
+            two, auto, aimed, by_group, *bad = found = [
+                self.measured(hours.measure, corpus, it, self.options.draws) for it in hours.DESIGNS
             ]
-            for corpus in self.options.corpus
-        }
-        figures = {name: [*its, its[0] / coverage.LABELS] for name, its in found.items()}
-        figures["mean"] = [fmean(column) for column in zip(*figures.values(), strict=True)]
-        rows = [
-            [name, *(f"{it:.2f}" if it < 10 else f"{it:.0f}" for it in its)]
-            for name, its in figures.items()
-        ]
-        header = ["Corpus", *worth.DESIGNS, "Against no model"]
-        return Table(f"What {coverage.LABELS} labels are worth", header, rows)
+            pairs = [
+                (two, auto, "shares"),
+                (auto, aimed, "shares"),
+                (two, aimed, "shares"),
+                (auto, by_group, "difference"),
+                (auto, aimed, "unrelated"),
+                *((auto, it, "shares") for it in bad),
+            ]
+            ratios = [
+                f"{a[it][0] / b[it][0]:.2f}" if it in a and it in b else "" for a, b, it in pairs
+            ]
+            cells = (it for own in found for it in own.values() if it[2] >= self.options.draws / 2)
+            lowest = min(covered for _, covered, _ in cells)
+            self.lowest = min(self.lowest, lowest)
+            rows.append([corpus, *ratios, f"{100 * lowest:.1f}"])
+        header = ["Corpus", "Overlap", "Chances", "Both", "A difference", "An unrelated question"]
+        header += ["Useless model", "Overconfident model", "Lowest coverage"]
+        return Table(f"What the time of {hours.BUDGET} annotations is worth", header, rows)
 
     def plan(self) -> Table:
         rows = []
-        for corpus in self.options.corpus:
-            found = self.measured(worth.plans, corpus, PLANS)
+        for corpus in self.options.corpus or CORPORA:
+            found = self.measured(plans.plans, corpus, PLANS)
             close = sum(abs(planned - taken) <= taken / 4 for planned, taken in found)
             medians = (f"{median(column):.0f}" for column in zip(*found, strict=True))
             rows.append([corpus, *medians, f"{close} of {len(found)}"])
-        title = f"More posts for ±{worth.MARGIN:.0%}, after {worth.PLANNED_AT} labels"
+        title = f"More posts for ±{plans.MARGIN:.0%}, after {plans.PLANNED_AT} labels"
         return Table(title, ["Corpus", "Median forecast", "Median taken", "Within 25%"], rows)
 
 
 def main() -> None:
-    parts = ["coverage", "worth", "plan"]
+    parts = ["coverage", "hours", "plan"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--corpus", nargs="+", default=CORPORA)
+    parser.add_argument("--corpus", nargs="+")
+    parser.add_argument("--words", action="store_true", help="a model that needs no encoder")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--draws", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=100)

@@ -8,16 +8,19 @@ authors and the copies are made up, and tied to the answers so that they do harm
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from benchmarks.estimates.replay import Learner, Queue
+from ml.aiming import Wish, next_aim
 from ml.estimates.differences import difference
-from ml.estimates.estimator import Observations
+from ml.estimates.estimator import Observations, Peers, Z
 from ml.estimates.regression import regress
 from ml.estimates.sampling import first_phase_chances
 from ml.estimates.shares import Undefined, require_sample, value_shares
 from ml.posts import counting_once
+from ml.records import ADJUDICATOR, DOUBT, PURPOSES, given_answers
 from tests.ml.samples import simple_sample
 
 LABELS = 200
@@ -57,11 +60,55 @@ def plain(
     return queue, queue.observe(world.learner)
 
 
-def duplicates(world: Population, rng: np.random.Generator) -> tuple[Queue, Observations]:
-    """Most texts come once, and a few up to 100 times."""
-    texts = np.repeat(np.arange(POSTS), np.minimum(rng.zipf(2.3, POSTS), 100))
+def retweeted(
+    world: Population, rng: np.random.Generator, copies: np.ndarray
+) -> tuple[Queue, Observations]:
+    texts = np.repeat(np.arange(POSTS), copies)
     queue = Queue.of(world.pick(rng, POSTS)[texts], texts, rng)
     queue.label(LABELS)
+    return queue, queue.observe(world.learner)
+
+
+def zipf(world: Population, rng: np.random.Generator) -> tuple[Queue, Observations]:
+    """Most texts come once, and a few up to 500 times."""
+    return retweeted(world, rng, np.minimum(rng.zipf(2.3, POSTS), 500))
+
+
+def viral(part: float) -> Scenario:
+    """One text is this part of the posts."""
+    copies = np.append(round(POSTS * part / (1 - part)), np.ones(POSTS - 1, int))
+    return partial(retweeted, copies=copies)
+
+
+def skips(world: Population, rng: np.random.Generator) -> tuple[Queue, Observations]:
+    """A third of the drawn posts that have the first value are skipped, and no other."""
+    queue = Queue.of(world.pick(rng, POSTS), np.arange(POSTS), rng)
+    queue.label(LABELS)
+    has_value = world.learner.answers[queue.originals, 0] > 0
+    queue.is_skipped = queue.is_labelled & has_value & (rng.random(POSTS) < 1 / 3)
+    queue.is_labelled &= ~queue.is_skipped
+    return queue, queue.observe(world.learner)
+
+
+def doubts(world: Population, rng: np.random.Generator) -> tuple[Queue, Observations]:
+    """A reviewer gives the 30 labels that the model doubts most its answer. All were right."""
+    queue, data = plain(world, rng)
+    rows = np.flatnonzero(queue.is_labelled & ~queue.is_test)
+    rows = rows[np.argsort((data.predictions * data.answers)[rows].sum(axis=1))[:30]]
+    decided = given_answers(rows, 1, data.predictions[rows].argmax(axis=1), 9, True)
+    decided["rater"], decided["purpose"] = ADJUDICATOR, PURPOSES.index(DOUBT)
+    study = queue.study(world.learner, decided)
+    return queue, study.evidence(world.learner.focus).observations
+
+
+def unreached(world: Population, rng: np.random.Generator) -> tuple[Queue, Observations]:
+    """After the labelling, a fifth of the posts comes in, nearly all with the first value."""
+    originals = world.pick(rng, POSTS)
+    has_value = world.learner.answers[originals, 0]
+    odds = np.where(has_value, 20, 1)
+    is_later = rng.random(POSTS) < 0.2 * odds / odds.mean()
+    queue = replace(Queue.of(originals, np.arange(POSTS), rng), batches=is_later.astype(int))
+    queue.label(LABELS, ~is_later)
     return queue, queue.observe(world.learner)
 
 
@@ -83,7 +130,7 @@ def second_import(world: Population, rng: np.random.Generator) -> tuple[Queue, O
     originals = world.pick(rng, POSTS)
     is_later = rng.random(POSTS) < np.where(world.learner.answers[originals, 0], 0.3, 0.7)
     queue = replace(Queue.of(originals, np.arange(POSTS), rng), batches=is_later.astype(int))
-    queue.label(160, np.where(is_later, np.inf, queue.lots))
+    queue.label(160, ~is_later)
     queue.label(LABELS - 160)
     return queue, queue.observe(world.learner)
 
@@ -93,8 +140,10 @@ def oversampled(world: Population, rng: np.random.Generator) -> tuple[Queue, Obs
     queue = Queue.of(world.pick(rng, POSTS), np.arange(POSTS), rng)
     favoured = world.in_group[queue.originals]
     queue.label(50)
-    queue.label(LABELS - 50, queue.favouring(favoured, FACTOR))
-    return queue, queue.observe(world.learner, favoured)
+    queue.favoured, factors = 1 * favoured, np.where(favoured, FACTOR, 1)
+    queue.aim = next_aim(queue.study(world.learner), Wish("", "", factors, factors))
+    queue.label(LABELS - 50)
+    return queue, queue.observe(world.learner)
 
 
 def partly_read(world: Population, rng: np.random.Generator) -> tuple[Queue, Observations]:
@@ -147,9 +196,14 @@ CELLS = {
     "small group": Cell(plain, group=0.1),
     "small group, oversampled": Cell(oversampled, group=0.1),
     "prolific authors": Cell(prolific, variants=(("share of authors", _by_author),)),
-    "duplicates": Cell(duplicates),
     "second import": Cell(second_import),
     "partly read": Cell(partly_read),
+    "one text is 10%": Cell(viral(0.1)),
+    "one text is 20%": Cell(viral(0.2)),
+    "Zipf retweets": Cell(zipf),
+    "one-sided skips": Cell(skips),
+    "accepted doubts": Cell(doubts),
+    "unreached import": Cell(unreached),
 }
 
 
@@ -157,11 +211,13 @@ def figures(
     data: Observations, in_group: np.ndarray, lengths: np.ndarray
 ) -> Iterator[tuple[str, Interval]]:
     """Those that the product would give a number for."""
-    inside, outside = data.where(in_group), data.where(~in_group)
+    grouped = replace(data, peers=Peers(data, in_group))
+    inside, outside = grouped.where(in_group), grouped.where(~in_group)
     share = value_shares(data)[0]
     yield "share", (share.share or 0, share.low or 0, share.high or 0)
     try:
         require_sample(inside, "The group")
+        require_sample(outside, "The rest")
         share, gap = value_shares(inside)[0], difference(inside, outside, 0)
         yield "group", (share.share or 0, share.low or 0, share.high or 0)
         yield "difference", (gap.value, gap.low, gap.high)
@@ -207,6 +263,10 @@ def measure(
                     found[f"{title} | {population}"][figure].append(
                         (low <= truth[figure][0] <= high, high - low)
                     )
+            # What as many posts drawn at random would give, without a model.
+            share, posts = of_corpus["share"][0], len(queue.lots)
+            width = 2 * Z * np.sqrt(share * (1 - share) * (1 / LABELS - 1 / posts))
+            found[f"{title} | corpus"]["plain"].append((True, width))
     return {
         title: {figure: [*np.mean(its, axis=0).tolist(), len(its)] for figure, its in own.items()}
         for title, own in found.items()

@@ -1,6 +1,7 @@
-"""One simulated study: the queue's order, the default model and the sample, without a database."""
+"""One simulated study: the queue's order, a model and the `Study`, without a database."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NoReturn, Self
 
@@ -8,76 +9,101 @@ import numpy as np
 from scipy import sparse
 
 from benchmarks.corpora import load_corpus
+from ml import records
 from ml.answers import Answers
 from ml.estimates.estimator import Observations
 from ml.models.entail.model import Entail
 from ml.models.linear import calibration
 from ml.models.linear.heads import Case
 from ml.models.linear.ridge import fit_ridge
+from ml.models.linear.words import TfIdf
 from ml.posts import Posts
 from ml.predictions import Predictions
-from ml.questions import STANCE
-from ml.records import given_answers
+from ml.questions import traits_of
 from ml.runs.folds import fold_numbers
-from ml.sample import Sample
+from ml.sample import Aim, Sample
 from ml.study import Study
 
 TEST_SHARE = 0.2
+MOST_TEXTS = 4000  # of a corpus, drawn at random
 
 
 class Learner:
-    """The stance head of `entail` on a corpus whose features are worked out once.
+    """The heads of `entail` on a corpus whose features are worked out once.
 
     Unlike a real run, it takes its vocabulary from every text, and gets the five folds' scores in
-    closed form from one fit, with one calibration.
+    closed form from one fit, with one calibration. With `words_only` it needs no encoder, and is
+    about as good as the fast model.
     """
 
-    def __init__(self, folder: Path, name: str) -> None:
-        corpus = load_corpus(folder, name)
-        distinct = {it.post.group: it for it in corpus.examples if it.weights(STANCE)}
-        examples = [it for it in distinct.values() if STANCE in it.consensus]
-        posts = [it.post for it in examples]
-        model = Entail(
-            STANCE,
-            replace(
-                corpus.context(),
-                codebook=replace(
-                    corpus.codebook, listed=tuple(corpus.codebook.of_kind(STANCE)), has_topics=False
-                ),
-            ),
+    def __init__(self, folder: Path, name: str, words_only: bool = False) -> None:
+        corpus = load_corpus(folder, name, parsed=not words_only)
+        listed = tuple(it for it in corpus.codebook.listed if traits_of(it.key).is_single)
+        self.name, self.codebook = name, replace(corpus.codebook, listed=listed, has_topics=False)
+        # The question in focus is the gated one, if there is any.
+        self.focus = max(listed, key=lambda it: bool(it.gate)).key
+        first = min(listed, key=lambda it: bool(it.gate)).key
+        texts = [it.post.group for it in corpus.examples]
+        examples = list(
+            {it.post.group: it for it in corpus.examples if first in it.consensus}.values()
         )
-        model.encode(posts)
-        model.fit([replace(it, consensus={STANCE: it.consensus[STANCE]}) for it in examples])
-        self.codebook = model.context.codebook
-        cases = [Case(post, STANCE) for post in posts]
-        terms = model._terms(cases)
-        self.name, self.gram = name, (terms @ terms.T).toarray()
-        self.blocks, self.zero_shot = model.features(cases)
-        self.answers = np.array([model.labels(it)[1][STANCE] for it in examples])
+        if len(examples) > MOST_TEXTS:
+            kept = np.random.default_rng(0).permutation(len(examples))[:MOST_TEXTS]
+            examples = [examples[row] for row in kept]
+        posts = [it.post for it in examples]
+        self.copies = np.array([texts.count(post.group) for post in posts])
         self.lengths = np.log([len(post.text) for post in posts])
+        self.seconds = np.array([5 + 0.24 * len(post.text.split()) for post in posts])
+        # For each question, each post's consensus, and the share of its raters who gave each value.
+        self.truths, self.opinions, self._features = {}, {}, {}
+        for question in listed:
+            key, values = question.key, question.values
+            self.truths[key] = np.array(
+                [[it.consensus.get(key) == value for value in values] for it in examples], float
+            )
+            said = np.array(
+                [
+                    [sum(own.get(key) == value for own in it.answers) for value in values]
+                    for it in examples
+                ]
+            )
+            self.opinions[key] = said / np.maximum(said.sum(axis=1, keepdims=True), 1)
+            if words_only:
+                terms = TfIdf.fit([it.text for it in posts]).rows([it.text for it in posts])
+                blocks, zero_shot = {}, np.zeros_like(self.truths[key])
+            else:
+                model = Entail(key, replace(corpus.context(), codebook=self.codebook))
+                model.encode(posts)
+                model.fit([replace(it, answers=()) for it in examples if key in it.consensus])
+                cases = [Case(post, key) for post in posts]
+                terms, (blocks, zero_shot) = model._terms(cases), model.features(cases)
+            self._features[key] = (terms @ terms.T).toarray(), blocks, zero_shot
+        self.answers = self.truths[self.focus]
 
     def labels_for(self, error: float) -> float:
         """The number of plain random labels whose shares have this mean squared error."""
         spread = self.answers.var(axis=0, ddof=1).sum()
         return float(1 / (error / spread + 1 / len(self.answers)))
 
-    def predict(self, training: np.ndarray) -> np.ndarray:
+    def predict(self, key: str, training: np.ndarray, answers: np.ndarray) -> np.ndarray:
         """Every post's probabilities, as a run gives them: out of fold on its training posts.
 
         The rows of the Gram matrix stand in for the terms, which gives the same scores.
         """
-        identity = sparse.eye_array(len(training), format="csr", dtype=np.float32)
-        gram, answers = self.gram[:, training], self.answers[training]
-        blocks = {name: block[training] for name, block in self.blocks.items()}
+        gram, features, zero_shot = self._features[key]
+        if len(training) < 2:
+            return np.full(zero_shot.shape, 1 / zero_shot.shape[1])
+        identity, gram = sparse.eye_array(len(training), format="csr", dtype="f4"), gram[training].T
+        blocks = {name: block[training] for name, block in features.items()}
         folds = fold_numbers(training.tolist()).tolist()
         ridge, held_out = fit_ridge(identity, gram[training], blocks, answers, folds)
-        fitted = calibration.calibrate(np.array([held_out, self.zero_shot[training]]), answers)
-        scores = ridge.scores(gram, self.blocks)
+        fitted = calibration.calibrate(np.array([held_out, zero_shot[training]]), answers)
+        scores = ridge.scores(gram, features)
         scores[training] = held_out
-        return calibration.probabilities(fitted, np.array([scores, self.zero_shot]))
+        return calibration.probabilities(fitted, np.array([scores, zero_shot]))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Queue:
     """A project's posts. Each array has a row for each."""
 
@@ -86,47 +112,67 @@ class Queue:
     is_test: np.ndarray
     batches: np.ndarray
     is_labelled: np.ndarray
+    is_skipped: np.ndarray
+    favoured: np.ndarray
+    # For each question: how many people gave each value. Without it, one gave the consensus.
+    said: dict[str, np.ndarray] = field(default_factory=dict)
+    aim: Aim | None = None
 
     @classmethod
     def of(cls, originals: np.ndarray, texts: np.ndarray, rng: np.random.Generator) -> Self:
         lots, lanes = rng.random((2, texts.max() + 1))[:, texts]
-        return cls(originals, lots, lanes < TEST_SHARE, 0 * texts, np.zeros(len(texts), bool))
+        flags = np.zeros((2, len(texts)), bool)
+        return cls(originals, lots, lanes < TEST_SHARE, 0 * texts, flags[0], flags[1], 0 * texts)
 
-    def label(self, count: int, priorities: np.ndarray | None = None) -> None:
-        """Take the head of each lane, in its share. An infinite priority is not imported yet."""
-        priorities = self.lots if priorities is None else priorities
+    @cached_property
+    def posts(self) -> Posts:
+        ids, no_split = np.arange(len(self.lots)), np.zeros(len(self.lots), bool)
+        return Posts(ids, self.lots, self.is_test, no_split, self.batches, (), _unused, None)
+
+    def head(self, count: int, is_there: np.ndarray | bool = True) -> np.ndarray:
+        """The next posts: the head of each lane, in its share."""
+        posts, first = self.posts, self.posts.originals
+        sizes = 1.0 * posts.copies
+        if self.aim and self.aim.sizes.any():
+            sizes = np.where(self.is_test[first], sizes, self.aim.sizes)
+        order = first[np.argsort(self.lots[first] / sizes)]
+        order = order[(is_there & ~(self.is_labelled | self.is_skipped))[order]]
         tests = round(TEST_SHARE * count)
-        for lane, wanted in ((self.is_test, tests), (~self.is_test, count - tests)):
-            is_copy = np.isin(self.lots, self.lots[self.is_labelled])
-            waiting = np.flatnonzero(lane & ~is_copy & np.isfinite(priorities))
-            first = np.unique(priorities[waiting], return_index=True)[1][:wanted]
-            self.is_labelled[waiting[first]] = True
+        lanes = order[self.is_test[order]][:tests], order[~self.is_test[order]][: count - tests]
+        turns = np.concatenate([(np.arange(len(it)) + 0.5) / len(it) for it in lanes])
+        return np.concatenate(lanes)[np.argsort(turns)]
 
-    def favouring(self, is_favoured: np.ndarray, factor: float) -> np.ndarray:
-        """The priorities when a group is oversampled. Test posts keep their order."""
-        return np.where(is_favoured & ~self.is_test, self.lots / factor, self.lots)
+    def label(self, count: int, is_there: np.ndarray | bool = True) -> None:
+        self.is_labelled[self.head(count, is_there)] = True
 
     @property
     def training(self) -> np.ndarray:
         return np.unique(self.originals[self.is_labelled & ~self.is_test])
 
-    def study(self, learner: Learner, is_favoured: np.ndarray | None = None) -> Study:
-        """As the app would load it, after a run on the labels so far."""
-        ids, nothing = np.arange(len(self.lots)), np.zeros(len(self.lots), bool)
-        posts = Posts(ids, self.lots, self.is_test, nothing, self.batches, (), _unused, None)
-        rows = np.flatnonzero(self.is_labelled)
-        values = learner.answers[self.originals[rows]].argmax(axis=1)
-        answers = Answers(
-            learner.codebook, given_answers(rows, 1, values, 1, True), {1: STANCE}, {}
-        )
-        predictions = Predictions.of(ids, learner.predict(self.training)[self.originals])
-        favoured = 1 * (nothing if is_favoured is None else is_favoured)
-        sample = Sample(posts, self.is_labelled.copy(), nothing, favoured, {}, _unused)
-        return Study(posts, answers, lambda _: {STANCE: predictions}, lambda: sample, list, _unused)
+    def study(self, learner: Learner, more: np.ndarray | None = None) -> Study:
+        """As the app would load it after a run on the labels so far, and with `more` answers."""
+        posts, rows, given, predictions = self.posts, np.flatnonzero(self.is_labelled), [], {}
+        for pk, key in enumerate(learner.codebook.keys, 1):
+            said = self.said[key][rows] if self.said else learner.truths[key][self.originals[rows]]
+            at, values = np.nonzero(said)
+            at, values = (np.repeat(it, said[at, values].astype(int)) for it in (at, values))
+            people = 1 + np.arange(len(at)) - np.searchsorted(at, at)
+            given.append(records.given_answers(rows[at], pk, values, people, True))
+            learnt = np.flatnonzero(said.any(axis=1) & ~self.is_test[rows])
+            training, first = np.unique(self.originals[rows[learnt]], return_index=True)
+            answers = said[learnt[first]] / said[learnt[first]].sum(axis=1, keepdims=True)
+            found = learner.predict(key, training, answers)[self.originals]
+            predictions[key] = Predictions.of(posts.ids, found)
+        keys = dict(enumerate(learner.codebook.keys, 1))
+        table = np.concatenate(given if more is None else [*given, more])
+        handed_out = self.is_labelled | self.is_skipped
+        sample = Sample(posts, handed_out, self.is_skipped, self.favoured, {}, _unused, self.aim)
+        answered = Answers(learner.codebook, table, keys, {})
+        return Study(posts, answered, lambda _: predictions, lambda: sample, list, _unused)
 
-    def observe(self, learner: Learner, is_favoured: np.ndarray | None = None) -> Observations:
+    def observe(self, learner: Learner) -> Observations:
         """What Results would estimate from."""
-        return self.study(learner, is_favoured).evidence(STANCE).observations
+        return self.study(learner).evidence(learner.focus).observations
 
 
 def _unused(*_: object) -> NoReturn:

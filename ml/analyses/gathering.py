@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from ml.study import Study
 
 
-def gather_evidence(study: "Study", key: str) -> Evidence:
+def gather_evidence(study: "Study", key: str, in_two_phases: bool = True) -> Evidence:
+    """Without `in_two_phases`, the fast model answers for all while a slow one has read a part."""
     posts, codebook, is_topic = study.posts, study.codebook, traits_of(key).is_per_post
     question, labels, is_asked = (
         codebook.describe(key),
@@ -53,7 +54,7 @@ def gather_evidence(study: "Study", key: str) -> Evidence:
     is_skipped &= chances > 0
     drawn_chances = drawn.chances(is_sampled | is_skipped) if is_skipped.any() else chances
     keys = [key, *(gate for gate, _ in gates)]
-    first_phase = _first_phase(study, keys, drawn, is_sampled, chances)
+    first_phase = _first_phase(study, keys, drawn, is_sampled, chances) if in_two_phases else None
     is_sampled = is_sampled[rows]
     answers[is_sampled] = unaided[is_sampled]
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ml.analyses.evidence import Evidence
 from ml.estimates.planning import forecast
 from ml.questions import Description
@@ -59,15 +61,17 @@ def plan(study: "Study", request: "PlanRequest", keys: Sequence[str] = ()) -> Pl
     keys, pace = keys or study.codebook.keys or study.topics[:MOST_TOPICS], study.read_pace()
     evidence = (study.evidence(key, request) for key in keys)
     # How many posts have a topic is not known until a run has predicted them all.
-    return Plans(margin, [_plan(it, margin, pace) for it in evidence if it.has_every_post])
+    return Plans(
+        margin, [_plan(it, margin, pace, study.sizes) for it in evidence if it.has_every_post]
+    )
 
 
-def _plan(evidence: Evidence, margin: float, pace: Pace) -> Plan:
+def _plan(evidence: Evidence, margin: float, pace: Pace, sizes: np.ndarray | None) -> Plan:
     posts, seconds = len(evidence.design.chances), pace.seconds
     n = evidence.labelled
     if not evidence.observations.weights.any():
         return Plan(evidence.question, n, None, None, None, None)
-    found = forecast(evidence.observations, margin)
+    found = forecast(evidence.observations, margin, None if sizes is None else sizes[evidence.rows])
     if more := found.more:
         useful = pace.sample_yield * len(evidence.rows) / posts
         unlabelled = posts - int(evidence.design.is_labelled.sum())

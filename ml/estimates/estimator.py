@@ -177,7 +177,7 @@ class Peers:
         y, passes = sample.answers @ scores, sample.answers.sum(axis=1)
         plain = ratio(y, passes)
         f = sample.predictions @ scores - plain * sample.predictions.sum(axis=1)
-        telling = effective_count(np.bincount(data.draws, data.expansion * passes) ** 2)
+        telling = effective_count(_lucky_sizes(data, data.expansion * passes) ** 2)
         return tune_weight(data, y - plain * passes, f - ratio(f, 1)), min(telling, 4 * rarer)
 
 
@@ -219,9 +219,7 @@ def estimate_mean(data: Observations, scores: np.ndarray) -> Mean:
     parts = expansion * passes / (expansion @ passes)
     spread = float(np.clip(expansion @ sample.answers @ scores**2 / (expansion @ passes), 0, 1))
     spread = max(spread - plain**2, 0)
-    sizes = np.bincount(data.draws, parts)
-    if data.is_finite and (free := sizes * _by_draw(data, 1 - sample.chances)).any():
-        sizes = free  # a text that was sure to be drawn adds no luck, however heavy
+    sizes = _lucky_sizes(data, parts) if data.is_finite else np.bincount(data.draws, parts)
     seen = min(telling := effective_count(sizes**2), 4 * _rarer(data, scores))
     trust = seen / (seen + Z * Z)
     drawn, left = data.sampling_variance(parts), data.population_variance(parts)
@@ -230,7 +228,12 @@ def estimate_mean(data: Observations, scores: np.ndarray) -> Mean:
     tuning *= student_factor(1 / np.clip(1 / telling - 1 / np.count_nonzero(sizes), 1e-12, 1 / 15))
     luck = data.sampling_variance(errors, residuals)
     sampling = tuning * (trust * luck + (1 - trust) * spread * drawn)
-    population = trust * data.population_variance(errors) + (1 - trust) * spread * left
+    # A much-copied text draws the figure towards itself, which hides part of its error.
+    own = np.bincount(data.draws, parts * sample.chances)[data.draws] - parts * sample.chances
+    population = (
+        trust * data.population_variance(errors / np.maximum(1 - own, 0.5))
+        + (1 - trust) * spread * left
+    )
     variance = data.with_clusters(sampling + population, errors)
     if drawn + left == 0:
         effective_n = math.inf
@@ -270,8 +273,10 @@ def _rarer(data: Observations, scores: np.ndarray) -> float:
     return float(min(having, passing - having))
 
 
-def _by_draw(data: Observations, variances: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.bincount(data.draws, variances) / np.bincount(data.draws))
+def _lucky_sizes(data: Observations, parts: np.ndarray) -> np.ndarray:
+    """Each draw's part in the luck. A text that was sure to be drawn has none, however heavy."""
+    sizes = np.bincount(data.draws, parts * np.sqrt(1 - data.sample.chances))
+    return sizes if sizes.any() else np.bincount(data.draws, parts)
 
 
 def _numbered(first: np.ndarray, second: np.ndarray | None = None) -> np.ndarray:

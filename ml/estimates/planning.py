@@ -24,13 +24,16 @@ class Forecast:
     skipped: float = 0.0  # the part of the margin that only answering the skipped posts removes
 
 
-def forecast(data: Observations, margin: float) -> Forecast:
+def forecast(data: Observations, margin: float, sizes: np.ndarray | None = None) -> Forecast:
     """`data` may hold posts that have had no chance yet. The model is taken to stay as it is.
 
-    The queue draws until every text's chance is at least its copies times one level.
+    The queue draws until every text's chance is at least one level times its size. That is
+    its copies, unless `sizes` has another for each post.
     """
-    _, first, texts, sizes = np.unique(data.texts, True, True, True)
-    kinds, of_text = np.unique_inverse(data.chances[first] + 1j * sizes)
+    _, first, texts, copies = np.unique(data.texts, True, True, True)
+    kinds, of_text = np.unique_inverse(
+        data.chances[first] + 1j * (copies if sizes is None else sizes[first])
+    )
     chances, sizes = kinds.real, kinds.imag
     squares = np.bincount(of_text, (np.bincount(texts, data.weights) / data.weights.sum()) ** 2)
     reached = data.where(data.chances > 0)

@@ -12,7 +12,15 @@ from django.db import models
 
 from annotator.corpus.models import Frequency, Import, Post, PostTopics
 from annotator.crowd.models import CheckPost, CrowdStudy, Handout, Participant
-from annotator.labelling.models import Annotation, Answer, Assignment, Flag, Queue, QueueRow
+from annotator.labelling.models import (
+    AimPart,
+    Annotation,
+    Answer,
+    Assignment,
+    Flag,
+    Queue,
+    QueueRow,
+)
 from annotator.learning.llm.models import Consent, Reply
 from annotator.learning.outside.models import OutsideAnswer, OutsideModel
 from annotator.projects.models import Action, Annotator, Project, Question
@@ -98,6 +106,7 @@ QUEUE_ROWS = ArchiveTable(
     "was_skipped",
     {"suggestion": dict[str, str]},
 )
+AIM = ArchiveTable("aim", AimPart, "content", is_optional=True)
 ASSIGNMENTS = ArchiveTable(
     "assignments",
     Assignment,
@@ -170,6 +179,7 @@ CONTENT = (
     ANNOTATIONS,
     ANSWERS,
     QUEUE_ROWS,
+    AIM,
     ASSIGNMENTS,
     FLAGS,
     CROWD_STUDY,

@@ -20,6 +20,7 @@ from annotator.core.jobs.sending import enqueue
 from annotator.core.rows import query
 from annotator.corpus.models import Post
 from annotator.labelling.queue import locked_queue
+from annotator.learning.aiming import aim_queue
 from annotator.learning.models import (
     HeldOutAnswer,
     PackedAnswers,
@@ -87,6 +88,8 @@ def pack_predictions(progress: Progress) -> None:
         _store(packs, project)
         done, has_fast = done + len(batch), has_fast or any(it.is_fast for it in packs)
     Schedule.note(project, has_fast_answers=has_fast)
+    if is_whole:
+        aim_queue(project)
 
 
 def _is_whole(project: Project) -> bool:

@@ -10,6 +10,7 @@ from django.db.models import Count, Min, Q
 from annotator.corpus.loading import load_corpus
 from annotator.corpus.models import Import, Post
 from annotator.files.exports.pseudonyms import annotator_names
+from annotator.labelling.favours import ACTION
 from annotator.labelling.models import (
     Annotation,
     AnnotationQuerySet,
@@ -19,7 +20,6 @@ from annotator.labelling.models import (
 )
 from annotator.projects.log import setting_history
 from annotator.projects.models import Project
-from annotator.results.oversampling import ACTION
 from ml.questions import TOPIC
 from ml.records import DRAWN
 

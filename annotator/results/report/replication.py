@@ -56,6 +56,8 @@ def replication_package(project: Project, asked: ReplicationRequest) -> Download
             table += (it for column in ticked for it in _groups(study, column, evidence))
         table += ((name, _cells(own)) for name, own in evidence_columns(evidence))
         shares.append(QuestionShares.of(evidence, may_guess=False))
+    if study.sizes is not None:
+        table.append(("size", _cells(study.sizes)))
     about = {
         "codebook": study.codebook.to_json(),
         "topics": topics,

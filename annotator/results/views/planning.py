@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
+from annotator.labelling.favours import current_favour
 from annotator.projects.access import done, requires
 from annotator.projects.forms import refusals_on
 from annotator.projects.models import Annotator, Role
@@ -49,7 +50,7 @@ def ask_again(request: HttpRequest, member: Annotator) -> HttpResponse:
 def _page(request: HttpRequest, member: Annotator, favouring: OversamplingForm) -> HttpResponse:
     project, form = member.project, PlanForm.read(member, request.GET)
     with explaining(project, form) as context:
-        context |= {"favouring": favouring, "favoured": oversampling.current_oversampling(project)}
+        context |= {"favouring": favouring, "favoured": current_favour(project)}
         context["sample_yield"] = load_pace(project).sample_yield
         if form.is_valid():
             asked = form.request()

@@ -1,0 +1,83 @@
+"""The queue follows the study's focus, and the estimates weigh that back."""
+
+import numpy as np
+import pytest
+
+from annotator.files.archive.writing import archive
+from annotator.files.imports.importing import restore_file
+from annotator.labelling.assignment import next_posts
+from annotator.labelling.models import Reason
+from annotator.learning.aiming import aim_queue
+from annotator.results.study import load_study
+from annotator.setup.configuration import change_settings
+from ml.aiming import reading_times
+from tests.factories import add_posts, make_project, submit
+from tests.results.conftest import predict, run
+
+IS_FOR = np.arange(1500) % 12 == 0
+
+
+@pytest.fixture
+def project(db):
+    return make_project(topics=None, annotators_per_post=1)
+
+
+def label(annotator, count):
+    """Gives the numbers of the posts."""
+    numbers = []
+    for _ in range(count):
+        post = next_posts(annotator)[0].row.post
+        numbers.append(int(post.key[1:]))
+        submit(annotator, post.pk, {"stance": "for" if IS_FOR[numbers[-1]] else "against"})
+    return numbers
+
+
+def study_with(project, annotator, is_suspected):
+    posts = add_posts(project, [f"Post number {n:04}" for n in range(len(IS_FOR))])
+    label(annotator, 100)
+    chances = np.where(is_suspected, 0.5, 0.001)
+    predict(project, posts, np.column_stack([chances, 1 - chances]))
+    aim_queue(project)
+
+
+def test_a_rare_value_is_drawn_more_often_and_weighed_back(project, owner, tmp_path):
+    study_with(project, owner, np.arange(1500) % 6 == 0)
+    drawn = label(owner, 50)
+    aim_queue(project)
+    drawn += label(owner, 50)
+    assert IS_FOR[drawn].mean() > 2 * IS_FOR.mean()
+    found = run("shares", project, "--json", "--population", "corpus")["stance"]["for"]
+    assert found["low"] < IS_FOR.mean() < found["high"] < 0.12 and found["n"] == 200
+    assert project.annotations.filter(reason=Reason.AIMED, post__is_test=False).count() > 70
+
+    chances = load_study(project).evidence("stance").design.chances
+    assert 0 < chances.min() < chances.max() / 2
+    (tmp_path / "a.zip").write_bytes(b"".join(archive(project).chunks))
+    copy = restore_file(tmp_path / "a.zip", "copy").project
+    assert load_study(copy).evidence("stance").design.chances == pytest.approx(chances)
+
+
+def test_a_useless_model_leaves_the_chances_equal(project, owner):
+    study_with(project, owner, np.random.default_rng(0).random(1500) < 0.5)
+    label(owner, 30)
+    assert len(set(load_study(project).evidence("stance").design.chances)) == 1
+
+
+def test_new_posts_and_another_aim_end_the_ranks_but_not_the_chances(project, owner):
+    study_with(project, owner, np.arange(1500) % 6 == 0)
+    label(owner, 40)
+    add_posts(project, ["One more post"])
+    waiting = project.queue_rows.filter(slots__gt=0, reason=Reason.AIMED)
+    assert not waiting.exists()
+    assert run("shares", project, "--json")["stance"]["for"]["n"] == 140
+    aim_queue(project)
+    change_settings(owner, selection="uncertain")
+    assert not waiting.exists()
+
+
+def test_reading_times_follow_the_team_once_it_has_timed_enough():
+    lengths, timed = np.array([100, 1000]), np.linspace(100, 1000, 3000)
+    usual = reading_times(lengths, timed[:5], np.full(5, 10.0))
+    assert usual[1] == pytest.approx(5 * usual[0])
+    assert reading_times(lengths, timed, np.full(3000, 10.0)) == pytest.approx([10, 10], rel=0.02)
+    assert reading_times(lengths, timed, 2 + timed / 10) == pytest.approx([12, 102], rel=0.05)
