@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
+import numpy as np
 from django.db.models import Q
 
 from annotator.core.errors import Conflict
@@ -12,14 +13,18 @@ from annotator.files.exports.writers import Cell
 from annotator.labelling.consensus import read_units
 from annotator.labelling.models import Annotation
 from annotator.learning.models import PredictedAnswer, Run
+from annotator.learning.predictions.out_of_fold import out_of_fold_predictions
 from annotator.learning.predictions.staleness import current_run, live_run
 from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook, load_questions
+from annotator.results.study import load_study
 from ml.questions import OPINIONS, name_of, traits_of
+from ml.study import Study
 
 # For each post's id: each question's key with its value, probability and model.
 Predicted = dict[int, dict[str, tuple[str, float, str]]]
 DIGITS = 6
+NOT_ASKED = "(not asked)"
 
 
 def _predicted(run: Run, post_ids: Collection[int], keys: dict[int, str]) -> Predicted:
@@ -54,14 +59,48 @@ def predictions_table(project: Project, pseudonyms: bool) -> ExportTable:
     )
 
 
+def _out_of_fold(run: Run, post_ids: Collection[int], keys: dict[int, str]) -> Predicted:
+    """A model is nearly always right where it learnt, which would mislead a correction."""
+    found = _predicted(run, post_ids, keys)
+    for pk, answers in out_of_fold_predictions(run, post_ids).items():
+        found[pk] = {}
+        for known, it in answers.items():
+            if key := keys.get(run.question_ids[known], known):
+                probability = it.probability(run.codebook.values(known))
+                found[pk][key] = it.value, round(probability, DIGITS), it.model
+    return found
+
+
+def _sample_columns(study: Study, key: str, has_run: bool) -> Iterator[tuple[str, np.ndarray]]:
+    """What someone needs for an estimate of their own, with a cell for each post."""
+    evidence, question = study.evidence(key), study.codebook.describe(key)
+    sampled = np.full(len(study.posts), "", object)
+    sampled[evidence.rows[evidence.is_sampled]] = [
+        "|".join(np.compress(row == row.max(), question.values)) if row.any() else NOT_ASKED
+        for row in evidence.answers[evidence.is_sampled]
+    ]
+    yield f"chance:{key}", evidence.design.chances
+    yield f"sampled:{key}", sampled
+    if has_run:
+        known = study.predictions(key)
+        table = study.posts.spread(known.posts, known.uniform.astype(float), np.nan).round(DIGITS)
+        for value, column in zip(question.values, table.T, strict=True):
+            if question.traits.is_telling(value):
+                yield f"probability:{key}={value}", column
+
+
 def wide_table(project: Project, pseudonyms: bool) -> ExportTable:
-    """A row for each post: its consensus and, once there is a run, its prediction."""
+    """A row for each post: its consensus, its place in the sample and any run's prediction."""
     codebook, columns = load_codebook(project), PostColumns(project)
     asked = layout.fixed_questions(codebook)
     opinions = OPINIONS if codebook.has_topics else ()
     names = [*asked, *(f"topics:{opinion}" for opinion in opinions)]
     if run := live_run(project) and current_run(project):
         names += [*(f"predicted:{name}" for name in names), *(f"probability:{k}" for k in asked)]
+    study = load_study(project)
+    sample = dict(it for key in asked for it in _sample_columns(study, key, bool(run)))
+    # Not those of an import that ends during the download.
+    known = Post.objects.visible(project).filter(source__in=np.unique(study.posts.sources).tolist())
     labelled = set(Annotation.objects.visible(project).values_list("post", flat=True))
 
     def cells(values: Mapping[str, str]) -> list[Cell]:
@@ -71,18 +110,20 @@ def wide_table(project: Project, pseudonyms: bool) -> ExportTable:
 
     def rows() -> Iterator[list[Cell]]:
         keys: dict[int, str] = {}
-        for posts in post_batches(Post.objects.visible(project), "is_test", *columns.fields):
+        for posts in post_batches(known, "is_test", *columns.fields):
             agreed: dict[int, dict[str, str]] = {}
             ids = labelled.intersection(posts)
             for unit in read_units(project, ids) if ids else ():
                 agreed.setdefault(unit.post_id, {})[unit.question.key] = unit.consensus or ""
-            predicted = _predicted(run, posts.keys(), keys) if run else {}
+            predicted = _out_of_fold(run, posts.keys(), keys) if run else {}
+            places = dict(zip(posts, study.posts.rows(np.array(list(posts))).tolist(), strict=True))
             for pk, (is_test, *post) in posts.items():
                 row = ["yes" if is_test else "no", *cells(agreed.get(pk, {}))]
                 if run:
                     answers = predicted.get(pk, {})
                     row += cells({key: answer[0] for key, answer in answers.items()})
                     row += [answers[key][1] if key in answers else None for key in asked]
-                yield columns.row(post, row)
+                own = (it.item(places[pk]) for it in sample.values())
+                yield columns.row(post, [*row, *(it if it == it else None for it in own)])
 
-    return ExportTable(columns.names(["test", *names]), rows())
+    return ExportTable(columns.names(["test", *names, *sample]), rows())

@@ -1,6 +1,7 @@
 import csv
 from itertools import count
 
+import numpy as np
 import pytest
 from django.core.management import call_command
 from hypothesis import given, settings
@@ -18,6 +19,7 @@ from tests.factories import add_labels, add_posts, debate_texts, label_next, mak
 from tests.files.archive.contents import exported, results
 from tests.files.exports.test_writers import AWKWARD
 from tests.learning.studies import label, retrain
+from tests.results.conftest import label_at_random
 
 EVERY_KIND = {"targets": ["@mayor"], "tags": {"sure": "Is sure.", "=joke": "Jokes."}}
 OPINIONS = ["support", "oppose", "neutral"]
@@ -124,3 +126,19 @@ def test_the_command_predicts_every_question_of_every_post(project, tmp_path, ca
     assert (wide[30]["stance"], wide[30]["predicted:stance"]) == ("", "for")
     call_command("export", "town", "wide", "--output", tmp_path / "wide.xlsx")
     assert (tmp_path / "wide.xlsx").read_bytes().startswith(b"PK")
+
+
+def test_the_wide_table_gives_what_a_correction_of_ones_own_needs(project):
+    posts = add_posts(project, [f"Remark w{n}x w{n}y" for n in range(60)], is_test=False)
+    values = np.random.default_rng(0).choice(["for", "against"], 40).tolist()
+    label_at_random(project, posts[:40], values)
+    run = retrain(project, "unigram")
+    wide = exported(project, "wide")
+    held_out = run.held_out.filter(question__kind="stance").order_by("post")
+    assert [row["predicted:stance"] for row in wide[:40]] == [it.value for it in held_out]
+    for row, it in zip(wide, held_out, strict=False):
+        assert float(row["probability:stance"]) == pytest.approx(it.probability, abs=1e-5)
+        assert float(row["probability:stance=for"]) == pytest.approx(it.probabilities[0], abs=1e-5)
+    assert [row["sampled:stance"] for row in wide] == values + [""] * 20
+    assert [float(row["chance:stance"]) for row in wide] == pytest.approx([2 / 3] * 60)
+    assert all(row["predicted:stance"] for row in wide)
