@@ -61,6 +61,12 @@ class Codebook:
         """The gate of each question that has one."""
         return {it.key: it.gate for it in self.listed if it.gate}
 
+    @property
+    def focus(self) -> Description | None:
+        """The question that the study is for: the first that is no other's gate."""
+        gates = {key for gate in self.gates.values() for key in gate}
+        return next((it for it in self.listed if it.key not in gates), None)
+
     def of_kind(self, kind: str) -> list[Description]:
         return [it for it in self.listed if kind_of(it.key) == kind]
 

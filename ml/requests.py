@@ -24,6 +24,14 @@ class Scope(Request):
     )
 
     @property
+    def is_finite(self) -> bool:
+        return self.population == "corpus"
+
+    @property
+    def population_words(self) -> str:
+        return "exactly these posts" if self.is_finite else "more posts of this kind"
+
+    @property
     def noun(self) -> str:
         return f"{self.unit}s" + f", weighted by {self.weight}," * bool(self.weight)
 

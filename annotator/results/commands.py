@@ -49,7 +49,7 @@ class EstimateCommand(StanceloopCommand):
 
 
 def as_text(table: EffectTable) -> str:
-    return "\n".join([table.sentence, "", *_aligned(table), "", *table.notes]).rstrip()
+    return "\n".join([table.sentence, "", *_aligned(table), "", *table.explanation]).rstrip()
 
 
 def _aligned(table: EffectTable) -> Iterator[str]:

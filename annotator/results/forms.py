@@ -5,7 +5,6 @@ from typing import Any, Self
 
 from django import forms
 from django.http import QueryDict
-from django.utils.datastructures import MultiValueDict
 
 from annotator.core.requests import check_names, lists_of, options_of, read_query
 from annotator.corpus.loading import column_uses, load_corpus
@@ -117,10 +116,16 @@ class ScopeForm(AddressForm):
         is_lacking = {AUTHOR: AUTHOR not in posts.clusters, TEXT: len(posts.copies) == len(posts)}
         return [it for it in self.fields["unit"].choices if not is_lacking.get(it[0])]  # type: ignore[attr-defined]
 
-    def scope(self) -> Scope:
+    def scope_query(self) -> QueryDict:
         """A control that is left as it stands sends an empty value."""
-        given = {name: list(filter(None, self.query.getlist(name))) for name in options_of(Scope)}
-        return read_query(Scope, MultiValueDict({name: it for name, it in given.items() if it}))
+        query = QueryDict(mutable=True)
+        for name in options_of(Scope):
+            if given := list(filter(None, self.query.getlist(name))):
+                query.setlist(name, given)
+        return query
+
+    def scope(self) -> Scope:
+        return read_query(Scope, self.scope_query())
 
     def scope_fields(self) -> list[forms.BoundField]:
         has_weights = bool(self.uses.weights or self.data.get("weight"))

@@ -19,14 +19,15 @@ class CurrentAnswer:
 
 
 def current_answer(project: Project) -> CurrentAnswer | None:
-    """To the project's first question. None until a label or a prediction bears on it."""
+    """To the question that the study is for. None until a label or a prediction bears on it."""
     study = load_study(project)
-    if not (tables := share_tables(study, Scope(), most=1).tables):
+    focus = study.codebook.focus
+    if not (focus and (tables := share_tables(study, Scope(), only=[focus]).tables)):
         return None
     plan = main_plan(study, Scope())
     return CurrentAnswer(
         tables[0],
-        plan_sentence(plan, USUAL_MARGIN) if plan else "",
+        plan_sentence(plan, USUAL_MARGIN, Scope()) if plan else "",
         plan is not None and plan.more_posts == 0,
         next(iter(column_uses(project).splits), ""),
     )

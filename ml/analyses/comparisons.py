@@ -49,8 +49,8 @@ class GroupComparison:
 
     def document(self) -> dict[str, object]:
         it = self.effect
-        return {"difference": it.value, "low": it.low, "high": it.high, "p": it.p} | {
-            "p_adjusted": self.adjusted,
+        return {"difference": it.value, **it.interval_and_p()} | {
+            "p_adjusted": None if it.is_count else self.adjusted,
             "groups": list(self.groups),
             "shares": list(self.shares),
             "n": list(self.sizes),

@@ -35,7 +35,7 @@ class Regression:
 
     def document(self) -> dict[str, dict[str, float]]:
         return {
-            term: {"coefficient": it.value, "low": it.low, "high": it.high, "p": it.p, "n": self.n}
+            term: {"coefficient": it.value, **it.interval_and_p(), "n": self.n}
             for term, it in self.effects.items()
         }
 
@@ -52,9 +52,7 @@ class Trend:
         it = self.effect
         return {
             "slope": it.value,
-            "low": it.low,
-            "high": it.high,
-            "p": it.p,
+            **it.interval_and_p(),
             "per": self.per,
             "n": self.n,
         }

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,14 @@ class Effect:
     low: float
     high: float
     p: float
+
+    @property
+    def is_count(self) -> bool:
+        """Of exactly these posts, with all of them labelled. There is nothing to test."""
+        return self.high - self.low < 1e-12
+
+    def interval_and_p(self) -> dict[str, Any]:
+        return {"low": self.low, "high": self.high, "p": None if self.is_count else self.p}
 
     def tested_by(self, p: float) -> "Effect":
         """With another test's p-value. If that falls on the other side of 0.05, the interval

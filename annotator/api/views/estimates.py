@@ -91,12 +91,14 @@ class GroupShares(RootModel[dict[str, dict[str, dict[str, Share]]]]):
 class Tested(BaseModel):
     low: float = Field(description="Of the 95% interval.")
     high: float
-    p: float
+    p: float | None = Field(description="Null for a count: exactly these posts, all labelled.")
 
 
 class Difference(Tested):
     difference: float = Field(description="The first group's share less the second's.")
-    p_adjusted: float = Field(description="Corrected for the other comparisons in the response.")
+    p_adjusted: float | None = Field(
+        description="Corrected for the other comparisons in the response."
+    )
     groups: list[str]
     shares: list[float]
     n: list[int]

@@ -66,7 +66,7 @@ def share_cell(share: ShareEstimate, link: str = "", link_name: str = "") -> Saf
     is_guess = share.basis in (Basis.THIN, Basis.UNBACKED)
     figure = f"≈ {share.share:.0%}" if is_guess else f"{share.share:.1%}"
     note = ""
-    if share.low is not None and share.high is not None:
+    if share.low is not None and share.high is not None and share.low < share.high:
         note = f"{_points(share.low, '')} to {_points(share.high, '')}"
     if link:
         figure = format_html('<a href="{0}" aria-label="{1} {2}">{1}</a>', link, figure, link_name)

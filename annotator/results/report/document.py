@@ -35,7 +35,6 @@ from annotator.results.sections.results import (
     topics_section,
 )
 from annotator.results.study import load_study
-from ml.estimates.differences import HOLM
 from ml.refusal import Refusal
 from ml.requests import CompareRequest, Scope
 
@@ -46,17 +45,25 @@ LIBRARIES = ("spacy", "scikit-learn", "pulp", "torch", "transformers", "numpy")
 
 
 def report(
-    project: Project, *, pseudonyms: bool = True, comparisons: Sequence[EffectTable] = ()
+    project: Project,
+    scope: Scope | None = None,
+    *,
+    pseudonyms: bool = True,
+    comparisons: Sequence[EffectTable] = (),
 ) -> Download:
-    """It quotes no post, so that it can go where the corpus may not."""
-    comparisons = comparisons or usual_comparisons(project)
+    """It quotes no post, so that it can go where the corpus may not.
+
+    All its figures, and its methods, are about the one `scope`.
+    """
+    scope = scope or Scope()
+    comparisons = comparisons or usual_comparisons(project, scope)
     facts, run = gather_facts(project, pseudonyms=pseudonyms), live_run(project)
     agreement = [it for it in load_study(project).agreement().groups if it.has_figures]
     study = load_study(project)
-    shares, topics = share_tables(study, Scope()), topics_section(study, study.topics[:TOPICS])
-    methods = _methods(project, facts, shares, topics)
-    if comparisons:
-        correction = max(comparisons, key=lambda it: len(it.rows)).correction
+    shares, topics = share_tables(study, scope), topics_section(study, study.topics[:TOPICS], scope)
+    methods = _methods(project, facts, shares, topics, scope)
+    if tested := [it for it in comparisons if not it.is_count]:
+        correction = max(tested, key=lambda it: len(it.rows)).correction
         methods = Methods.citing([methods.paragraph, comparison_methods(correction)])
     context = {
         "study": project,
@@ -83,29 +90,29 @@ def report(
     )
 
 
-def usual_comparisons(project: Project) -> list[EffectTable]:
-    """The first question's first answer, by each column that has groups with enough labels."""
+def usual_comparisons(project: Project, scope: Scope) -> list[EffectTable]:
+    """The main question's first answer, by each column that has groups with enough labels."""
     study, tables = load_study(project), []
-    for question in study.codebook.listed[:1]:
+    if question := study.codebook.focus:
         value = question.values[0]
         for column in column_uses(project).groups[:COMPARED_COLUMNS]:
             with suppress(Refusal):
-                asked = CompareRequest(question=question.key, value=value, by=column)
-                table = comparison_table(study.compare(asked).pairs, value, column, HOLM)
-                tables.append(table.about(question, asked))
+                asked = CompareRequest(question=question.key, value=value, by=column, **dict(scope))
+                table = comparison_table(study.compare(asked).pairs, value, asked)
+                tables.append(table.about(question))
     return tables
 
 
-def study_methods(project: Project) -> Methods:
-    study = load_study(project)
-    facts, shares = gather_facts(project, pseudonyms=True), share_tables(study, Scope())
+def study_methods(project: Project, scope: Scope | None = None) -> Methods:
+    study, scope = load_study(project), scope or Scope()
+    facts, shares = gather_facts(project, pseudonyms=True), share_tables(study, scope)
     # Where other questions describe the sample, the topics would add nothing to the paragraph.
-    topics = None if shares.tables else topics_section(study, study.topics[:TOPICS])
-    return _methods(project, facts, shares, topics)
+    topics = None if shares.tables else topics_section(study, study.topics[:TOPICS], scope)
+    return _methods(project, facts, shares, topics, scope)
 
 
 def _methods(
-    project: Project, facts: Facts, shares: SharesSection, topics: Topics | None
+    project: Project, facts: Facts, shares: SharesSection, topics: Topics | None, scope: Scope
 ) -> Methods:
     agreement = [it for it in load_study(project).agreement().groups if it.has_figures]
     rows = [row for table in shares.tables for row in table.rows]
@@ -115,7 +122,7 @@ def _methods(
     samples = {key: SampleFacts.of(study.evidence(key)) for key in keys}
     if topics and topics.sample and not samples:
         samples[topics.rows[0].question.key] = topics.sample
-    return write_methods(project, facts, agreement, live_run(project), rows, samples)
+    return write_methods(project, facts, agreement, live_run(project), rows, samples, scope)
 
 
 def _models(run: Run) -> dict[str, Any]:

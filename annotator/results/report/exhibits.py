@@ -18,7 +18,7 @@ _LATEX = str.maketrans(
     {it: f"\\{it}" for it in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-    | {"−": "$-$", "–": "--", "“": "``", "”": "''"}
+    | {"−": "$-$", "≈": r"$\approx$", "–": "--", "“": "``", "”": "''"}
 )
 
 
@@ -37,14 +37,14 @@ def exhibit_file(project: Project, exhibit: Exhibit, format: str) -> Download:
 
 
 def latex_table(exhibit: Exhibit) -> str:
-    cells, caption = exhibit.printed(), exhibit.plot.title if exhibit.plot else exhibit.title
+    cells, caption = exhibit.printed(), exhibit.caption
     rows = [" & ".join(map(_latex, line)) + r" \\" for line in cells]
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs}",
             r"\begin{table}",
             r"\centering",
-            rf"\caption{{{_latex(caption)}, with 95\% intervals.}}",
+            rf"\caption{{{_latex(caption)}}}",
             rf"\begin{{tabular}}{{l{'r' * (len(cells[0]) - 1)}}}",
             *(r"\toprule", rows[0], r"\midrule", *rows[1:], r"\bottomrule"),
             r"\end{tabular}",

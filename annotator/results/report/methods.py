@@ -25,6 +25,7 @@ from ml.estimates.shares import Basis
 from ml.models.registry import cited_works, describe_system
 from ml.models.threads import CITATION as THREADS
 from ml.questions import CHOICE, STANCE, TAG, TARGET, TOPIC, gate_words, kind_of, name_of
+from ml.requests import Scope
 from ml.runs.report import TEST
 
 HASAN, FERREIRA = "Hasan and Ng, 2012", "Ferreira and Vlachos, 2019"
@@ -84,6 +85,7 @@ def write_methods(
     run: Run | None,
     shares: Sequence[ShareRow],
     samples: Mapping[str, SampleFacts],
+    scope: Scope,
 ) -> Methods:
     """`samples` has each reported question's own, by key, and the commonest topic's."""
     first_phase = max((it.first_phase for it in samples.values()), default=0)
@@ -95,7 +97,7 @@ def write_methods(
         *(_models(facts, run) if run else ()),
         *_outside_models(project),
         *_samples(facts, samples),
-        *_shares(facts, shares, first_phase),
+        *_shares(facts, shares, first_phase, scope),
     ]
     return Methods.citing(sentences)
 
@@ -349,7 +351,9 @@ def _sample(facts: Facts, sample: SampleFacts, subject: str) -> Iterator[str]:
         yield "No drawn post was left unanswered."
 
 
-def _shares(facts: Facts, rows: Sequence[ShareRow], first_phase: int) -> Iterator[str]:
+def _shares(
+    facts: Facts, rows: Sequence[ShareRow], first_phase: int, scope: Scope
+) -> Iterator[str]:
     bases = {row.basis for row in rows}
     if Basis.ASSISTED in bases:
         posts = f"a first-phase random sample of {first_phase:,}" if first_phase else "all"
@@ -364,7 +368,19 @@ def _shares(facts: Facts, rows: Sequence[ShareRow], first_phase: int) -> Iterato
         yield f"{which} were estimated from the sample alone."
     if Basis.COUNTED in bases:
         yield "Where every post was labelled, shares were counted."
-    if any(row.first.low is not None for row in rows):
+    if rows and scope.unit != "post":
+        yield f"Each {scope.unit} counted once."
+    if rows and scope.weight:
+        yield f"Posts were weighted by “{scope.weight}”."
+    has_intervals = any(it.share.low != it.share.high for row in rows for it in row.cells)
+    if scope.is_finite and rows:
+        yield "The figures describe exactly these posts, and not more posts of the same kind."
+        if has_intervals:
+            yield (
+                f"Shares have 95% score intervals ({WILSON}) at the effective sample size, "
+                "which allow only for which of the posts were labelled."
+            )
+    elif has_intervals:
         clustered = f", clustered by {get_text_list(list(facts.clusters), 'and')}" * bool(
             facts.clusters
         )

@@ -2,10 +2,11 @@ from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpRespons
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
-from annotator.core.requests import check_names, read_query, takes
+from annotator.core.requests import read_query
 from annotator.corpus.loading import column_uses, load_corpus
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
+from annotator.results.forms import ScopeForm
 from annotator.results.report.disclosure import ReplicationRequest, offers
 from annotator.results.report.document import report, study_methods
 from annotator.results.report.exhibits import exhibit_file
@@ -29,14 +30,15 @@ PAGES = {
 @requires(Role.ADMIN)
 @require_GET
 def download_report(request: HttpRequest, member: Annotator) -> StreamingHttpResponse:
-    """From the page that compares groups, it has the comparison that the page shows."""
+    """About the population of the page that it came from, and with any comparison of that page."""
     is_chosen, pseudonyms = request.GET.get("of") == "compare", request.GET.get("names") != "real"
     shown = []
     if is_chosen:
         shown = effects.compare_context(request, member, "of", "names")["exhibits"]
+        scope = ScopeForm(member, request.GET).scope()
     else:
-        check_names(request.GET, ["names"])
-    return report(member.project, pseudonyms=pseudonyms, comparisons=shown).response()
+        scope = ScopeForm.read(member, request.GET, "names").scope()
+    return report(member.project, scope, pseudonyms=pseudonyms, comparisons=shown).response()
 
 
 @requires(Role.ADMIN)
@@ -54,11 +56,11 @@ def download_exhibit(request: HttpRequest, member: Annotator) -> StreamingHttpRe
 
 @requires(Role.ADMIN)
 @require_GET
-@takes()
 def paper(request: HttpRequest, member: Annotator) -> HttpResponse:
-    with results.explaining(member.project) as context:
+    form = ScopeForm.read(member, request.GET)
+    with results.explaining(member.project, form) as context:
         context["offers"] = offers(member.project, load_corpus(member.project))
-        context["methods"] = study_methods(member.project)
+        context["methods"] = study_methods(member.project, form.scope())
         if column_uses(member.project).splits:
             context["comparing"] = Methods.citing([comparison_methods(HOLM)])
     return render(request, "results/report/paper.html", context)

@@ -2,20 +2,33 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from annotator.core.pages.charts import Point
-from annotator.results.sections.plots import Cells, Plot, qualified, question_title
+from annotator.results.sections.plots import (
+    COUNTED,
+    WITH_INTERVALS,
+    Cells,
+    Plot,
+    qualified,
+    question_title,
+)
 from ml.analyses.comparisons import CORRECTIONS, GroupComparison
 from ml.analyses.regressions import Regression, Trend
 from ml.estimates.differences import NO_CORRECTION, Effect
 from ml.estimates.regression import INTERCEPT
 from ml.questions import Description, Gate, gate_words
-from ml.requests import Scope
+from ml.requests import CompareRequest, DividingRequest, Scope
 
 LEVEL = 0.05
 MOST_DRAWN = 30
 NEWCOMBE = "A difference’s interval and p-value come from Newcombe’s (1998) score method."
+MEANINGS = {
+    "kind": "The intervals and p-values are for more posts of this kind. A p-value is how often "
+    "chance alone would give so large a result.",
+    "corpus": "The intervals and p-values are for exactly these posts. They allow only for which "
+    "of them were labelled, and say nothing of more posts of this kind.",
+}
 
 
 @dataclass(frozen=True)
@@ -32,27 +45,44 @@ class EffectRow:
 
 @dataclass(frozen=True)
 class EffectTable:
-    title: str
+    subject: str
     heading: str  # of the rows' names
     measure: str
     rows: list[EffectRow]
     sentence: str
+    scope: Scope
     notes: Sequence[str] = ()
     scale: float = 100  # shares are printed as percentage points
     correction: str = NO_CORRECTION  # the one that its p-values have
+    gate: Gate = field(default_factory=dict)
 
     def behind(self, gate: Gate) -> "EffectTable":
         """Saying which posts the figures are of, if the question is not asked of all."""
         if not gate:
             return self
         sentence = f"Only the posts where {gate_words(gate)} count here. {self.sentence}"
-        return replace(self, title=qualified(self.title, gate), sentence=sentence)
+        return replace(self, gate=gate, sentence=sentence)
 
-    def about(self, question: Description, scope: Scope, among: str = "") -> "EffectTable":
+    def about(self, question: Description, among: str = "") -> "EffectTable":
         """Naming its question, and all that decides which posts count."""
-        title = f"{question_title(question)}: {self.title[0].lower()}{self.title[1:]}{among}"
-        table = replace(self, title=title).behind(question.gate)
-        return replace(table, title=qualified(table.title, {}, scope))
+        subject = f"{question_title(question)}: {self.subject[0].lower()}{self.subject[1:]}{among}"
+        return replace(self, subject=subject).behind(question.gate)
+
+    @property
+    def title(self) -> str:
+        return qualified(self.subject, self.gate, self.scope)
+
+    @property
+    def is_count(self) -> bool:
+        return all(row.effect.is_count for row in self.rows)
+
+    @property
+    def caption(self) -> str:
+        return f"{self.title}. {COUNTED if self.is_count else WITH_INTERVALS}"
+
+    @property
+    def explanation(self) -> list[str]:
+        return [*self.notes, *[MEANINGS[self.scope.population]] * (not self.is_count)]
 
     @property
     def plot(self) -> Plot:
@@ -62,7 +92,7 @@ class EffectTable:
             for it in (row.effect for row in rows)
         ]
         reach = 1.05 * max(max(-(it.low or 0), it.high or 0) for it in points) or 1
-        axis = f"{self.measure}, with 95% intervals"
+        axis = self.measure + ", with 95% intervals" * (not self.is_count)
         names = [row.name for row in rows]
         return Plot(self.title, names, {self.measure: points}, axis, (-reach, reach), "zg")
 
@@ -70,37 +100,33 @@ class EffectTable:
         first = self.rows[0]
         header = [self.heading, *first.facts, "estimate", "low", "high", "p", "p_adjusted"]
         lines: Cells = [
-            [it.name, *it.facts.values(), *vars(it.effect).values(), it.adjusted]
+            [it.name, *it.facts.values(), it.effect.value, *tested.values(), adjusted]
             for it in self.rows
+            for tested in [it.effect.interval_and_p()]
+            for adjusted in [None if it.effect.is_count else it.adjusted]
         ]
-        return self._without_unused([header, *lines])
+        names, *lines = (
+            line[: -1 if first.adjusted is None else None] for line in [header, *lines]
+        )
+        return [[*names, "population"], *([*it, self.scope.population_words] for it in lines)]
 
     def printed(self) -> Cells:
         first = self.rows[0]
-        header = [self.heading, *first.facts, self.measure, "95% interval", "p", "Corrected p"]
-        lines = [
-            [
-                row.name,
-                *row.facts.values(),
-                value,
-                f"{low} to {high}",
-                p_value(row.effect.p),
-                p_value(row.p),
-            ]
-            for row in self.rows
-            for value, low, high in [figures_of(row.effect, self.scale)]
-        ]
-        return self._without_unused([header, *lines])
-
-    def _without_unused(self, cells: Cells) -> Cells:
-        """The last column is the corrected p-value."""
-        return [line[:-1] for line in cells] if self.rows[0].adjusted is None else cells
+        tests = 0 if self.is_count else 2 if first.adjusted is None else 3
+        header = [self.heading, *first.facts, self.measure]
+        lines = [header + ["95% interval", "p", "Corrected p"][:tests]]
+        for row in self.rows:
+            value, low, high = figures_of(row.effect, self.scale)
+            tested = [f"{low} to {high}", p_value(row.effect.p), p_value(row.p)]
+            cells = ["counted", "–", "–"] if row.effect.is_count else tested
+            lines.append([row.name, *row.facts.values(), value, *cells[:tests]])
+        return lines
 
 
 def figures_of(effect: Effect, scale: float = 100) -> list[str]:
     """The value and its interval, with as many decimals as the interval's width calls for."""
-    width = scale * (effect.high - effect.low)
-    digits = max(1 if scale > 1 else 2, 1 - math.floor(math.log10(width or 1)))
+    width = scale * (abs(effect.value) if effect.is_count else effect.high - effect.low)
+    digits = max(1 if scale > 1 else 2, 1 - math.floor(math.log10(width if width > 1e-12 else 1)))
     numbers = effect.value, effect.low, effect.high
     return [f"{scale * it:z.{digits}f}".replace("-", "−") for it in numbers]
 
@@ -110,25 +136,30 @@ def p_value(p: float) -> str:
 
 
 def comparison_table(
-    found: Sequence[GroupComparison], value: str, column: str, correction: str
+    found: Sequence[GroupComparison], value: str, asked: CompareRequest
 ) -> EffectTable:
+    column, correction = asked.by, asked.correction
     rows = [_comparison_row(" minus ".join(it.groups), it, found, correction) for it in found]
-    row, it = min(zip(rows, found, strict=True), key=lambda pair: pair[0].effect.p)
+    row, it = min(zip(rows, found, strict=True), key=lambda pair: _clearness(pair[0]))
     (first, second), (one, other) = it.groups, it.shares
     sentence = (
         f"The share of “{value}” is {one:.1%} in “{first}” and {other:.1%} in “{second}”: "
-        f"a difference of {_in_words(row, 'points')}. {_verdict(row)}"
+        f"a difference of {_in_words(row, 'points')}. {_verdict(row, asked)}"
     )
-    if len(found) > 1:
+    is_tested = not all(row.effect.is_count for row in rows)
+    if len(found) > 1 and is_tested:
         clear = sum(row.p < LEVEL for row in rows)
         sentence = f"Of {len(rows)} pairs, {clear} clearly differ{'s' * (clear == 1)}. {sentence}"
     title = f"Differences in the share of “{value}” by {column}"
-    notes = [*_corrected(rows, correction), NEWCOMBE]
+    notes = [*_corrected(rows, correction), *[NEWCOMBE] * is_tested]
     used = correction if len(rows) > 1 else NO_CORRECTION
-    return EffectTable(title, "Groups", "Difference (points)", rows, sentence, notes, 100, used)
+    return EffectTable(
+        title, "Groups", "Difference (points)", rows, sentence, asked, notes, 100, used
+    )
 
 
-def dividing_table(found: Sequence[GroupComparison], correction: str) -> EffectTable:
+def dividing_table(found: Sequence[GroupComparison], asked: DividingRequest) -> EffectTable:
+    correction = asked.correction
     rows = [_comparison_row(it.topic, it, found, correction) for it in found]
     pro, contra = found[0].shares
     sentence = (
@@ -141,27 +172,34 @@ def dividing_table(found: Sequence[GroupComparison], correction: str) -> EffectT
     ]
     title = "Topics that divide the sides"
     return EffectTable(
-        title, "Topic", "Difference (points)", rows, sentence, notes + _corrected(rows, correction)
+        title,
+        "Topic",
+        "Difference (points)",
+        rows,
+        sentence,
+        asked,
+        notes + _corrected(rows, correction),
     )
 
 
-def trend_table(trends: Mapping[str, Trend], column: str) -> EffectTable:
+def trend_table(trends: Mapping[str, Trend], column: str, scope: Scope) -> EffectTable:
     """By value."""
     rows = [EffectRow(value, it.effect, {"n": f"{it.n:,}"}) for value, it in trends.items()]
     row, per = rows[0], next(iter(trends.values())).per
-    sentence = (
-        f"The share of “{row.name}” changes by {_in_words(row, f'points a {per}')}. {_verdict(row)}"
-    )
+    change = _in_words(row, f"points a {per}")
+    sentence = f"The share of “{row.name}” changes by {change}. {_verdict(row, scope)}"
     notes = ["A trend is the straight line that fits best. It can miss a rise that a fall follows."]
-    return EffectTable(f"Trend over {column}", "Answer", f"Points a {per}", rows, sentence, notes)
+    return EffectTable(
+        f"Trend over {column}", "Answer", f"Points a {per}", rows, sentence, scope, notes
+    )
 
 
-def regression_table(found: Regression, value: str) -> EffectTable:
+def regression_table(found: Regression, value: str, scope: Scope) -> EffectTable:
     rows = [
         EffectRow(term, it, {"Odds ratio": f"{math.exp(min(it.value, 700)):.4g}"})
         for term, it in found.effects.items()
     ]
-    row = min(rows[1:], key=lambda it: it.p)
+    row = min(rows[1:], key=_clearness)
     column = next((it for it in found.references if row.name.startswith(f"{it}=")), None)
     if column:
         change = f"for “{row.name}”, against “{found.references[column]}”"
@@ -172,9 +210,10 @@ def regression_table(found: Regression, value: str) -> EffectTable:
             else f"with each unit of “{row.name}”"
         )
     others = ", the other columns being equal" * (len(rows) > 2)
+    tested = "" if row.effect.is_count else f"{_p_words(row)}, "
     sentence = (
         f"The odds of “{value}” are multiplied by {row.facts['Odds ratio']} {change}{others} "
-        f"({_p_words(row)}, n = {found.n:,}). {_verdict(row)}"
+        f"({tested}n = {found.n:,}). {_verdict(row, scope)}"
     )
     notes = [f"Each {name} is compared with “{level}”." for name, level in found.references.items()]
     notes += [f"“{name}” counts in years from its first day." for name in found.in_years]
@@ -183,7 +222,7 @@ def regression_table(found: Regression, value: str) -> EffectTable:
     )
     notes += ["A coefficient above 0 makes the answer likelier. It shows a link, and not a cause."]
     return EffectTable(
-        f"Logistic regression of “{value}”", "Term", "Coefficient", rows, sentence, notes, 1
+        f"Logistic regression of “{value}”", "Term", "Coefficient", rows, sentence, scope, notes, 1
     )
 
 
@@ -199,7 +238,7 @@ def _comparison_row(
 
 
 def _corrected(rows: Sequence[EffectRow], correction: str) -> list[str]:
-    if len(rows) == 1:
+    if len(rows) == 1 or all(row.effect.is_count for row in rows):
         return []
     if correction == NO_CORRECTION:
         return ["Without a correction, one test in twenty looks clear by chance alone."]
@@ -211,6 +250,8 @@ def _corrected(rows: Sequence[EffectRow], correction: str) -> list[str]:
 
 def _in_words(row: EffectRow, unit: str) -> str:
     value, low, high = figures_of(row.effect)
+    if row.effect.is_count:
+        return f"{value} {unit}"
     return f"{value} {unit} (95% interval {low} to {high}, {_p_words(row)})"
 
 
@@ -219,5 +260,15 @@ def _p_words(row: EffectRow) -> str:
     return f"{name} {p}" if p.startswith("<") else f"{name} = {p}"
 
 
-def _verdict(row: EffectRow) -> str:
+def _clearness(row: EffectRow) -> tuple[float, float]:
+    """The least is the one to speak of: by its p-value, and among counts by its size."""
+    return row.effect.p, -abs(row.effect.value)
+
+
+def _verdict(row: EffectRow, scope: Scope) -> str:
+    if row.effect.is_count:
+        return "That is a count of exactly these posts, which are all labelled, so it gets no test."
+    if scope.is_finite:
+        found = "would very likely keep its direction" if row.p < LEVEL else "could turn it round"
+        return f"That is about exactly these posts, and labelling them all {found}."
     return "That is unlikely to be chance." if row.p < LEVEL else "That could be chance."

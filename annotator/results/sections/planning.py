@@ -9,21 +9,22 @@ from ml.study import Study
 
 
 def main_plan(study: Study, scope: Scope) -> Plan | None:
-    """For the usual margin, on the first question that every post has."""
-    keys = study.codebook.keys[:1]
-    return plan(study, PlanRequest(**dict(scope)), keys).plans[0] if keys else None
+    """For the usual margin, on the question that the study is for."""
+    focus = study.codebook.focus
+    return plan(study, PlanRequest(**dict(scope)), [focus.key]).plans[0] if focus else None
 
 
 def main_plan_sentence(study: Study, scope: Scope) -> str:
-    return plan_sentence(found, USUAL_MARGIN) if (found := main_plan(study, scope)) else ""
+    return plan_sentence(found, USUAL_MARGIN, scope) if (found := main_plan(study, scope)) else ""
 
 
-def plan_sentence(it: Plan, margin: float) -> str:
+def plan_sentence(it: Plan, margin: float, scope: Scope) -> str:
     name, wanted = f"“{it.question.name}”" if it.question.name else "the stance", _points(margin)
     if it.margin is None:
         now = f"There are too few labels in the random sample for a margin on {name}."
     else:
-        now = f"The shares of {name} are known to within {_points(round(it.margin, 3))}."
+        within = f"{_points(round(it.margin, 3))}, for {scope.population_words}"
+        now = f"The shares of {name} are known to within {within}."
     if it.worth and it.worth > it.n:
         now += f" With the model, your {it.n:,} labels count as {it.worth:,}."
     elif it.worth:

@@ -11,6 +11,7 @@ from ml.posts import AUTHOR, TEXT
 from ml.questions import Description, Gate, gate_words
 from ml.requests import Scope
 
+WITH_INTERVALS, COUNTED = "With 95% intervals.", "These are counts, since every post is labelled."
 NAMED_PERIODS = 5  # on a chart's axis
 
 Cells = Sequence[Sequence[str | int | float | None]]  # the header comes first
@@ -58,14 +59,14 @@ def question_title(question: Description) -> str:
     return f"{noun} “{question.name}”" if question.name else noun
 
 
-def qualified(title: str, gate: Gate, scope: Scope | None = None) -> str:
-    """A title that says which posts count, and how, so that its figure can stand alone."""
-    scope = scope or Scope()
+def qualified(title: str, gate: Gate, scope: Scope) -> str:
+    """A title that says which posts count, how, and for which population, so it can stand alone."""
     clauses = {
         f"where {gate_words(gate)}": gate,
         "counting each author once": scope.unit == AUTHOR,
         "counting each text once": scope.unit == TEXT,
         f"weighted by {scope.weight}": scope.weight,
+        f"for {scope.population_words}": True,
     }
     return ", ".join([title, *(words for words, applies in clauses.items() if applies)])
 
@@ -75,6 +76,9 @@ class Exhibit(Protocol):
 
     @property
     def title(self) -> str: ...
+
+    @property
+    def caption(self) -> str: ...
 
     @property
     def plot(self) -> Plot | None: ...

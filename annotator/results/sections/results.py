@@ -13,7 +13,14 @@ from annotator.core.pages.charts import Point
 from annotator.learning.sections.scores import title_of
 from annotator.projects.models import Project
 from annotator.projects.questions import common_questions
-from annotator.results.sections.plots import Cells, Plot, qualified, question_title
+from annotator.results.sections.plots import (
+    COUNTED,
+    WITH_INTERVALS,
+    Cells,
+    Plot,
+    qualified,
+    question_title,
+)
 from ml.analyses.evidence import Evidence
 from ml.analyses.shares import why_undefined
 from ml.estimates.shares import Basis, ShareEstimate
@@ -22,7 +29,7 @@ from ml.requests import Scope
 from ml.study import Study
 
 OPINIONS = ("support", "oppose")
-AXIS = "Share, with 95% intervals"
+GUESSED = "A figure with ≈ is an uncorrected guess, which no random sample backs."
 MOST_SERIES = 6  # a chart has no more colours
 
 # Gives the address of the posts that pass some filters, or nothing for a report without links.
@@ -74,7 +81,19 @@ class ShareTable:
     rows: list[ShareRow]
     chart: SafeString
     sentence: str
-    plot: Plot | None = None
+    plot: Plot
+    scope: Scope
+
+    @property
+    def caption(self) -> str:
+        shares = [it for row in self.rows for _, it in _named_figures(row) if it.share is not None]
+        has_intervals = any(it.low != it.high for it in shares)
+        notes = {
+            WITH_INTERVALS: has_intervals,
+            COUNTED: not has_intervals and {it.basis for it in shares} == {Basis.COUNTED},
+            GUESSED: any(it.basis == Basis.UNBACKED for it in shares),
+        }
+        return " ".join([f"{self.plot.title}.", *(it for it, applies in notes.items() if applies)])
 
     def figures(self) -> Cells:
         """A line for each share, unrounded."""
@@ -83,7 +102,8 @@ class ShareTable:
             for row in self.rows
             for name, it in _named_figures(row)
         ]
-        return [[self.heading, "value", "estimate", "low", "high", "n", "posts", "basis"], *lines]
+        header = [self.heading, "value", "estimate", "low", "high", "n", "posts", "basis"]
+        return [[*header, "population"], *([*it, self.scope.population_words] for it in lines)]
 
     def printed(self) -> Cells:
         def cell(share: ShareEstimate, factor: float, spec: str) -> str:
@@ -91,7 +111,9 @@ class ShareTable:
                 it if it is None else format(factor * it, spec)
                 for it in (share.share, share.low, share.high)
             )
-            return f"{value} [{low}, {high}]" if low else value or "–"
+            if value and share.basis == Basis.UNBACKED:
+                return f"≈{value}"
+            return f"{value} [{low}, {high}]" if share.low != share.high else value or "–"
 
         first = self.rows[0]
         header = [self.heading, "Posts", "n", *(f"{it.value} (%)" for it in first.cells)]
@@ -210,6 +232,13 @@ def drawn_values(rows: Sequence[ShareRow]) -> list[str]:
     return [value for value, _ in totals.most_common(MOST_SERIES)]
 
 
+def axis_title(rows: Sequence[ShareRow]) -> str:
+    shares = [cell.share for row in rows for cell in row.cells if cell.share.share is not None]
+    if any(it.low != it.high for it in shares):
+        return "Share, with 95% intervals"
+    return "Share" + ", as an uncorrected guess" * any(it.basis == Basis.UNBACKED for it in shares)
+
+
 def rows_plot(
     description: str, rows: Sequence[ShareRow], values: Sequence[str] = (), *, may_zoom: bool = True
 ) -> Plot:
@@ -219,10 +248,8 @@ def rows_plot(
             series.setdefault(cell.value, []).append(cell.point())
     points = [point for own in series.values() for point in own]
     longest = max(point.high or point.value or 0 for point in points)
-    has_intervals = any(point.low is not None for point in points)
-    axis = AXIS if has_intervals else AXIS.partition(",")[0]
     limits = 0, 0.5 if may_zoom and longest < 0.5 else 1
-    return Plot(description, [row.name for row in rows], series, axis, limits)
+    return Plot(description, [row.name for row in rows], series, axis_title(rows), limits)
 
 
 def rows_chart(
@@ -232,11 +259,11 @@ def rows_chart(
 
 
 def share_tables(
-    study: Study, scope: Scope, link: Linker = no_links, most: int | None = None
+    study: Study, scope: Scope, link: Linker = no_links, only: Sequence[Description] = ()
 ) -> SharesSection:
     """A table for the stance, each choice, the targets and the tags, where anything is known."""
     tables, samples = [], []
-    for group, own in groupby(study.codebook.listed[:most], lambda question: question.group):
+    for group, own in groupby(only or study.codebook.listed, lambda question: question.group):
         rows, traits, title = [], traits_of(group), title_of(group)
         for question in own:
             evidence = study.evidence(question.key, scope)
@@ -253,7 +280,7 @@ def share_tables(
             plot = rows_plot(caption, drawn, OPINIONS if traits.is_opinion else ())
             sentence = _sentence(question, rows, scope)
             heading = question.kind.capitalize()
-            tables.append(ShareTable(title, heading, rows, plot.chart(), sentence, plot))
+            tables.append(ShareTable(title, heading, rows, plot.chart(), sentence, plot, scope))
     sample = max(samples, key=lambda it: it.unanswered + it.left_out, default=None)
     return SharesSection(tables, study.posts.has_split, sample)
 
@@ -288,11 +315,11 @@ def _sentence(question: Description, rows: Sequence[ShareRow], scope: Scope) -> 
     elif share.low is None:
         found = f"At a guess, {found}. No random sample backs that, so it has no interval."
     else:
-        found = (
-            f"About {found} (95% interval {share.low:.0%} to {share.high:.0%}, n = {share.n:,})."
-        )
+        interval = f"{share.low:.0%} to {share.high:.0%} for {scope.population_words}"
+        found = f"About {found} (95% interval {interval}, n = {share.n:,})."
     if (mean := row.mean) and mean.share is not None:
-        found += f" The mean is {mean.share:.2f} (95% interval {mean.low:.2f} to {mean.high:.2f})."
+        interval = f" (95% interval {mean.low:.2f} to {mean.high:.2f})" * (mean.low != mean.high)
+        found += f" The mean is {mean.share:.2f}{interval}."
     return found
 
 
@@ -308,13 +335,15 @@ def _no_figure(rows: Sequence[ShareRow]) -> str:
     return found
 
 
-def topics_section(study: Study, keys: Sequence[str], link: Linker = no_links) -> Topics | None:
+def topics_section(
+    study: Study, keys: Sequence[str], scope: Scope, link: Linker = no_links
+) -> Topics | None:
     if not keys:
         return None
     rows, sample, has_every_post = [], None, study.predictions(*keys).is_whole
-    stance = study.evidence(STANCE) if study.codebook.asks(STANCE) else None
+    stance = study.evidence(STANCE, scope) if study.codebook.asks(STANCE) else None
     for topic in map(study.codebook.describe, keys):
-        evidence = study.evidence(topic.key)
+        evidence = study.evidence(topic.key, scope)
         sample = sample or SampleFacts.of(evidence)
         sides = (
             [
@@ -341,9 +370,11 @@ def topics_section(study: Study, keys: Sequence[str], link: Linker = no_links) -
     by_side = [
         replace(it, name=f"{row.overall.name} ({it.name})") for row in rows for it in row.sides
     ]
-    plot = rows_plot("Stances on each topic", overall, OPINIONS)
+    plot = rows_plot(qualified("Stances on each topic", {}, scope), overall, OPINIONS)
     sentence = _topic_sentence(overall[0], has_every_post)
-    table = ShareTable("Key topics", "Topic", overall + by_side, SafeString(), sentence, plot)
+    table = ShareTable(
+        "Key topics", "Topic", overall + by_side, SafeString(), sentence, plot, scope
+    )
     return Topics(rows, sentence, charts, has_every_post, table, sample)
 
 

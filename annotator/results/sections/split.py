@@ -8,10 +8,10 @@ import numpy as np
 from annotator.core.pages.charts import Point
 from annotator.results.sections.plots import Plot
 from annotator.results.sections.results import (
-    AXIS,
     Linker,
     ShareRow,
     ShareTable,
+    axis_title,
     drawn_values,
     evidence_row,
     rows_plot,
@@ -20,6 +20,7 @@ from ml.analyses.evidence import Evidence
 from ml.analyses.shares import backed_places, in_groups
 from ml.columns.groups import Grouping
 from ml.estimates.shares import MIN_GROUP_SAMPLE, Basis
+from ml.requests import Scope
 
 CONTENDERS = 30  # for the highest share, and as many for the lowest
 
@@ -37,7 +38,8 @@ def split_section(
     places: Sequence[int],
     link: Linker,
     column: str,
-    title: str = "",
+    title: str,
+    scope: Scope,
 ) -> SplitSection:
     """The groups at these `places`. `link` knows how the corpus was split."""
     backed = backed_places(evidence, grouping)
@@ -48,12 +50,12 @@ def split_section(
         for place, own in zip(wanted, in_groups(evidence, grouping, wanted), strict=True)
         for name in [grouping.groups[place].name]
     }
-    rows, title = [found[place] for place in places], title or f"Shares by {column}"
+    rows = [found[place] for place in places]
     dated = {day.toordinal(): found[it] for it in places if (day := grouping.groups[it].start)}
     plot = _timeline(title, dated) if len(dated) > 1 else rows_plot(title, rows, drawn_values(rows))
     heading = "week from" if grouping.period == "week" else grouping.period or column
     sentence = _sentence([found[place] for place in contenders], len(backed))
-    table = ShareTable(title, heading, rows, plot.chart(), sentence, plot)
+    table = ShareTable(title, heading, rows, plot.chart(), sentence, plot, scope)
     return SplitSection(table, sum(row.basis == Basis.THIN and row.first.posts > 0 for row in rows))
 
 
@@ -76,7 +78,8 @@ def _timeline(title: str, rows: dict[int, ShareRow]) -> Plot:
     for day, row in rows.items():
         for cell in (cell for cell in row.cells if cell.value in values):
             series.setdefault(cell.value, []).append(cell.point(day))
-    return Plot(title, [row.name for row in rows.values()], series, AXIS, (0, 1), is_timeline=True)
+    names, axis = [row.name for row in rows.values()], axis_title(list(rows.values()))
+    return Plot(title, names, series, axis, (0, 1), is_timeline=True)
 
 
 def _sentence(rows: Sequence[ShareRow], backed: int) -> str:

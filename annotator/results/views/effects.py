@@ -49,8 +49,8 @@ def compare_context(request: HttpRequest, member: Annotator, *also: str) -> Cont
             if None in map(grouping.find, asked.groups):
                 asked = asked.model_copy(update={"groups": ()})
             pairs = study.compare(asked).pairs
-            table = comparison_table(pairs, asked.value, asked.by, asked.correction)
-            context["exhibits"] = [table.about(evidence.question, asked)]
+            table = comparison_table(pairs, asked.value, asked)
+            context["exhibits"] = [table.about(evidence.question)]
     return context
 
 
@@ -59,8 +59,8 @@ def regression_context(request: HttpRequest, member: Annotator, *also: str) -> C
     with explaining(project, form) as context:
         if form.is_valid() and form.outcomes and form.cleaned_data["on"]:
             found = load_study(project).regress(asked := form.request())
-            table = regression_table(found, asked.value)
-            context["exhibits"] = [table.about(found.question, asked)]
+            table = regression_table(found, asked.value, asked)
+            context["exhibits"] = [table.about(found.question)]
     return context
 
 
@@ -69,5 +69,5 @@ def dividing_context(request: HttpRequest, member: Annotator, *also: str) -> Con
     with explaining(project, form) as context:
         if form.is_valid():
             found = load_study(project).dividing_topics(asked := form.request())
-            context["exhibits"] = [dividing_table(found.pairs, asked.correction)]
+            context["exhibits"] = [dividing_table(found.pairs, asked)]
     return context

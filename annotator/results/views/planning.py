@@ -54,6 +54,8 @@ def _page(request: HttpRequest, member: Annotator, favouring: OversamplingForm) 
         context["sample_yield"] = load_pace(project).sample_yield
         if form.is_valid():
             asked = form.request()
-            if plans := load_study(project).plan(asked).plans:
-                context |= {"plans": plans, "sentence": plan_sentence(plans[0], asked.margin)}
+            study = load_study(project)
+            if plans := study.plan(asked).plans:
+                main = next((it for it in plans if it.question == study.codebook.focus), plans[0])
+                context |= {"plans": plans, "sentence": plan_sentence(main, asked.margin, asked)}
     return render(request, "results/plan.html", context)

@@ -41,7 +41,7 @@ from ml.analyses.shares import MOST_GROUPS, cut, on_topic
 from ml.columns.dates import UnclearDates
 from ml.questions import STANCE
 from ml.refusal import Refusal
-from ml.requests import Cutting
+from ml.requests import Cutting, Scope
 from ml.study import Study
 
 TOPICS_A_PAGE = 10
@@ -91,7 +91,7 @@ def topics_context(request: HttpRequest, member: Annotator, *also: str) -> Conte
     page = page_of(request, found, TOPICS_A_PAGE)
     with explaining(project) as context:
         section = topics_section(
-            load_study(project), [it.key for it in page], links_to_posts(project)
+            load_study(project), [it.key for it in page], Scope(), links_to_posts(project)
         )
         context |= {"page": page, "topics": section, "words": words}
         context["sample"] = section and section.sample
@@ -122,6 +122,7 @@ def explaining(project: Project, form: ScopeForm | None = None) -> Iterator[Cont
     )
     context: Context = {"project": project, "form": form, "run": live_run(project), "exhibits": []}
     context["is_refreshing"] = is_refreshing
+    context["scope_query"] = form.scope_query().urlencode() if form else ""
     try:
         yield context
     except UnclearDates as unclear:
@@ -159,11 +160,13 @@ def _split(request: HttpRequest, project: Project, form: SplitForm) -> Context:
         f"{question_title(evidence.question)} by {column}{among}", question.gate, scope
     )
     link = links_to_posts(project, **filters)
-    section = split_section(evidence, grouping, list(page), link, column, title)
+    section = split_section(evidence, grouping, list(page), link, column, title, scope)
     trends = (
-        _trends(study, evidence, column, how) if grouping.period or grouping.has_numbers else None
+        _trends(study, evidence, column, how, scope)
+        if grouping.period or grouping.has_numbers
+        else None
     )
-    trends = trends and trends.about(evidence.question, scope, among)
+    trends = trends and trends.about(evidence.question, among)
     return chosen | {
         "outcome": f"{question.pk}:{evidence.values[0]}",
         "grouping": grouping,
@@ -176,10 +179,12 @@ def _split(request: HttpRequest, project: Project, form: SplitForm) -> Context:
     }
 
 
-def _trends(study: Study, evidence: Evidence, column: str, how: Cutting) -> EffectTable | None:
+def _trends(
+    study: Study, evidence: Evidence, column: str, how: Cutting, scope: Scope
+) -> EffectTable | None:
     """For each value that has enough labels. Of two values, one tells all."""
     found = {}
     for value in evidence.values[: 1 if len(evidence.values) == 2 else MOST_TRENDS]:
         with suppress(Refusal):
             found[value] = trend_in(study, evidence, value, column, how)
-    return trend_table(found, column) if found else None
+    return trend_table(found, column, scope) if found else None

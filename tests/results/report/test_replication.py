@@ -13,8 +13,9 @@ from annotator.api.tokens import create_token
 from annotator.corpus.models import Post
 from annotator.learning.outside.models import OutsideModel
 from annotator.results.report.disclosure import without_cells
+from annotator.results.report.document import study_methods
 from annotator.results.report.replication import operations
-from tests.factories import make_project, question_for
+from tests.factories import add_labels, make_project, question_for
 from tests.learning.corpora import store_posts
 from tests.learning.reading import address
 from tests.results.conftest import IS_FOR, label_at_random, predict, run
@@ -63,6 +64,11 @@ def contents(response):
 def test_it_holds_only_what_was_ticked(study, admin_of):
     client, url = admin_of(study), address(study, "replication")
     run("oversample", study, "--by", "author", "Secret busy")
+    post = study.posts.order_by("id").last()
+    study.annotations.filter(pk=add_labels(study, "ann", post, {"stance": "for"}).pk).update(
+        reason="random"
+    )
+    assert "Secret busy" in study_methods(study).paragraph
     files = contents(client.get(url))
     header, first, *_ = csv.reader(io.StringIO(files["posts.csv"]))
     assert header[:3] == ["row", "text number", "cluster: author"] and first[0] == "1"

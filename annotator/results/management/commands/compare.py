@@ -24,6 +24,6 @@ class Command(EstimateCommand):
 
     def estimate(self, study: Study, asked: CompareRequest) -> tuple[Any, str]:
         found = study.compare(asked)
-        table = comparison_table(found.pairs, found.value, asked.by, asked.correction)
+        table = comparison_table(found.pairs, found.value, asked)
         document = found.pairs[0].document() if len(asked.groups) == 2 else found.document()
         return document, as_text(table.behind(found.question.gate))

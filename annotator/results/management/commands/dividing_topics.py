@@ -12,4 +12,4 @@ class Command(EstimateCommand):
 
     def estimate(self, study: Study, asked: DividingRequest) -> tuple[Any, str]:
         found = study.dividing_topics(asked)
-        return found.document(), as_text(dividing_table(found.pairs, asked.correction))
+        return found.document(), as_text(dividing_table(found.pairs, asked))

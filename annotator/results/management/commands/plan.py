@@ -12,5 +12,5 @@ class Command(EstimateCommand):
 
     def estimate(self, study: Study, asked: PlanRequest) -> tuple[Any, str]:
         found = study.plan(asked)
-        text = "\n".join(plan_sentence(it, found.margin) for it in found.plans)
+        text = "\n".join(plan_sentence(it, found.margin, asked) for it in found.plans)
         return found.document(), text or "Label some posts first."

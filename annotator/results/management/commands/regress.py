@@ -13,5 +13,5 @@ class Command(EstimateCommand):
     def estimate(self, study: Study, asked: RegressRequest) -> tuple[Any, str]:
         found = study.regress(asked)
         return found.document(), as_text(
-            regression_table(found, found.value).behind(found.question.gate)
+            regression_table(found, found.value, asked).behind(found.question.gate)
         )

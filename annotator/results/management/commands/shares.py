@@ -20,6 +20,7 @@ class Command(EstimateCommand):
             for it in found.rows
             for line in _lines(": ".join([*it.group, it.question]), it.document())
         ]
+        lines += [f"The figures are for {asked.population_words}."] * bool(lines)
         return found.document(), "\n".join(lines) or "No topic has an answer yet. Label some posts."
 
 
@@ -33,7 +34,7 @@ def _lines(title: str, shares: dict[str, dict]) -> Iterator[str]:
                 yield PART.format_map(it["part"])
             continue
         note = Basis[it["basis"].upper()].value
-        if it["low"] is not None:
+        if it["low"] != it["high"]:
             interval = "{low:.1%} to {high:.1%}, n = {n:,}".format_map(it)
             note = f"95% interval {interval}: {note}"
         yield f"  {value:<{width}}{it['share']:>7.1%}   {note}"

@@ -12,5 +12,5 @@ class Command(EstimateCommand):
 
     def estimate(self, study: Study, asked: TrendRequest) -> tuple[Any, str]:
         found = study.trend(asked)
-        table = trend_table({found.value: found}, asked.over)
+        table = trend_table({found.value: found}, asked.over, asked)
         return found.document(), as_text(table.behind(found.question.gate))
