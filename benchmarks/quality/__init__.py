@@ -11,7 +11,16 @@ from typing import Any
 from benchmarks.corpora import variant
 from benchmarks.ledger import Ledger
 
-SECTIONS = ("ablation", "debate", "multilabel", "context", "presets", "rivals")
+SECTIONS = (
+    "ablation",
+    "debate",
+    "multilabel",
+    "context",
+    "presets",
+    "languages",
+    "large",
+    "rivals",
+)
 FIRST_SEED = 100  # the models were developed on seeds 0 to 4
 
 

@@ -87,6 +87,10 @@ class Model(ABC):
     def encode(self, posts: Sequence[ParsedPost]) -> None:  # noqa: B027
         """Compute and store the encoder outputs that these posts lack, or raise `CannotTrain`."""
 
+    def encoder_names(self) -> list[str]:
+        """Those that `encode` runs, so that they can be downloaded first."""
+        return []
+
     def load_encoder(self) -> None:  # noqa: B027
         """Load what `encode` runs, or raise `EncoderUnavailable`."""
 

@@ -8,6 +8,7 @@ from ml.codebook import Codebook
 from ml.models.debate import CITATION, ILP, PAPER, PAPER_SYSTEMS
 from ml.models.spec import ModelSpec, Reading
 from ml.questions import kind_of
+from ml.readers.presets import is_read_with_vectors
 
 if TYPE_CHECKING:
     from ml.models.base import Model
@@ -100,5 +101,6 @@ def cited_works(name: str, settings: dict[str, Any]) -> list[str]:
     """The encoders and papers behind a system, given its run's settings."""
     specs = specs_behind(name)
     encoders = [settings[spec.reads.setting] for spec in specs if spec.reads]
+    encoders += [settings["sentence_encoder"] for it in encoders if is_read_with_vectors(it)]
     papers = [*(spec.cites for spec in specs), CITATION * name.endswith(ILP)]
     return list(dict.fromkeys(filter(None, [*encoders, *papers])))

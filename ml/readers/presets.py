@@ -43,6 +43,13 @@ def pick_encoders(preset: str, language: str, eight_bits: bool = True) -> Encode
     return replace(names, entailment=names.entailment + EIGHT_BITS) if eight_bits else names
 
 
+def is_read_with_vectors(entailment: str) -> bool:
+    """Whether the sentence encoder's vectors join this model's states. They add to the weaker,
+    multilingual one, but a project that reads it in floating point has stored none.
+    """
+    return entailment == MULTILINGUAL_ENTAILMENT_MODEL + EIGHT_BITS
+
+
 def default_preset() -> str:
     return BEST if machine_memory() >= MEMORY_FOR_BEST else BALANCED
 

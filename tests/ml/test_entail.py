@@ -9,11 +9,13 @@ from scipy.special import softmax
 from benchmarks.store import FileStore
 from ml.data import AskedTopic, Example, ParsedPost
 from ml.models.base import CannotTrain, Context
+from ml.models.entail import model as entail
 from ml.models.entail.hypotheses import pairs_of, wordings
 from ml.models.entail.model import Entail
 from ml.models.entail.votes import Votes
 from ml.models.linear import calibration, ridge
 from ml.models.linear.decision_weights import decision_weights
+from ml.models.linear.heads import Case
 from ml.readers import Encoders
 from ml.runs.model_selection import Chooser
 from ml.runs.pipeline import run
@@ -208,3 +210,23 @@ def test_a_training_post_s_own_label_has_no_say_in_its_vote():
     )
     assert not np.allclose(before.weights, after.weights, atol=1e-3)
     assert np.allclose(before.left_out[0], after.left_out[0], atol=1e-3)
+
+
+@pytest.mark.slow
+def test_the_multilingual_model_s_posts_are_ready_only_with_their_vectors(
+    context, examples, monkeypatch
+):
+    posts = [it.post for it in examples]
+    context = replace(
+        context, encoders=replace(context.encoders, sentence=settings.SENTENCE_ENCODER)
+    )
+    model = entail.Entail("stance", context)
+    model.encode(posts)
+    monkeypatch.setattr(entail, "is_read_with_vectors", lambda name: True)
+    model.encode(posts[1:])
+    assert model.ready(posts[:3]) == [False, True, True]
+    assert model.encoder_names() == [settings.ENTAILMENT_MODEL, settings.SENTENCE_ENCODER]
+    model.fit(examples[1:9])
+    assert "sentence" in model.features([Case(posts[1], "stance")])[0]
+    found = model.decide(posts[9:], model.predict(posts[9:]))
+    assert [it["stance"] for it in found] == ["against", "for", "against"]

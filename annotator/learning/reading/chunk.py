@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from annotator.learning.context import model_settings, project_context
+from annotator.learning.context import project_context
 from annotator.learning.reading.order import Backlog
 from annotator.learning.runs.examples import load_posts
 from ml.data import ParsedPost
 from ml.models.base import Model
-from ml.models.registry import MODELS, model_class, readings
+from ml.models.registry import model_class, readings
 
 
 class Chunk:
@@ -15,7 +15,7 @@ class Chunk:
         self.posts = load_posts(backlog.project, post_ids)
         labelled = backlog.posts.filter(backlog.is_labelled, pk__in=post_ids)
         self.labelled = set(labelled.values_list("id", flat=True))
-        context, self.names = project_context(backlog.project), model_settings(backlog.project)
+        context = project_context(backlog.project)
         self.models = [
             model_class(name)(group, context)
             for readers in readings(backlog.codebook).values()
@@ -28,8 +28,7 @@ class Chunk:
 
     def encoder_names(self, posts: Sequence[ParsedPost]) -> list[str]:
         """Of those that these posts still need."""
-        needed = (MODELS[model.name].reads for model, _ in self._missing(posts))
-        return [self.names[reading.setting] for reading in needed if reading]
+        return [name for model, _ in self._missing(posts) for name in model.encoder_names()]
 
     def load_encoders(self, posts: Sequence[ParsedPost]) -> None:
         """Ahead of `encode`, so that loading does not count towards the time left."""

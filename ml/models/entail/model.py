@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -13,7 +14,9 @@ from ml.models.entail.reader import Reader
 from ml.models.entail.votes import Votes
 from ml.models.linear.heads import Case, HeadModel
 from ml.models.linear.ridge import Blocks
-from ml.questions import CHOICE, STANCE, kind_of
+from ml.questions import CHOICE, STANCE, kind_of, traits_of
+from ml.readers.presets import is_read_with_vectors
+from ml.readers.sentence_encoder import SentenceEncoder
 
 # The inference model is far surer than it is right, and its log-odds are scaled down by this.
 TEMPERATURE = 5.0
@@ -33,19 +36,38 @@ class Entail(HeadModel):
     floors: dict[str, np.ndarray]  # by head
     votes: Votes
 
+    @property
+    def sentences(self) -> SentenceEncoder | None:
+        encoders = self.context.encoders
+        is_used = is_read_with_vectors(encoders.entailment) and traits_of(self.group).is_single
+        return SentenceEncoder(encoders) if is_used else None
+
     def encode(self, posts: Sequence[ParsedPost]) -> None:
         """For every group, since the post itself is most of the work."""
         codebook = self.context.codebook
         pairs = [it for post in posts for it in pairs_of(post, codebook, entailed_groups(codebook))]
         Reader(self.context.encoders).encode(pairs)
+        if self.sentences:
+            self.sentences.vectors([post.text for post in posts])
+
+    def encoder_names(self) -> list[str]:
+        encoders = self.context.encoders
+        return [encoders.entailment, encoders.sentence] if self.sentences else [encoders.entailment]
 
     def load_encoder(self) -> None:
         from ml.readers.inference import inference  # torch is not needed to read stored outputs
+        from ml.readers.loading import load
 
         inference(self.context.encoders.entailment)
+        if self.sentences:
+            load(self.context.encoders.sentence)
 
     def ready(self, posts: Sequence[ParsedPost]) -> list[bool]:
-        return [it is not None for it in self._outputs(posts)]
+        read = [it is not None for it in self._outputs(posts)]
+        if not self.sentences:
+            return read
+        stored = iter(self.sentences.stored([post.text for post in compress(posts, read)]))
+        return [is_read and next(stored) for is_read in read]
 
     def survey(self, unlabelled: Sequence[ParsedPost]) -> None:
         self.unlabelled = unlabelled
@@ -69,6 +91,9 @@ class Entail(HeadModel):
         states = np.array([it.mean(axis=1) for it in np.split(outputs[:, :, 1:], ends, axis=1)])
         contrast = {"contrast": np.hstack(list(states[:-1] - states[1:]))} if len(ends) else {}
         blocks = {"logits": logits, **contrast, "common": states.mean(axis=0)}
+        if self.sentences:
+            vectors = self.sentences.vectors([case.post.text for case in cases])
+            blocks["sentence"] = vectors.reshape(len(cases), -1)
         floors = self.floors.get(self.head_name(question), USUAL_FLOOR)
         if kind_of(question) == CHOICE and 0 in counts:
             floors = np.minimum(floors, -NEUTRAL)  # a gate's `yes` may hold of nearly every post

@@ -12,7 +12,7 @@ from scipy import linalg, sparse
 
 PENALTY = 2.0
 # For each dense block, the mean squared length of its rows once it is standardised.
-WEIGHTS = {"contrast": 0.7, "common": 0.3, "logits": 0.2, "votes": 1.0}
+WEIGHTS = {"contrast": 0.7, "common": 0.3, "logits": 0.2, "sentence": 0.5, "votes": 1.0}
 
 Blocks = Mapping[str, np.ndarray]  # each is rows by features
 

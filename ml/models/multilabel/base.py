@@ -120,6 +120,9 @@ class EncoderModel(MultilabelModel):
     def encode(self, posts: Sequence[ParsedPost]) -> None:
         self.vectors(posts)
 
+    def encoder_names(self) -> list[str]:
+        return [self.context.encoders.sentence]
+
     def load_encoder(self) -> None:
         from ml.readers.loading import load  # torch is not needed to read stored outputs
 
