@@ -7,18 +7,34 @@ binds them to one browser, and no page outside this package looks at that cookie
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 
+from django.db.models import Q
+from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 
 from annotator.core.errors import Conflict
 from annotator.core.rows import select_joined
-from annotator.crowd.models import ENDED, ID_LENGTH, SESSION_ID, STUDY_ID, CrowdStudy, Participant
+from annotator.crowd.models import (
+    ENDED,
+    ID_LENGTH,
+    PAID,
+    SESSION_ID,
+    STUDY_ID,
+    CrowdStudy,
+    Participant,
+)
 from annotator.labelling.queue import locked_queue
 from annotator.projects.access import first_free, secret_digest
 from annotator.projects.models import PARTICIPANT, Annotator, Project
 from ml.refusal import Refusal
 
 PLATFORM_ID = re.compile(rf"\w[\w.@+-]{{0,{ID_LENGTH - 1}}}", re.ASCII)
+AT_WORK_FOR = timedelta(minutes=20)  # after someone's last answer
+
+
+class NoRoom(Conflict):
+    """A newcomer is turned away, and needs a code to hand their place back."""
 
 
 @dataclass(frozen=True)
@@ -101,11 +117,26 @@ def _recognise(participant: Participant, visitor: Visitor) -> None:
 def _check_room(study: CrowdStudy) -> None:
     project = study.project
     if not study.is_open:
-        raise Conflict("This study has ended.")
-    if project.participants.count() >= study.max_participants:
-        raise Conflict("This study has all the participants that it needs.")
+        raise NoRoom("This study has ended.")
+    if _is_full(study):
+        raise NoRoom("This study has all the participants that it needs.")
     if not project.queue_rows.filter(slots__gt=0).exists():
-        raise Conflict("This study has no posts to label at the moment.")
+        raise NoRoom("This study has no posts to label at the moment.")
+
+
+def _is_full(study: CrowdStudy) -> bool:
+    """Only those who are paid use up a place.
+
+    A platform replaces a drop-out at once, when we cannot yet tell them from someone at work. So
+    those at work only bound a rush, at twice the places.
+    """
+    people, lately = study.project.participants, timezone.now() - AT_WORK_FOR
+    answered = study.project.handouts.filter(done_at__gte=lately).values("annotator")
+    at_work = people.exclude(stage__in=ENDED).filter(
+        Q(consented_at__gte=lately) | Q(annotator__in=answered)
+    )
+    paid, places = people.filter(stage__in=PAID).count(), study.max_participants
+    return paid >= places or paid + at_work.count() >= 2 * places
 
 
 def _add(project: Project, visitor: Visitor) -> Participant:

@@ -36,18 +36,18 @@ class StudyForm(MergingForm, forms.ModelForm):
             "check_share": "Share of check posts",
             "check_mark": "Mark for the check posts",
             "completion_code": "Code for completing",
-            "failure_code": "Code for failing the practice or the checks",
-            "decline_code": "Code for not consenting",
+            "failure_code": "Code for failing the practice",
+            "decline_code": "Code for not consenting, or finding no place",
             "return_url": "Return address (optional)",
         }
         help_texts = {
             "id_parameter": "Prolific uses PROLIFIC_PID.",
-            "max_participants": "Everyone who consents counts, so leave room for drop-outs.",
+            "max_participants": "Only those who get the code for completing count.",
             "quota": "With the check posts, and without the practice.",
             "pass_mark": "From 0 to 1. With 0, everyone passes.",
             "check_share": "From 0 to 0.5. Nobody gets a check post twice, so the checks end when "
             "they have seen them all.",
-            "check_mark": "Someone who has missed four, and whose score is below this, is paused. "
+            "check_mark": "Someone who has missed six, and whose score is below this, is paused. "
             "With 0, nobody is.",
             "return_url": "For Prolific: https://app.prolific.com/submissions/complete?cc={code}",
         }

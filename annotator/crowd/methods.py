@@ -24,3 +24,9 @@ def crowd_sentences(project: Project) -> Iterator[str]:
             f"{sum(record.posts for record in records):,} posts shown to them, and count in no "
             f"figure. They stopped {stages.count(ParticipantStage.PAUSED):,} of the participants."
         )
+    if left_out := sum(record.excluded for record in records):
+        yield (
+            "Participants were screened for answering without reading, by a mixture model of their "
+            "answers to check posts and their agreement with others. After that and any review, "
+            f"the work of {left_out:,} is left out."
+        )

@@ -63,7 +63,9 @@ class ParticipantStage(models.TextChoices):
     PAUSED = "paused", "Paused"
 
 
-ENDED = (ParticipantStage.COMPLETED, ParticipantStage.FAILED, ParticipantStage.PAUSED)
+# Check posts are no ground for refusing to pay, so a pause ends the task as completing it does.
+PAID = (ParticipantStage.COMPLETED, ParticipantStage.PAUSED)
+ENDED = (*PAID, ParticipantStage.FAILED)
 
 
 class Participant(models.Model):
@@ -81,6 +83,9 @@ class Participant(models.Model):
         max_length=10, choices=ParticipantStage, default=ParticipantStage.GUIDELINES
     )
     forgiven_checks = models.PositiveIntegerField(default=0)  # those before an admin resumed them
+    is_held = models.BooleanField(default=False)  # it was `screening` that excluded their work
+    is_reviewed = models.BooleanField(default=False)  # an admin decided, and screening leaves that
+    given_code = models.CharField(max_length=40, blank=True)  # once the study's have been edited
     consented_at = models.DateTimeField(default=timezone.now)
 
     study: CrowdStudy  # set by whoever loads the row
@@ -91,14 +96,26 @@ class Participant(models.Model):
         ]
 
     @property
+    def awaits_review(self) -> bool:
+        return self.is_held and self.annotator.is_excluded and not self.is_reviewed
+
+    @property
+    def is_dismissed(self) -> bool:
+        """Excluded by an admin."""
+        return self.annotator.is_excluded and not self.awaits_review
+
+    @property
     def may_work(self) -> bool:
-        return self.study.is_open and self.stage not in ENDED and not self.annotator.is_excluded
+        return self.study.is_open and self.stage not in ENDED and not self.is_dismissed
 
     @property
     def code(self) -> str:
-        if self.stage == ParticipantStage.COMPLETED:
-            return self.study.completion_code
-        return self.study.failure_code if self.stage in ENDED or self.annotator.is_excluded else ""
+        if self.stage not in ENDED and not self.is_dismissed:
+            return ""
+        study = self.study
+        return self.given_code or (
+            study.completion_code if self.stage in PAID else study.failure_code
+        )
 
 
 class Use(models.TextChoices):

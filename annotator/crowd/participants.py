@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Avg, Count, Max, Q, QuerySet
 
 from annotator.agreement.exclusion import set_excluded
-from annotator.crowd.models import Participant, ParticipantStage, Use
+from annotator.crowd.models import PAID, Participant, ParticipantStage, Use
 from annotator.crowd.studies import study_of
 from annotator.files.downloads import Download
 from annotator.files.exports.exporting import download
@@ -38,6 +38,7 @@ class WorkRecord:
     check_score: float | None
     code: str
     approve: bool
+    awaits_review: bool  # their work is excluded until then
 
     @property
     def stage_title(self) -> str:
@@ -74,11 +75,16 @@ def work_records(project: Project) -> list[WorkRecord]:
                 checks=own.get("checks", 0),
                 check_score=own.get("check_score"),
                 code=person.code,
-                approve=person.stage == ParticipantStage.COMPLETED
-                and not person.annotator.is_excluded,
+                approve=own.get("posts", 0) > 0 and _is_owed(person),
+                awaits_review=person.awaits_review,
             )
         )
     return records
+
+
+def _is_owed(person: Participant) -> bool:
+    """What the checks say of someone's work never costs them their pay."""
+    return person.stage in PAID and (person.is_held or not person.is_dismissed)
 
 
 def payments_file(project: Project) -> Download:
@@ -91,7 +97,7 @@ def payments_file(project: Project) -> Download:
 
 
 def awaiting_review(project: Project) -> QuerySet[Participant]:
-    return project.participants.filter(stage=ParticipantStage.PAUSED, annotator__is_excluded=False)
+    return project.participants.filter(is_held=True, is_reviewed=False, annotator__is_excluded=True)
 
 
 def decide_about(admin: Annotator, participant: Participant, action: str) -> None:
@@ -100,15 +106,27 @@ def decide_about(admin: Annotator, participant: Participant, action: str) -> Non
     row = Participant.objects.filter(pk=participant.pk)
     with locked_queue(admin.project):
         if action in ("exclude", "include"):
-            set_excluded(admin, annotator, action == "exclude")
+            _review(admin, participant, is_excluded=action == "exclude")
         elif action == "change_browser":
             row.update(may_change_browser=True)
             log_action(admin.project, admin, action, f"Let {annotator.name} change browsers")
         elif action == "resume":
             checks = annotator.handouts.filter(use=Use.CHECK).exclude(score=None).count()
             paused = row.filter(stage=ParticipantStage.PAUSED)
-            if not paused.update(stage=ParticipantStage.LABELLING, forgiven_checks=checks):
+            stage = ParticipantStage.LABELLING
+            if not paused.update(stage=stage, forgiven_checks=checks, given_code=""):
                 raise Refusal(f"{annotator.name} is not paused.")
+            _review(admin, participant, is_excluded=False)
             log_action(admin.project, admin, "resume_participant", f"Resumed {annotator.name}")
         else:
             raise Refusal(f"The action must be one of {', '.join(ACTIONS)}.")
+
+
+def _review(admin: Annotator, participant: Participant, *, is_excluded: bool) -> None:
+    participant.refresh_from_db()
+    if is_excluded and participant.awaits_review:
+        summary = f"Excluded the work of {participant.annotator.name}"
+        log_action(admin.project, admin, "exclude", summary)
+    participant.is_held, participant.is_reviewed = participant.is_held and is_excluded, True
+    participant.save(update_fields=["is_held", "is_reviewed"])
+    set_excluded(admin, participant.annotator, is_excluded)

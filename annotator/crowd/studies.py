@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils.crypto import get_random_string
 
-from annotator.crowd.models import PROLIFIC_ID, PROLIFIC_PARAMETERS, CrowdStudy
+from annotator.crowd.models import PROLIFIC_ID, PROLIFIC_PARAMETERS, CrowdStudy, Participant
 from annotator.labelling.queue import locked_queue
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
@@ -32,6 +32,8 @@ def configure_study(admin: Annotator, **values: Any) -> CrowdStudy:
     with locked_queue(admin.project):
         study = study_of(admin.project)
         before = {name: getattr(study, name) for name in SETTINGS}
+        if any(values.get(name, before[name]) != before[name] for name in CODES):
+            _keep_codes(study)
         for name, value in values.items():
             setattr(study, name, value)
         for name in CODES:
@@ -66,6 +68,15 @@ def study_link(study: CrowdStudy, origin: str) -> str:
     if study.id_parameter != PROLIFIC_ID:
         return f"{address}?{study.id_parameter}="
     return address + "?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PROLIFIC_PARAMETERS)
+
+
+def _keep_codes(study: CrowdStudy) -> None:
+    """People keep the code that they were given."""
+    people = list(study.project.participants.select_related("annotator"))
+    for person in people:
+        person.study = study
+        person.given_code = person.code
+    Participant.objects.bulk_update(people, ["given_code"], batch_size=500)
 
 
 def _check(study: CrowdStudy) -> None:

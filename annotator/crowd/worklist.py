@@ -9,10 +9,13 @@ from statistics import fmean
 from django.utils import timezone
 
 from annotator.core.errors import Conflict
+from annotator.core.jobs.sending import enqueue
 from annotator.core.rows import save, select
 from annotator.crowd import marks
 from annotator.crowd.checks import blank_state, right_answers
 from annotator.crowd.models import CheckPost, Handout, Participant, ParticipantStage, Use
+from annotator.crowd.screening import set_held
+from annotator.crowd.tasks import screen_crowd
 from annotator.labelling import assignment
 from annotator.labelling.bodies import AnnotatorAnswers
 from annotator.labelling.cards import Card, make_card
@@ -24,6 +27,8 @@ from annotator.labelling.state import PostState, is_held
 from annotator.labelling.submitting import accept_answers
 from annotator.projects.log import log_action
 from ml.scheme_file import VALUE_LENGTH
+
+SCREEN_EVERY = 10  # posts of anyone's, since those who drop out never end
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,10 @@ def open_worklist(participant: Participant) -> Iterator["Worklist"]:
     """Under the queue's lock, which keeps two tabs within one quota."""
     with locked_queue(participant.project) as queue:
         [now] = select(Participant, "WHERE id = ?", participant.pk)
-        participant.stage, participant.forgiven_checks = now.stage, now.forgiven_checks
+        for name in ("stage", "forgiven_checks", "is_held", "is_reviewed"):
+            if (value := getattr(now, name)) != getattr(participant, name):
+                setattr(participant, name, value)
+                participant.annotator.refresh_from_db(fields=["is_excluded"])
         yield Worklist(queue, participant)
 
 
@@ -89,14 +97,14 @@ class Worklist:
                 handout.answers = _clipped(body)
         handout.done_at = timezone.now()
         save(handout, "answers", "score", "done_at")
-        scores = self._scores(Use.CHECK)[self.participant.forgiven_checks :]
+        scores, done = self._judged_scores(), self.progress().done
         if handout.use == Use.CHECK and marks.is_below(scores, self.study.check_mark):
             self._pause(scores)
-        elif (
-            self.participant.stage == ParticipantStage.LABELLING
-            and self.progress().done >= self.study.quota
-        ):
-            self._end(ParticipantStage.COMPLETED)
+        elif self.participant.stage == ParticipantStage.LABELLING:
+            if done >= self.study.quota:
+                self._end(ParticipantStage.COMPLETED)
+            elif done % SCREEN_EVERY == 0:
+                enqueue(screen_crowd, self.project, key=screen_crowd.name)
 
     def card(self, handout: Handout) -> Card | None:
         """If its post has gone to others or was deleted, an open handout ends and has no card."""
@@ -124,15 +132,17 @@ class Worklist:
         if self.participant.stage == ParticipantStage.PRACTICE and not self._open():
             if card := self._next_known(Use.PRACTICE):
                 return card
-            scores = self._scores(Use.PRACTICE)
-            has_passed = not scores or round(fmean(scores), 9) >= self.study.pass_mark
+            has_passed = marks.reaches(self._scores(Use.PRACTICE), self.study.pass_mark)
             self._move_to(ParticipantStage.LABELLING if has_passed else ParticipantStage.FAILED)
         if self.participant.stage != ParticipantStage.LABELLING:
             return None
         card, handouts = None, self._in_quota()
         if len(handouts) < self.study.quota:
             checks = sum(handout.use == Use.CHECK for handout in handouts)
-            is_due = marks.is_check_due(self.study.check_share, len(handouts), checks)
+            is_failing = not marks.reaches(self._judged_scores(), self.study.check_mark)
+            is_due = marks.is_check_due(
+                self.study.check_share, len(handouts), checks, is_failing=is_failing
+            )
             card = (self._next_known(Use.CHECK) if is_due else None) or self._next_post()
         # That the posts ran out is not their fault.
         if not (card or self._open() or preparing_job(self.project)):
@@ -184,6 +194,10 @@ class Worklist:
 
     def _pause(self, scores: list[float]) -> None:
         self._end(ParticipantStage.PAUSED)
+        if not self.participant.is_dismissed:
+            self.participant.is_reviewed = False
+            save(self.participant, "is_reviewed")
+            set_held(self.participant, True)
         summary = (
             f"Paused {self.annotator.name}, who scored {fmean(scores):.0%} "
             f"on {len(scores)} check posts"
@@ -195,16 +209,20 @@ class Worklist:
         for handout in self._open():
             self.handouts.pop(handout.pk).delete()
         assignment.release_holds(self.annotator)
+        enqueue(screen_crowd, self.project, key=screen_crowd.name)
 
     def _move_to(self, stage: ParticipantStage) -> None:
-        self.participant.stage = stage
-        save(self.participant, "stage")
+        self.participant.stage, self.participant.given_code = stage, ""
+        save(self.participant, "stage", "given_code")
 
     def _open(self) -> list[Handout]:
         return [handout for handout in self.handouts.values() if not handout.done_at]
 
     def _in_quota(self) -> list[Handout]:
         return [handout for handout in self.handouts.values() if handout.use != Use.PRACTICE]
+
+    def _judged_scores(self) -> list[float]:
+        return self._scores(Use.CHECK)[self.participant.forgiven_checks :]
 
     def _scores(self, use: Use) -> list[float]:
         return [it.score for it in self.handouts.values() if it.use == use and it.score is not None]

@@ -4,27 +4,31 @@ import random
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
-from annotator.crowd.marks import CHECK_MARK, CHECK_SHARE, is_below, is_check_due
+from annotator.crowd.marks import CHECK_MARK, CHECK_SHARE, is_below, is_check_due, reaches
 from benchmarks.crowd.consensus import count_values, load_ratings
 from benchmarks.tables import Table, percent
 
 PEOPLE = 400  # of each kind, for each seed
 CHECKS = 12  # that the study has
-QUOTAS = (30, 100)
+QUOTAS = (10, 30, 50, 100)
 
 
-def paused_after(answer: Callable[[], bool]) -> float:
-    """After how many posts someone is paused, who answers each check rightly or not."""
+def is_paused(answer: Callable[[], bool], quota: int) -> bool:
+    """For someone who answers each check rightly or not."""
     scores: list[float] = []
-    for posts in range(max(QUOTAS)):
-        if len(scores) < CHECKS and is_check_due(CHECK_SHARE, posts, len(scores)):
+    for posts in range(quota):
+        is_failing = not reaches(scores, CHECK_MARK)
+        if len(scores) < CHECKS and is_check_due(
+            CHECK_SHARE, posts, len(scores), is_failing=is_failing
+        ):
             scores.append(answer())
             if is_below(scores, CHECK_MARK):
-                return posts + 1
-    return np.inf
+                return True
+    return False
 
 
 def real_accuracies(path: Path, agreeing: int) -> np.ndarray:
@@ -52,14 +56,10 @@ def simulate(path: Path, seeds: Sequence[int]) -> Table:
     }
     rows = []
     for name, chances in kinds.items():
-        ends = []
+        shares = []
         for seed in seeds:
             random.seed(seed)
-            people = random.choices(chances, k=PEOPLE)
-            ends.append([paused_after(partial(_is_right, chance)) for chance in people])
-        rows.append(
-            [name, *(percent((np.array(ends) <= it).mean(axis=1).tolist()) for it in QUOTAS)]
-        )
-    return Table(
-        "Participants who are paused (%)", ["", *(f"Within {it} posts" for it in QUOTAS)], rows
-    )
+            people = [partial(_is_right, it) for it in random.choices(chances, k=PEOPLE)]
+            shares.append([fmean(is_paused(it, quota) for it in people) for quota in QUOTAS])
+        rows.append([name, *map(percent, zip(*shares, strict=True))])
+    return Table("Participants who are paused (%)", ["", *(f"Quota {it}" for it in QUOTAS)], rows)

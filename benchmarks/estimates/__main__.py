@@ -12,7 +12,7 @@ from statistics import median
 from typing import Any
 
 from benchmarks.corpora import variant
-from benchmarks.estimates import coverage, hours, plans
+from benchmarks.estimates import coverage, crowd, hours, plans
 from benchmarks.estimates.replay import Learner
 from benchmarks.ledger import Ledger
 from benchmarks.tables import Table
@@ -56,6 +56,11 @@ class Benchmark:
             intervals < 0.95 * self.options.draws
         )
 
+    def crowd(self) -> Table:
+        table, lowest = crowd.coverage(self.options.draws, self.options.seed)
+        self.lowest = min(self.lowest, lowest)
+        return table
+
     def hours(self) -> Table:
         """Each ratio is of mean squared errors, for the same time."""
         rows = []
@@ -94,7 +99,7 @@ class Benchmark:
 
 
 def main() -> None:
-    parts = ["coverage", "hours", "plan"]
+    parts = ["coverage", "crowd", "hours", "plan"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--corpus", nargs="+")

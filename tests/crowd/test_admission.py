@@ -1,6 +1,7 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
+from django.utils import timezone
 
 from annotator.crowd.participants import decide_about
 from annotator.crowd.studies import configure_study, set_link
@@ -62,6 +63,7 @@ def test_an_address_without_a_real_id_says_so(study, pid):
 def test_the_cap_the_last_day_and_revoking_each_close_the_link(owner, study):
     study = configure_study(owner, max_participants=1, id_parameter="workerId")
     ann, bo = Visitor(study, "ann").start(), Visitor(study, "bo")
+    Visitor(study, "cy").start()
     assert "all the participants" in bo.client.post(bo.link, {"consent": "yes"}).text
     configure_study(owner, max_participants=5, ends_on=date(2020, 1, 1))
     assert "has ended" in bo.open().text
@@ -71,6 +73,18 @@ def test_the_cap_the_last_day_and_revoking_each_close_the_link(owner, study):
     set_link(owner, False)
     assert (bo.open().status_code, ann.card()) == (404, None)
     assert set_link(owner, True).token != study.token
+
+
+def test_drop_outs_use_no_place_and_whoever_finds_none_gets_a_code(project, owner, study):
+    configure_study(owner, max_participants=1)
+    for name in ("ann", "bo"):
+        assert Visitor(study, name).start().label(most=1)
+    an_hour_ago = timezone.now() - timedelta(hours=1)
+    project.participants.update(consented_at=an_hour_ago)
+    project.handouts.exclude(done_at=None).update(done_at=an_hour_ago)
+    assert Visitor(study, "cy").start().label()
+    page = Visitor(study, "di").open()
+    assert (page.status_code, "NOPE1" in page.text) == (409, True)
 
 
 def test_nobody_gets_the_code_again_in_a_second_study(study):

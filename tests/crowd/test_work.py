@@ -69,20 +69,30 @@ def test_checks_keep_their_share_and_stay_out_of_every_figure(project, owner, st
     assert agreement_on(project, "stance").overall.n == 7
 
 
-def test_a_clicker_is_paused_and_the_admin_decides(project, owner, study, client_of):
-    add_known(owner, "check", 12)
-    configure_study(owner, quota=20, check_share=0.5)
-    admin, ann = client_of(owner), Visitor(study, "ann").start()
-    ann.label("against")
-    [record] = work_records(project)
-    assert (record.stage, record.checks, record.code) == ("paused", 4, "FAIL1")
-    assert "1 participant is paused" in admin.get("/projects/town/").text
-    admin.post(f"{CROWD}participants/{record.id}/", {"action": "resume"})
-    ann.label(most=3)
-    assert work_records(project)[0].stage == "labelling"
-    admin.post(f"{CROWD}participants/{record.id}/", {"action": "exclude"})
-    assert (ann.card(), "FAIL1" in ann.page()) == (None, True)
-    assert set(project.queue_rows.values_list("slots", flat=True)) == {2}
+def test_the_pass_mark_is_the_one_that_people_are_told(owner, study):
+    add_known(owner, "practice", 3)
+    configure_study(owner, pass_mark=0.67)
+    ann = Visitor(study, "ann").start()
+    ann.label("against", most=1)
+    ann.label()
+    assert "DONE1" in ann.page()
+
+
+def test_editing_a_code_changes_none_that_was_given(project, owner, study):
+    ann, bo = (Visitor(study, name).start() for name in ("ann", "bo"))
+    ann.label()
+    configure_study(owner, completion_code="DONE2")
+    bo.label()
+    configure_study(owner, completion_code="DONE3")
+    assert [it.code for it in work_records(project)] == ["DONE1", "DONE2"]
+    assert "DONE1" in ann.page()
+
+
+def test_someone_who_labelled_nothing_is_not_listed_for_approval(project, study):
+    ann = Visitor(study, "ann").start()
+    project.queue_rows.update(slots=0, missing=0)
+    ann.label()
+    assert [(it.stage, it.approve) for it in work_records(project)] == [("completed", False)]
 
 
 def test_an_adjudicated_post_is_asked_once_and_looks_like_any_other(db):
@@ -145,7 +155,7 @@ def test_ids_are_in_the_table_for_paying_and_in_no_export_or_report(
     assert all(f'href="{it}"' in page.text for it in (f"{CROWD}settings/", "/projects/town/team/"))
     table = admin.get(f"{CROWD}participants.csv").getvalue().decode().splitlines()
     assert table[1].startswith("Participant 1,5f3a9c,study1,sess1,completed,no,4,")
-    assert table[1].endswith("DONE1,yes") and table[2].endswith(",,no")
+    assert table[1].endswith("DONE1,yes,no") and table[2].endswith(",,no,no")
     report = admin.get("/projects/town/files/report/").getvalue()
     assert b"who consented (n = 2), 1 completed" in report
     labels = b"".join(export(project, "labels", "csv").chunks)

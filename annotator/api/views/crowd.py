@@ -152,7 +152,7 @@ class ParticipantDetail(CrowdRoute):
 
     @operation("decide_participant")
     def post(self, id: int, body: ParticipantDecision) -> Participants:
-        """Resume or exclude a participant, undo an exclusion, or allow one new browser."""
+        """Resume a participant, exclude or include their work, or allow one new browser."""
         decide_about(self.member, self.participant, body.action)
         return self.participants()
 

@@ -11,7 +11,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_http_methods
 
 from annotator.core.errors import Conflict
-from annotator.crowd.admission import enter, find_participant, find_study, read_visitor
+from annotator.crowd.admission import NoRoom, enter, find_participant, find_study, read_visitor
 from annotator.crowd.models import CrowdStudy, ParticipantStage, Use
 from annotator.crowd.worklist import open_worklist
 from annotator.labelling.cards import codebook_version
@@ -33,6 +33,8 @@ def join(request: HttpRequest, study_token: str) -> HttpResponse:
     cookie = request.COOKIES.get(COOKIE) or secrets.token_urlsafe(32)
     try:
         response = _admit(request, study, cookie)
+    except NoRoom as refusal:
+        return _end(request, study, "no_room", study.decline_code, str(refusal))
     except Refusal as refusal:
         return _turn_away(request, str(refusal), 409 if isinstance(refusal, Conflict) else 400)
     response.set_cookie(
@@ -80,9 +82,12 @@ def path(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "crowd/label.html", context | {"codebook": codebook_version(project)})
 
 
-def _end(request: HttpRequest, study: CrowdStudy, outcome: str, code: str) -> HttpResponse:
-    context = {"project": study.project, "outcome": outcome, "code": code}
-    return render(request, "crowd/end.html", context | {"way_back": study.way_back(code)})
+def _end(
+    request: HttpRequest, study: CrowdStudy, outcome: str, code: str, refusal: str = ""
+) -> HttpResponse:
+    context = {"project": study.project, "outcome": outcome, "code": code, "refusal": refusal}
+    context["way_back"] = study.way_back(code)
+    return render(request, "crowd/end.html", context, status=409 if refusal else 200)
 
 
 def _turn_away(request: HttpRequest, message: str, status: int) -> HttpResponse:

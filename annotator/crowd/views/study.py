@@ -1,7 +1,5 @@
 """The study link, its settings and its participants."""
 
-from collections import Counter
-
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
@@ -9,7 +7,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from annotator.core.pages.paging import page_of, search_words
 from annotator.crowd.forms import StudyForm
-from annotator.crowd.models import ParticipantStage, Use
+from annotator.crowd.models import PAID, Use
 from annotator.crowd.participants import decide_about, payments_file, work_records
 from annotator.crowd.studies import configure_study, set_link, study_link, study_of
 from annotator.projects.access import done, requires
@@ -18,7 +16,7 @@ from annotator.projects.models import Annotator, Role
 from annotator.setup.views.editing import editing
 
 OUTCOMES = {
-    "resume": "{} can go on. Only their checks from now on count.",
+    "resume": "{} can go on, and their work counts. Only new checks can pause them.",
     "change_browser": "The next browser that opens the link with the id of {} takes over.",
     "exclude": "The work of {} is left out, and their posts are back in the queue.",
     "include": "The work of {} counts again.",
@@ -32,13 +30,13 @@ def participants(request: HttpRequest, member: Annotator) -> HttpResponse:
     project, words = member.project, search_words(request)
     study, records = study_of(project), work_records(project)
     listed = [it for it in records if words.lower() in f"{it.name} {it.participant_id}".lower()]
-    listed.sort(key=lambda it: it.stage != ParticipantStage.PAUSED or it.excluded)
+    listed.sort(key=lambda it: not it.awaits_review)
     context = {
         "study": study,
         "link": study_link(study, f"{request.scheme}://{request.get_host()}"),
         "has_checks": project.check_posts.filter(use=Use.CHECK).exists(),
         "count": len(records),
-        "stages": dict(Counter(it.stage for it in records)),
+        "paid": sum(it.stage in PAID for it in records),
         "approved": [it.participant_id for it in records if it.approve],
         "page": page_of(request, listed, 50),
         "words": words,

@@ -153,7 +153,8 @@ CROWD_STUDY = ArchiveTable(
 PARTICIPANTS = ArchiveTable(
     "participants",
     Participant,
-    "annotator platform_id study_id session_id stage forgiven_checks consented_at",
+    "annotator platform_id study_id session_id stage forgiven_checks consented_at "
+    "is_held is_reviewed given_code",
     is_optional=True,
 )
 CHECK_POSTS = ArchiveTable(

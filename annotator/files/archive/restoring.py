@@ -13,7 +13,9 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.models import Model
 
 from annotator.core.batches import batches
+from annotator.core.jobs.kinds import KINDS
 from annotator.core.jobs.running import Progress
+from annotator.core.jobs.sending import enqueue
 from annotator.corpus.models import Import
 from annotator.files.archive import format
 from annotator.files.archive.reading import Archive, damaged
@@ -155,6 +157,8 @@ class Restorer:
         if self.archive.version < 3:  # it has no runs, so there may always have been a model
             infer_circumstances(apps, self.project.pk, self.project.created_at)
         refresh_queue(self.project)  # the archive may have been made while that was still due
+        if self.project.participants.exists():
+            enqueue(KINDS["screen_crowd"], self.project, key="screen_crowd")
 
     def _restore_outside_models(self) -> None:
         ids = self.ids[format.OUTSIDE_MODELS.model] = {}
@@ -181,6 +185,9 @@ class Restorer:
                 row["parent_key"] = row["parent_key"] or row["columns"].get("parent_id", "")
             if row.get("is_tie_break"):
                 row["purpose"] = Purpose.TIE_BREAK.value
+            is_paused = table is format.PARTICIPANTS and row["stage"] == "paused"
+            if is_paused and self.archive.version < 3:
+                row["given_code"] = self.project.crowd_study.failure_code
         columns = [self._column(field, (row[field.name] for row in batch)) for field in fields]
         own = {"project_id": self.project.pk, "source_id": self.source.pk}
         with transaction.atomic():
