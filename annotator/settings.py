@@ -62,7 +62,7 @@ LLM_MODEL = env.str("STANCELOOP_LLM_MODEL", "").strip()
 LLM_KEY = env.str("STANCELOOP_LLM_KEY", "").strip()
 LLM_TIMEOUT = _number("STANCELOOP_LLM_TIMEOUT_SECONDS", 60)
 LLM_PARALLEL = _number("STANCELOOP_LLM_PARALLEL", 4)
-LLM_MAX_TOKENS = _number("STANCELOOP_LLM_MAX_TOKENS", 40)
+LLM_MAX_TOKENS = _number("STANCELOOP_LLM_MAX_TOKENS", 4000)
 if LLM_URL and not re.fullmatch(r"https?://[\w.:\[\]-]+(/[^\s?#]*)?", LLM_URL):
     raise SystemExit(
         "STANCELOOP_LLM_URL must look like https://host/v1. Put any key in STANCELOOP_LLM_KEY."

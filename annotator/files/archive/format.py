@@ -141,7 +141,9 @@ LLM_CONSENT = ArchiveTable(
     {"examples": dict[str, list[str]], "faults": dict[str, int]},
     is_optional=True,
 )
-LLM_REPLIES = ArchiveTable("llm_replies", Reply, "digest value probability", is_optional=True)
+LLM_REPLIES = ArchiveTable(
+    "llm_replies", Reply, "digest value probability fault max_tokens", is_optional=True
+)
 # Without the study link and the participants' browsers, so a copy lets nobody in.
 CROWD_STUDY = ArchiveTable(
     "crowd_study",

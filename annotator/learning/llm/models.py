@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from annotator.learning.outside.models import NAME_LENGTH
 from annotator.projects.models import Project
@@ -40,6 +41,9 @@ class Reply(models.Model):
     digest = models.CharField(max_length=32)  # of the endpoint, the prompt and the post
     value = models.CharField(max_length=VALUE_LENGTH, blank=True)  # empty: it was no answer
     probability = models.FloatField(null=True, blank=True)
+    fault = models.CharField(max_length=10, choices=CallFault, blank=True)  # why, if that is known
+    max_tokens = models.PositiveIntegerField(default=0)  # the most that it could have had
+    asked_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "digest"], name="reply_digest")]

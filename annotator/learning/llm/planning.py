@@ -1,13 +1,18 @@
 """What would be sent, and how many calls that takes. Nothing here sends anything."""
 
-import random
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from itertools import chain, zip_longest
 
+import numpy as np
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
 from pydantic import Field
 
+from annotator.core.arrays import ids_of
 from annotator.core.batches import batches
 from annotator.core.requests import StrictRequest, Text
 from annotator.corpus.context import post_context
@@ -15,7 +20,7 @@ from annotator.corpus.models import Post
 from annotator.labelling.history import load_answers
 from annotator.labelling.models import Annotation
 from annotator.learning.llm.endpoint import find_endpoint
-from annotator.learning.llm.models import Consent
+from annotator.learning.llm.models import CallFault, Consent
 from annotator.learning.outside.storing import check_name
 from annotator.projects.models import Project, Question
 from annotator.projects.questions import common_questions, load_codebook
@@ -36,6 +41,7 @@ from ml.refusal import Refusal
 
 MOST_EXAMPLES = 20
 LONGEST_TEMPLATE = 50_000
+NO_REPLY = (CallFault.REJECTED, CallFault.RATE_LIMIT, CallFault.TIMEOUT, CallFault.SERVER)
 
 
 class Choices(StrictRequest):
@@ -65,6 +71,7 @@ class Call:
     prompt: Prompt
     message: str
     digest: str
+    earlier_fault: str = ""
 
     @property
     def messages(self) -> list[Message]:
@@ -113,14 +120,16 @@ class CallPlan:
         scope = self.posts.count(), self.choices.only_labelled, self.choices.ask_again
         return digest_of(self.endpoint.url, self.endpoint.model, prompts, scope)
 
-    def calls(self, *, only_labelled: bool = False) -> Iterator[Call]:
+    def post_ids(self) -> list[int]:
         """In a random order that is not the sample's, so that a capped part is a fair one."""
         posts = self.posts
-        if only_labelled:
+        if self.choices.only_labelled:
             posts = posts.filter(pk__in=Annotation.objects.visible(self.project).values("post"))
-        ids = sorted(posts.values_list("id", flat=True))
-        random.Random(self.project.seed).shuffle(ids)
-        for batch in batches(ids):
+        ids = np.sort(ids_of(posts, "id"))
+        return list(np.random.default_rng(abs(self.project.seed)).permutation(ids).tolist())
+
+    def calls(self, post_ids: Iterable[int]) -> Iterator[Call]:
+        for batch in batches(post_ids):
             found = Post.objects.in_bulk(batch)
             for post in (found[pk] for pk in batch if pk in found):
                 message = self._message(post)
@@ -128,22 +137,35 @@ class CallPlan:
                     parts = self.endpoint.url, self.endpoint.model, prompt.digest, message
                     yield Call(post, question, prompt, message, digest_of(*parts))
 
-    def new_calls(self) -> Iterator[Call]:
-        """Those without a stored reply. Copies of a post share one."""
+    def new_calls(self, calls: Iterable[Call], since: datetime) -> Iterator[Call]:
+        """Those that need a reply, and were not made `since` then. Copies of a post share one.
+
+        What failed before goes last, in the order that it did, so that it holds nothing else up.
+        """
         replies = self.project.llm_replies.all()
-        replies = replies.exclude(value="") if self.choices.ask_again else replies
-        seen = set(replies.values_list("digest", flat=True))
-        for call in self.calls(only_labelled=self.choices.only_labelled):
-            if call.digest not in seen:
-                seen.add(call.digest)
+        failed = replies.filter(value="", asked_at__lt=since)
+        if not self.choices.ask_again:
+            has_more_room = Q(fault=CallFault.CUT_OFF, max_tokens__lt=settings.LLM_MAX_TOKENS)
+            failed = failed.filter(Q(fault__in=NO_REPLY) | has_more_room)
+        earlier = {it.digest: it for it in failed}
+        seen, last = set(replies.values_list("digest", flat=True)) - earlier.keys(), []
+        for call in (it for it in calls if it.digest not in seen):
+            seen.add(call.digest)
+            if call.digest in earlier:
+                last.append(replace(call, earlier_fault=earlier[call.digest].fault))
+            else:
                 yield call
+        yield from sorted(last, key=lambda it: earlier[it.digest].asked_at)
 
     def preview(self) -> PromptPreview:
-        sizes = [sum(len(it["content"]) for it in call.messages) for call in self.new_calls()]
-        first = zip(self.prompts.values(), self.calls(), strict=False)
+        ids = self.post_ids()
+        new = self.new_calls(self.calls(ids), timezone.now())
+        sizes = [sum(len(it["content"]) for it in call.messages) for call in new]
+        shown = ids[:1] or self.posts.values_list("id", flat=True)[:1]
+        first = zip(self.prompts.values(), self.calls(shown), strict=False)
         return PromptPreview(
             *(self.endpoint.host, self.endpoint.model, len(sizes)),
-            self.project.llm_replies.count(),
+            self.project.llm_replies.exclude(fault__in=NO_REPLY).count(),
             sum(sizes),
             {prompt.key: call.messages for prompt, call in first},
             self.consent,

@@ -1,6 +1,5 @@
 """An admin's consent, and the job that turns it into outside predictions."""
 
-from itertools import chain
 from typing import Any
 
 from django.db.models import QuerySet
@@ -13,8 +12,7 @@ from annotator.core.jobs.sending import cancel, enqueue
 from annotator.labelling.queue import locked_queue
 from annotator.learning.llm.models import Consent
 from annotator.learning.llm.planning import CallPlan, Choices
-from annotator.learning.outside.models import OutsideModel
-from annotator.learning.outside.storing import store_predictions
+from annotator.learning.llm.publishing import publish
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
 from ml.refusal import Refusal
@@ -76,32 +74,12 @@ def ask_language_model(progress: Progress, choices: dict[str, Any], consent: str
         raise Refusal(CHANGED)
     sender = Sender(plan, progress)
     try:
-        sender.send()
+        is_whole = sender.send()
     except (Refusal, Stopped):
         if sender.answered and Project.objects.filter(pk=plan.project.pk).exists():
-            _publish(plan)
+            publish(plan, sender.reached, is_whole=False)
         raise
     lines = [f"The model answered {sender.answered:,} of {sender.total:,} new requests."]
-    if sender.done < sender.total:
-        lines.append(f"The cap was reached with {sender.total - sender.done:,} of them left.")
-    return {"message": " ".join([*lines, _publish(plan)])}
-
-
-def _publish(plan: CallPlan) -> str:
-    """Every stored answer to the plan's prompts, whenever it was given."""
-    stored = plan.project.llm_replies.exclude(value="")
-    replies = {it[0]: it[1:] for it in stored.values_list("digest", "value", "probability")}
-    answers = (
-        (call.post.pk, call.question.pk, *replies[call.digest])
-        for call in plan.calls()
-        if call.digest in replies
-    )
-    if not (first := next(answers, None)):
-        return "There are no predictions to store."
-    model = OutsideModel(
-        project=plan.project,
-        name=plan.name,
-        origin=f"the language model {plan.endpoint.model}",
-        prompt=plan.describe_prompts(),
-    )
-    return store_predictions(model, chain([first], answers))
+    if not is_whole:
+        lines.append(f"The cap was reached with up to {sender.total - sender.done:,} of them left.")
+    return {"message": " ".join([*lines, publish(plan, sender.reached, is_whole=is_whole)])}

@@ -24,7 +24,7 @@ class OutsideModel(models.Model):
     origin = models.TextField(blank=True)  # where the answers came from, in words
     prompt = models.TextField(blank=True)  # if we asked for them. It quotes no post
     is_ready = models.BooleanField(default=False)  # until then, it is being written
-    created_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now)  # when its last rows were written
 
     objects: ClassVar = OutsideModelQuerySet.as_manager()
 

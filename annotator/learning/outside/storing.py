@@ -1,7 +1,7 @@
 """Adding, replacing and removing an outside model. Each takes effect in one step."""
 
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
@@ -17,8 +17,9 @@ from annotator.projects.models import Annotator, Project
 from ml.refusal import Refusal
 
 MOST_MODELS = 10
-ABANDONED_AFTER = timedelta(hours=6)
+ABANDONED_AFTER = timedelta(minutes=1)  # without a new batch, as when its process was killed
 WRITTEN_AT_ONCE = 2_000  # annotators wait for each of these transactions
+CHANGED = "The project changed meanwhile. Nothing was stored; try again."
 
 # A post's id, a question's id, a value, and perhaps its probability.
 AnswerRow = tuple[int, int, str, float | None]
@@ -48,15 +49,15 @@ def store_predictions(
     """Save a new model in place of any other of its name, and say what was done."""
     project, count, posts = model.project, 0, set[int]()
     model.name = check_name(project, model.name)
-    _erase(
-        project.outside_models.filter(
-            is_ready=False, created_at__lt=timezone.now() - ABANDONED_AFTER
-        )
-    )
+    # Whatever still writes under this name would be replaced anyway.
+    project.outside_models.filter(is_ready=False, name=model.name).update(created_at=_long_ago())
+    erase_abandoned()
+    model.created_at = timezone.now()
     model.save()
     try:
         for batch in batches(answers, WRITTEN_AT_ONCE):
             with transaction.atomic():
+                _show_life(model)
                 OutsideAnswer.objects.bulk_create(
                     OutsideAnswer(
                         model=model, post_id=post, question_id=asked, value=value, probability=p
@@ -66,6 +67,7 @@ def store_predictions(
             count += len(batch)
             posts.update(row[0] for row in batch)
         with locked_queue(project):
+            _show_life(model)
             old = _withdraw(OutsideModel.objects.ready(project).filter(name=model.name))
             model.is_ready = True
             model.save(update_fields=["is_ready"])
@@ -76,9 +78,7 @@ def store_predictions(
     except BaseException as error:
         _erase(OutsideModel.objects.filter(pk=model.pk, is_ready=False))
         if isinstance(error, IntegrityError):
-            raise Conflict(
-                "The project changed meanwhile. Nothing was stored; try again."
-            ) from None
+            raise Conflict(CHANGED) from None
         raise
     _erase(OutsideModel.objects.filter(pk__in=old))
     return f"{summary}."
@@ -94,6 +94,22 @@ def remove_predictions(model: OutsideModel, actor: Annotator | None = None) -> N
     _erase(same)
 
 
+def erase_abandoned() -> None:
+    """What a killed process had half written, or half erased."""
+    _erase(OutsideModel.objects.filter(is_ready=False, created_at__lte=_long_ago()))
+
+
+def _long_ago() -> datetime:
+    return timezone.now() - ABANDONED_AFTER
+
+
+def _show_life(model: OutsideModel) -> None:
+    """One that counts as abandoned may have lost rows, so it cannot go on."""
+    alive = OutsideModel.objects.filter(pk=model.pk, created_at__gt=_long_ago())
+    if not alive.update(created_at=timezone.now()):
+        raise Conflict(CHANGED)
+
+
 def _withdraw(models: QuerySet[OutsideModel]) -> list[int]:
     ids = list(models.values_list("id", flat=True))
     models.update(is_ready=False)
@@ -101,5 +117,6 @@ def _withdraw(models: QuerySet[OutsideModel]) -> list[int]:
 
 
 def _erase(models: QuerySet[OutsideModel]) -> None:
-    delete_in_batches(OutsideAnswer.objects.filter(model__in=models), WRITTEN_AT_ONCE)
-    models.delete()
+    for model in models:
+        delete_in_batches(model.answers.all(), WRITTEN_AT_ONCE)
+        model.delete()

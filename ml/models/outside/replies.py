@@ -1,11 +1,11 @@
 """Reading a language model's reply. Only a listed value is an answer."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
-_THOUGHTS = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+_END_OF_THOUGHTS = "</think>"  # a chat template may hold the opening tag
 _DRESSING = " \t\r\n\"'`*_.!“”‘’。"
 
 
@@ -18,7 +18,7 @@ class ReplyToken:
 
 def read_value(reply: str, values: Sequence[str]) -> str | None:
     """Letter case, quotes and a full stop are forgiven. Any other word makes it no answer."""
-    reply = _THOUGHTS.sub("", reply).strip()
+    reply = reply.rpartition(_END_OF_THOUGHTS)[2].strip()
     if reply in values:
         return reply
     found = [value for value in values if _bare(value) == _bare(reply) != ""]
@@ -29,7 +29,12 @@ def read_probability(
     tokens: Sequence[ReplyToken], value: str, values: Sequence[str]
 ) -> float | None:
     """The value's share of what the model gave to any listed value."""
-    words = [it for it in tokens if _bare(it.text)]
+    thoughts, end, _ = "".join(it.text for it in tokens).rpartition(_END_OF_THOUGHTS)
+    starts = accumulate((len(it.text) for it in tokens), initial=0)
+    said = [it for it, start in zip(tokens, starts, strict=False) if start >= len(thoughts + end)]
+    if not _bare("".join(it.text for it in said)).startswith(_bare(value)):
+        return None  # they are those of thoughts that the server took out of the reply
+    words = [it for it in said if _bare(it.text)]
     if not words or value not in (begun := _begun_by(words[0].text, values)):
         return None
     if len(begun) > 1:  # the first token does not tell it from the others

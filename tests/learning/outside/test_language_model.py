@@ -75,7 +75,7 @@ def test_the_preview_sends_nothing_and_counts_the_calls(project, server):
 
 
 def test_the_cap_is_never_passed_and_nothing_is_paid_for_twice(project, server):
-    assert "The cap was reached with 2 of them left" in ask(project, 4)
+    assert "The cap was reached with up to 2 of them left" in ask(project, 4)
     assert len(server.requests) == len(stored(project)) == 4
     ask(project, 4)
     ask(project)
@@ -114,12 +114,12 @@ def test_faults_are_retried_or_counted_and_never_become_answers(project, server,
     ask(project)
     assert stored(project) == {(f"p{n}", "stance"): ("against", None) for n in range(3)}
     faults = ("rate_limit", "timeout", "server", "nonsense", "refused", "cut_off")
-    assert Consent.objects.get().faults == dict.fromkeys(faults, 1)
+    assert Consent.objects.get().faults == dict.fromkeys(faults, 1) | {"cut_off": 2}
     always.clear()
     ask(project)
-    assert len(server.requests) == 9
+    assert len(server.requests) == 10
     ask(project, 100, "--ask-again")
-    assert (len(server.requests), len(stored(project))) == (12, 6)
+    assert (len(server.requests), len(stored(project))) == (13, 6)
 
 
 @pytest.mark.parametrize("status", [307, 401, 404])
@@ -148,6 +148,15 @@ def test_only_a_listed_value_is_read():
     assert [read_value(it, values) for it in replies] == ["no", "10", None, None, None, None]
     tokens = [ReplyToken("1", math.log(0.9), {}), ReplyToken("0", math.log(0.5), {})]
     assert read_probability(tokens, "10", values) == pytest.approx(0.45)
+
+
+def test_thoughts_are_no_part_of_the_answer_or_of_its_probability():
+    values = ("for", "against")
+    assert read_value("It is not for.\n</think>\n\nagainst", values) == "against"
+    chances = {"A": 0.1, " post": 1, "</": 1, "think>": 1, "\n": 1, "against": 0.8}
+    tokens = [ReplyToken(text, math.log(it), {}) for text, it in chances.items()]
+    assert read_probability(tokens, "against", values) == pytest.approx(0.8)
+    assert read_probability(tokens[:2] + tokens[4:], "against", values) is None
 
 
 def test_a_post_goes_as_data_with_its_context(project, posts, server):

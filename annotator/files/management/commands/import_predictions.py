@@ -1,3 +1,5 @@
+import signal
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -21,6 +23,8 @@ class Command(StanceloopCommand):
 
     def handle(self, slug: str, file: str, **options: Any) -> str:
         project, path = find_project(slug), existing_file(file)
+        # Leave by an exception, so that what is half written is erased at once.
+        usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         try:
             return import_predictions(
                 project,
@@ -34,3 +38,5 @@ class Command(StanceloopCommand):
             raise Refusal(explained(refusal, options) + hint) from None
         except NeedsOption as refusal:
             raise Refusal(f"{refusal} For example: {refusal.option}") from None
+        finally:
+            signal.signal(signal.SIGTERM, usual)
