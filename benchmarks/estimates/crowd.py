@@ -121,7 +121,8 @@ class Crowd:
         """Whether the rare value's interval covers, its error and its width. No model helps."""
         ids, nothing = np.arange(POSTS), np.zeros(POSTS, bool)
         posts = Posts(ids, self.lots, nothing, nothing, 0 * ids, (), _unused, None)
-        sample = Sample(posts, np.isin(ids, [it[0] for it in self.said]), 0 * ids, {}, _unused)
+        handed_out = np.isin(ids, [it[0] for it in self.said])
+        sample = Sample(posts, handed_out, nothing, 0 * ids, {}, _unused)
         even = Predictions.of(ids, np.full((POSTS, self.situation.width), 1 / self.situation.width))
         answers = self._answers(excluded)
         study = Study(posts, answers, lambda _: {STANCE: even}, lambda: sample, list, _unused)

@@ -20,6 +20,7 @@ from ml.questions import group_of, traits_of
 # The parts of their posts that someone may read, and how likely each is before any answer.
 ATTENTION = np.array([1, 0.75, 0.5, 0.25, 0])
 PRIOR = np.array([0.65, 0.1, 0.03, 0.02, 0.2])
+PRIOR_WEIGHT = 0.5  # against what the crowd itself shows
 IS_CAREFUL = ATTENTION > 0.5
 # A clicker who stays biases every figure, while doubting a careful person only costs some posts.
 DOUBT = 0.3
@@ -46,11 +47,12 @@ def find_clickers(
     people = np.array(sorted(crowd), int)
     questions = list(_questions(answers, checks, people, ignored))
     # The last row is for everyone outside the crowd.
-    prior = np.vstack([np.tile(PRIOR, (len(people), 1)), ATTENTION == 1])
-    beliefs = prior
+    beliefs = np.vstack([np.tile(PRIOR, (len(people), 1)), ATTENTION == 1])
     for _ in range(ROUNDS):
-        evidence = sum((it.weigh(beliefs) for it in questions), np.zeros(prior.shape))
-        beliefs = _shares(prior * np.exp(np.maximum(evidence - evidence.max(1)[:, None], -500)))
+        evidence = sum((it.weigh(beliefs) for it in questions), np.zeros(beliefs.shape))
+        # In a crowd that is mostly careful, it takes more to doubt someone.
+        usual = beliefs[:-1].sum(axis=0) + PRIOR_WEIGHT * len(people) * PRIOR
+        beliefs[:-1] = _softmax(evidence[:-1] + np.log(usual))
     return set(people[beliefs[:-1] @ ~IS_CAREFUL > DOUBT].tolist())
 
 
@@ -116,7 +118,7 @@ def _questions(
     def rows(annotators: np.ndarray) -> np.ndarray:
         return np.where(np.isin(annotators, people), people.searchsorted(annotators), len(people))
 
-    table = answers.table(with_excluded=True, with_gated=True)
+    table = answers.independent
     said = table.standing.compress(~np.isin(table.standing["annotator"], list(ignored)))
     ids: Mapping[str, list[int]] = {pooled(key): [] for key in answers.keys.values()}
     for pk, key in answers.keys.items():

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from annotator.crowd.participants import work_records
 from annotator.crowd.studies import configure_study
-from tests.crowd.conftest import add_known
+from tests.crowd.conftest import Visitor, add_known
 
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
 
@@ -44,3 +44,19 @@ def test_a_participants_whole_path_on_a_phone(
     admin.goto("/projects/town/crowd/")
     expect(admin.locator("#approved")).to_have_value("5f3a9c")
     expect(admin.locator("#link")).to_contain_text("PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID=")
+
+
+def test_an_admin_reviews_work_that_was_set_aside(page_of, project, owner, study):
+    add_known(owner, "check", 6)
+    configure_study(owner, quota=10)
+    Visitor(study, "ann").start().label("against")
+    admin = page_of(owner)
+    admin.goto("/projects/town/")
+    admin.get_by_role("link", name="Review it").click()
+    expect(admin.locator("tbody")).to_contain_text("set aside")
+    expect(admin.locator("#approved")).to_have_value("ann")
+    admin.get_by_role("button", name="Count the work of Participant 1").click()
+    expect(admin.locator("tbody")).not_to_contain_text("set aside")
+    configure_study(owner, max_participants=1)
+    admin.goto(Visitor(study, "bo").link)
+    expect(admin.locator("#code")).to_have_text("NOPE1")

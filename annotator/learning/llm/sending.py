@@ -74,8 +74,9 @@ class Sender:
 
     def _launch(self, pool: ThreadPoolExecutor) -> bool:
         """Says whether there is more that may be sent."""
-        # Calls go alone until it is known which options the server takes, and after a rate limit.
-        room = settings.LLM_PARALLEL if self.client.has_replied and not self.pauses else 1
+        # Calls go alone until it is known what the server and the model need, and after a pause.
+        is_known = self.client.has_replied and self.done
+        room = settings.LLM_PARALLEL if is_known and not self.pauses else 1
         while len(self.flying) < room:
             if not self.again:
                 if not (call := next(self.fresh, None)):
