@@ -1,6 +1,6 @@
 """A crowd of whom a third click: through the checks, the pauses, the screening and the `Study`.
 
-python -m benchmarks.estimates.crowd [--draws 1000] [--seed 100]
+python -m benchmarks.estimates.crowd [--draws 1000] [--seed 100] [--short]
 
 The figure to cover is the mean answer that the crowd's careful people would give on every post.
 """
@@ -26,7 +26,7 @@ from ml.requests import SharesRequest
 from ml.sample import Sample
 from ml.study import Study
 
-POSTS, PEOPLE, CLICKERS, QUOTA, CHECKS = 3000, 21, 7, 50, 12
+POSTS, CHECKS = 3000, 12
 WAVES = 3  # of people who work at the same time, after each of which the crowd is screened
 RARE = 0.145
 MIN_COVERAGE = 0.93
@@ -39,7 +39,9 @@ class Situation:
     overlap: int = 2
     key: int | None = None  # the one that clickers press
     checks: int = CHECKS
-    clickers: int = CLICKERS
+    clickers: int = 7
+    people: int = 21
+    quota: int = 50
 
 
 SITUATIONS = {
@@ -50,6 +52,11 @@ SITUATIONS = {
     "The same, no check posts": Situation(accuracies=(0.85, 0.95), checks=0),
     "The same, always the common value": Situation(accuracies=(0.85, 0.95), key=1),
     "The same, nobody clicks": Situation(accuracies=(0.85, 0.95), clickers=0),
+}
+# Past what the screening can do: a few answers do not show who reads.
+SHORT_QUOTAS = {
+    "A quota of 20": Situation(accuracies=(0.85, 0.95), clickers=18, people=54, quota=20),
+    "A quota of 10": Situation(accuracies=(0.85, 0.95), clickers=35, people=105, quota=10),
 }
 
 
@@ -68,11 +75,13 @@ class Crowd:
         self.codebook = Codebook((describe_stance(sides),))
         self.truth = np.where(rng.random(POSTS) < RARE, 0, rng.integers(1, width, POSTS))
         self.lots = np.sort(rng.random(POSTS))
-        self.clickers = set((1 + rng.permutation(PEOPLE)[: self.situation.clickers]).tolist())
-        self.accuracies = rng.uniform(*self.situation.accuracies, PEOPLE + 1)
+        self.clickers = set(
+            (1 + rng.permutation(self.situation.people)[: self.situation.clickers]).tolist()
+        )
+        self.accuracies = rng.uniform(*self.situation.accuracies, self.situation.people + 1)
 
     def work(self) -> None:
-        for wave in np.array_split(1 + np.arange(PEOPLE), WAVES):
+        for wave in np.array_split(1 + np.arange(self.situation.people), WAVES):
             for person in wave.tolist():
                 self._fill_quota(person)
             found = find_clickers(self._answers(self.held), self.checks, range(1, person + 1))
@@ -84,7 +93,7 @@ class Crowd:
         is_open = np.bincount(counted, minlength=POSTS) < self.situation.overlap
         queue, scores = iter(np.flatnonzero(is_open).tolist()), list[float]()
         rights = self.rng.permutation(self.situation.checks) % self.situation.width
-        for done in range(QUOTA):
+        for done in range(self.situation.quota):
             is_failing = not marks.reaches(scores, marks.CHECK_MARK)
             is_due = marks.is_check_due(marks.CHECK_SHARE, done, len(scores), is_failing=is_failing)
             if is_due and len(scores) < len(rights):
@@ -113,7 +122,7 @@ class Crowd:
 
     @property
     def target(self) -> float:
-        careful = sorted(set(range(1, PEOPLE + 1)) - self.clickers)
+        careful = sorted(set(range(1, self.situation.people + 1)) - self.clickers)
         share, right = np.mean(self.truth == 0), self.accuracies[careful].mean()
         return float(share * right + (1 - share) * (1 - right) / (self.situation.width - 1))
 
@@ -143,14 +152,15 @@ def measure(situation: Situation, draws: int, seed: int) -> list[float]:
         crowd = Crowd(situation, rng)
         crowd.work()
         caught = len(crowd.held & crowd.clickers) / max(situation.clickers, 1)
-        wronged = len(crowd.held - crowd.clickers) / (PEOPLE - situation.clickers)
+        wronged = len(crowd.held - crowd.clickers) / (situation.people - situation.clickers)
         rows.append([*crowd.estimate(crowd.held), caught, wronged, crowd.estimate(set())[0]])
     return list(np.mean(rows, axis=0))
 
 
-def coverage(draws: int, seed: int) -> tuple[Table, float]:
+def coverage(draws: int, seed: int, short: bool = False) -> tuple[Table, float]:
     """With the lowest coverage."""
-    found = {name: measure(it, draws, seed) for name, it in SITUATIONS.items()}
+    situations = SHORT_QUOTAS if short else SITUATIONS
+    found = {name: measure(it, draws, seed) for name, it in situations.items()}
     header = ["Situation", "Coverage", "Bias", "Width", "Clickers set aside", "Others set aside"]
     rows = [[name, *(f"{100 * it:.1f}" for it in own)] for name, own in found.items()]
     table = Table("A third of a crowd clicks (%)", [*header, "Coverage if all count"], rows)
@@ -165,6 +175,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--draws", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--short", action="store_true", help="with short quotas instead")
     results, lowest = coverage(**vars(parser.parse_args()))
     print(results)
     sys.exit(f"One cell covered only {lowest:.1%}." if lowest < MIN_COVERAGE else 0)

@@ -1,6 +1,8 @@
 import random
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
 from annotator.core.jobs.inline import finish_jobs
 from annotator.crowd.checks import CheckText, add_check_texts
@@ -88,3 +90,11 @@ def test_clickers_who_pass_the_checks_are_left_out_of_the_estimate(project, owne
     assert all(it.approve and it.stage == "completed" for it in work_records(project))
     share = load_study(project).shares(SharesRequest()).rows[0].values["for"]
     assert (share.share, share.n) == (pytest.approx(1 / 8), 64)
+
+
+def test_someone_who_was_paused_before_the_upgrade_keeps_their_code_and_waits(project, study):
+    Visitor(study, "ann").start().label(most=2)
+    project.participants.update(stage="paused")
+    import_module("annotator.crowd.migrations.0003_hold_paused").hold_paused(apps, None)
+    [record] = work_records(project)
+    assert (record.code, record.awaits_review, screened(project)) == ("FAIL1", True, {"ann"})

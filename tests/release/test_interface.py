@@ -38,7 +38,7 @@ def test_the_api_has_every_route_and_field(released, client):
     served = client.get("/api/v1/openapi.json").json()
     lost = set(facts(released["api"])) - set(facts(served))
     # The changelog lists this among the changed defaults.
-    assert {it for it in lost if not {"check_mark", "default"} <= set(it)} == set()
+    assert {it for it in lost if not {".check_mark", "default"} <= set(it)} == set()
 
 
 @pytest.mark.parametrize(

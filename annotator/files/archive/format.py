@@ -142,7 +142,7 @@ LLM_CONSENT = ArchiveTable(
     is_optional=True,
 )
 LLM_REPLIES = ArchiveTable(
-    "llm_replies", Reply, "digest value probability fault max_tokens", is_optional=True
+    "llm_replies", Reply, "digest value probability fault max_tokens asked_at", is_optional=True
 )
 # Without the study link and the participants' browsers, so a copy lets nobody in.
 CROWD_STUDY = ArchiveTable(
