@@ -43,8 +43,8 @@ class StudyForm(MergingForm, forms.ModelForm):
         help_texts = {
             "id_parameter": "Prolific uses PROLIFIC_PID.",
             "max_participants": "Only those who get the code for completing count.",
-            "quota": "With the check posts, and without the practice. It takes about 50 to tell who "
-            "answers without reading.",
+            "quota": "With the check posts, and without the practice. It takes about 50 to tell "
+            "who answers without reading.",
             "pass_mark": "From 0 to 1. With 0, everyone passes.",
             "check_share": "From 0 to 0.5. Nobody gets a check post twice, so the checks end when "
             "they have seen them all.",
