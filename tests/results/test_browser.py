@@ -1,5 +1,7 @@
 """From the overview to a figure for the paper, with nothing but the pages."""
 
+import zipfile
+
 import numpy as np
 from playwright.sync_api import expect
 
@@ -57,3 +59,16 @@ def test_each_page_takes_what_its_own_form_sends(transactional_db, page_of):
     # This page has no filter by side, so its figure would be of other posts than were asked for.
     page.goto(f"{page.url}&side=for")
     expect(page.get_by_text("There is no parameter called “side”.")).to_be_visible()
+
+
+def test_an_admin_ticks_what_the_package_holds(transactional_db, page_of):
+    project = make_project(topics=None)
+    posts = store_posts(project, POSTS, CELLS)
+    label_at_random(project, posts[:SAMPLED], np.where(IS_FOR, "for", "against")[:SAMPLED].tolist())
+    page = page_of(make_member(project, "owner", Role.ADMIN))
+    page.goto("/projects/town/results/paper/")
+    page.get_by_label("party").check()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the package").click()
+    table = zipfile.ZipFile(download.value.path()).read("posts.csv")
+    assert b"column: party" in table and b"column: age" not in table
