@@ -54,7 +54,7 @@ def test_each_page_takes_what_its_own_form_sends(transactional_db, page_of):
         with page.expect_navigation() as sent:
             page.get_by_role("button", name="Show").click()
         assert sent.value.status == 200, page.url
-    page.get_by_role("link", name="Could that be chance?").click()
+    page.get_by_role("link", name="Compare the groups").click()
     expect(page.get_by_label("Intervals are for")).to_have_value("corpus")
     # This page has no filter by side, so its figure would be of other posts than were asked for.
     page.goto(f"{page.url}&side=for")

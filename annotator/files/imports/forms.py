@@ -9,6 +9,7 @@ from annotator.files import limits
 from annotator.files.imports import mapping as m
 from annotator.files.imports.reading.delimited import SEPARATORS
 from annotator.files.layout import clean
+from ml.columns.authors import author_columns
 
 GUESS = ("", "Guess")
 ENCODINGS = {
@@ -117,6 +118,9 @@ class ReadingForm(forms.Form):
         if same and use in (m.AUTHOR, m.KEEP):
             columns = {name: m.KEEP if it == m.AUTHOR else it for name, it in columns.items()}
             columns[clean(column)] = use
+            if use == m.KEEP:  # or the guess would come back
+                shown = (it.removeprefix("column:") for it in self.data if it.startswith("column:"))
+                columns = dict.fromkeys(author_columns(map(clean, shown))[:1], m.KEEP) | columns
         # A name's box always shows the name that stands, so an empty one has been cleared.
         values = {
             word: meaning

@@ -56,7 +56,12 @@ def without_cells(project: Project, paragraph: str, ticked: Collection[str]) -> 
         is_ticked = (found["bare"] or found["quoted"]).casefold() in map(str.casefold, ticked)
         return found[0] if is_ticked else f"{found['start']}[withheld]"
 
+    return _CELL.sub(withheld, without_file_names(project, paragraph))
+
+
+def without_file_names(project: Project, text: str) -> str:
+    """Of the files that outside predictions came in."""
     for origin in OutsideModel.objects.filter(project=project).values_list("origin", flat=True):
         if origin.startswith("the file "):
-            paragraph = paragraph.replace(f"({origin};", "(a file;")
-    return _CELL.sub(withheld, paragraph)
+            text = text.replace(f"({origin};", "(a file;")
+    return text

@@ -24,6 +24,7 @@ from annotator.learning.sections.rules import rules_section
 from annotator.learning.sections.scores import scores_section
 from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook
+from annotator.results.report.disclosure import without_file_names
 from annotator.results.report.facts import Facts, gather_facts
 from annotator.results.report.methods import Methods, comparison_methods, write_methods
 from annotator.results.sections.effects import EffectTable, comparison_table
@@ -65,6 +66,8 @@ def report(
     if tested := [it for it in comparisons if not it.is_count]:
         correction = max(tested, key=lambda it: len(it.rows)).correction
         methods = Methods.citing([methods.paragraph, comparison_methods(correction)])
+    if pseudonyms:
+        methods = replace(methods, paragraph=without_file_names(project, methods.paragraph))
     context = {
         "study": project,
         "made_at": timezone.now(),

@@ -50,7 +50,7 @@ def replication_package(project: Project, asked: ReplicationRequest) -> Download
     ]
     if keys := study.codebook.keys + topics:
         study.predictions(*keys)
-    table, shares = [*_posts(project, study.posts, asked)], []
+    table, shares = [*_posts(project, study.posts, asked)], list[QuestionShares]()
     for evidence in map(study.evidence, keys):
         if not shares:
             table += (it for column in ticked for it in _groups(study, column, evidence))

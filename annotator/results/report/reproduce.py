@@ -25,7 +25,7 @@ def flag(name: str) -> str:
 def make_parser(operations: dict[str, Any]) -> argparse.ArgumentParser:
     """A flag for each operation, which its `arguments` follow, and one for each other option."""
     parser = argparse.ArgumentParser(description=__doc__, argument_default=argparse.SUPPRESS)
-    one_of, options = parser.add_mutually_exclusive_group(), {}
+    one_of, options = parser.add_mutually_exclusive_group(), dict[str, Any]()
     for name, it in operations.items():
         options |= {key: own for key, own in it["options"].items() if key not in it["arguments"]}
         if name != USUAL:

@@ -20,6 +20,8 @@ def main_plan_sentence(study: Study, scope: Scope) -> str:
 
 def plan_sentence(it: Plan, margin: float, scope: Scope) -> str:
     name, wanted = f"“{it.question.name}”" if it.question.name else "the stance", _points(margin)
+    if it.margin == 0:
+        return f"The shares of {name} are counted, for {scope.population_words}."
     if it.margin is None:
         now = f"There are too few labels in the random sample for a margin on {name}."
     else:

@@ -319,7 +319,9 @@ def _sentence(question: Description, rows: Sequence[ShareRow], scope: Scope) -> 
         found = f"About {found} (95% interval {interval}, n = {share.n:,})."
     if (mean := row.mean) and mean.share is not None:
         interval = f" (95% interval {mean.low:.2f} to {mean.high:.2f})" * (mean.low != mean.high)
-        found += f" The mean is {mean.share:.2f}{interval}."
+        off = [f"“{it}”" for it in question.values if it not in question.scores]
+        without = f", without {' and '.join(off)}" * bool(off)
+        found += f" The mean is {mean.share:.2f}{interval}{without}."
     return found
 
 

@@ -278,3 +278,4 @@ def test_the_preview_asks_who_wrote_each_post(admin, project):
     assert author(author="author:wer") == "Anna"
     assert author(author="author:user_id", **{"column:wer": "author"}) == "7"
     assert author(author="keep:handle") == ""
+    assert author(author="keep:wer", **{"column:wer": "author", "column:handle": ""}) == ""

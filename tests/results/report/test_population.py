@@ -115,3 +115,7 @@ def test_the_banner_speaks_of_the_question_behind_the_gate(db, admin_of):
         assert "The shares of “frame” are known" in text and "meets a margin" not in text
     answer = current_answer(project)
     assert not answer.is_precise and "where “relevant” is yes" in answer.shares.sentence
+
+
+def test_a_count_has_no_margin(census):
+    assert "are counted, for exactly these posts" in run("plan", census, "--population", "corpus")

@@ -2,6 +2,7 @@ import html
 import re
 
 import pytest
+from django.core.management import call_command
 from django.urls import reverse
 
 from annotator.learning.predictions.refreshing import live_run
@@ -122,3 +123,10 @@ def test_a_project_without_topics_hears_nothing_of_the_ilp(db, client_of):
     post = read(client_of(make_member(project, "owner", Role.ADMIN)), project, "post", posts[0].pk)
     assert "macro-F1" in report and "Table 2" not in report and "ILP" not in report + post
     assert system_name(live_run(project).report.groups["stance"].model) in post
+
+
+def test_it_names_no_file_of_predictions_unless_asked(project, download, tmp_path):
+    add_posts(project, debate_texts(2))
+    (tmp_path / "zelda.csv").write_text("id,stance\np0,for\np1,against\n")
+    call_command("import_predictions", "town", str(tmp_path / "zelda.csv"), "--name", "gpt")
+    assert "zelda" not in download() and download(names="real").count("zelda.csv") == 2
