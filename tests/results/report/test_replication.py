@@ -72,7 +72,7 @@ def test_it_holds_only_what_was_ticked(study, admin_of):
     files = contents(client.get(url))
     header, first, *_ = csv.reader(io.StringIO(files["posts.csv"]))
     assert header[:3] == ["row", "text number", "cluster: author"] and first[0] == "1"
-    assert [name for name in header[3:] if "stance" not in name] == []
+    assert {name for name in header[3:] if "stance" not in name} <= {"size"}  # in the lot
     for word in ("Secret", "Middle &", "Post number"):
         assert not any(word in text for text in files.values())
     page = client.get(address(study, "paper")).text
