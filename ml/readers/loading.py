@@ -18,6 +18,11 @@ BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 32768}
 # In characters. The tokeniser holds all of a text in memory before it truncates.
 LONGEST_TOKEN = 40
 
+# oneDNN and PyTorch's wrapper of it each keep 1,024 compiled kernels. Nearly every batch has a new
+# shape, so they would hold a gigabyte that is never used again.
+for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(variable, "64")
+
 
 @dataclass(frozen=True)
 class Transformer:
