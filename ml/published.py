@@ -62,7 +62,7 @@ class Published(Study):
             evidence = on_topic(self, evidence, topic.key)
         if scope and self.side:
             side = self.find_question(STANCE).find_value(self.side)
-            evidence = evidence.among(super().evidence(STANCE, scope), side)
+            evidence = self.among(evidence, STANCE, [side])
         return evidence
 
     def is_asked(self, key: str) -> np.ndarray:

@@ -11,7 +11,13 @@ class Request(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Scope(Request):
+class Dates(Request):
+    dates: Literal["", "day", "month"] = Field(
+        default="", description="Which comes first in 01/02/25."
+    )
+
+
+class Scope(Dates):
     """What a figure is about."""
 
     unit: Literal["post", "author", "text"] = Field(
@@ -21,6 +27,11 @@ class Scope(Request):
     population: Literal["kind", "corpus"] = Field(
         default="kind",
         description="Intervals for more posts of this kind, or for exactly this corpus.",
+    )
+    where: tuple[str, ...] = Field(
+        default=(),
+        description="Only the posts where this holds, such as `party=left`, `age>=30`, "
+        "`posted=2025-01` or `stance=for`. Repeated, all must hold.",
     )
 
     @property
@@ -32,14 +43,13 @@ class Scope(Request):
         return "exactly these posts" if self.is_finite else "more posts of this kind"
 
     @property
+    def subset(self) -> str:
+        return " and ".join(self.where)
+
+    @property
     def noun(self) -> str:
-        return f"{self.unit}s" + f", weighted by {self.weight}," * bool(self.weight)
-
-
-class Dates(Request):
-    dates: Literal["", "day", "month"] = Field(
-        default="", description="Which comes first in 01/02/25."
-    )
+        subset = f" with {self.subset}" * bool(self.where)
+        return f"{self.unit}s{subset}" + f", weighted by {self.weight}," * bool(self.weight)
 
 
 class Cutting(Dates):
@@ -67,11 +77,16 @@ class CorpusSharesRequest(Scope):
 
 
 class SharesRequest(CorpusSharesRequest, Cutting):
-    by: str = Field(default="", description="A column of the posts' files, to split them by.")
+    by: tuple[str, ...] = Field(
+        default=(),
+        max_length=2,
+        description="A column or a question to split the posts by, or two.",
+    )
+    order: tuple[str, ...] = Field(default=(), description="Groups to put first, in this order.")
 
 
 class CompareRequest(Outcome, Cutting, Correcting):
-    by: str = Field(description="A column of the posts' files.")
+    by: str = Field(description="A column of the posts' files, or another question.")
     groups: tuple[str, ...] = Field(default=(), description="By default, those with enough labels.")
 
 
@@ -79,8 +94,32 @@ class TrendRequest(Outcome, Cutting):
     over: str = Field(description="A column of dates or numbers.")
 
 
-class RegressRequest(Outcome, Dates):
-    on: tuple[str, ...] = Field(min_length=1, description="Columns of the posts' files.")
+class Explaining(Outcome):
+    on: tuple[str, ...] = Field(
+        default=(),
+        max_length=30,
+        description="Columns of the posts' files; `A:B` is an interaction.",
+    )
+    reference: tuple[str, ...] = Field(
+        default=(), description="The level that the others are compared with, as `COLUMN=LEVEL`."
+    )
+    factor: tuple[str, ...] = Field(
+        default=(), description="A column of numbers that are categories."
+    )
+
+
+class RegressRequest(Explaining):
+    value: str = Field(description="Such as `for`, or `mean` for the score on a scale.")
+    on: tuple[str, ...] = Field(
+        min_length=1,
+        max_length=30,
+        description="Columns of the posts' files; `A:B` is an interaction.",
+    )
+    margins: bool = Field(default=False, description="With marginal effects and predicted shares.")
+
+
+class EffectRequest(Explaining):
+    column: str = Field(description="The column to explain: numbers, or two values.")
 
 
 class DividingRequest(Scope, Correcting):

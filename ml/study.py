@@ -14,6 +14,7 @@ import numpy as np
 from ml.analyses import comparisons, plans, regressions, shares
 from ml.analyses.evidence import Evidence
 from ml.analyses.gathering import gather_evidence
+from ml.analyses.subsets import narrow
 from ml.answers import Answers
 from ml.codebook import Codebook
 from ml.memo import Memo
@@ -81,7 +82,13 @@ class Study:
             return evidence
         unit, weight = scope.unit, scope.weight
         weights = self.memo(("weights", unit, weight), lambda: self.posts.weights(unit, weight))
-        return evidence.scoped(weights, scope.population == "corpus")
+        evidence = evidence.scoped(weights, scope.population == "corpus")
+        return narrow(self, evidence, scope.where, scope.dates) if scope.where else evidence
+
+    def among(self, evidence: Evidence, key: str, values: Sequence[str]) -> Evidence:
+        """Among the posts with some values of another question. That works as a gate does."""
+        gate = self.evidence(key).scoped(evidence.design.weights, evidence.design.is_finite)
+        return evidence.behind(gate, values)
 
     def gather(self, key: str) -> Evidence:
         return gather_evidence(self, key)
@@ -146,6 +153,9 @@ class Study:
 
     def regress(self, request: "requests.RegressRequest") -> regressions.Regression:
         return regressions.regress(self, request)
+
+    def effect(self, request: "requests.EffectRequest") -> regressions.Regression:
+        return regressions.effect(self, request)
 
     def plan(self, request: "requests.PlanRequest") -> plans.Plans:
         return plans.plan(self, request)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from annotator.core.requests import read_flags
+from annotator.core.requests import lists_of, read_flags
 from annotator.corpus.split import text_group
 from annotator.files.imports.matching.entries import FileEntry
 from ml import requests, study
@@ -82,9 +82,9 @@ class Study:
         self._changed()
         return report
 
-    def shares(self, by: str | None = None, **options: Any) -> pd.DataFrame:
+    def shares(self, by: str | Sequence[str] | None = None, **options: Any) -> pd.DataFrame:
         asked = _read(requests.SharesRequest, by=by, **options)
-        columns = [asked.by] if asked.by else []
+        columns = asked.by
         rows = [
             (
                 *row.group,
@@ -119,9 +119,14 @@ class Study:
     def regress(
         self, question: str, value: str, on: str | Sequence[str], **options: Any
     ) -> pd.DataFrame:
-        on = [on] if isinstance(on, str) else on
         asked = _read(requests.RegressRequest, question=question, value=value, on=on, **options)
         return _by_key(self._study.regress(asked).document(), "term")
+
+    def effect(self, column: str, of: Sequence[str] = (), **options: Any) -> pd.DataFrame:
+        """A column explained by an answer, as in `of=("stance", "for")`."""
+        outcome = dict(zip(("question", "value"), of, strict=False))
+        asked = _read(requests.EffectRequest, column=column, **outcome | options)
+        return _by_key(self._study.effect(asked).document(), "term")
 
     def plan(self, margin: float | None = None, **options: Any) -> pd.DataFrame:
         asked = _read(requests.PlanRequest, margin=margin, **options)
@@ -171,6 +176,11 @@ class Study:
 def _read(model: type[Asked], **options: Any) -> Asked:
     for name in options.keys() - model.model_fields.keys():
         raise Refusal(f"There is no option “{name}”. Use {', '.join(model.model_fields)}.")
+    for name in lists_of(model) & options.keys():
+        if isinstance(given := options[name], Mapping):
+            options[name] = [f"{key}={value}" for key, value in given.items()]
+        elif isinstance(given, str):
+            options[name] = [given]
     return read_flags(model, options)
 
 

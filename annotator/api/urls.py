@@ -71,6 +71,7 @@ of_project = [
     path("compare/pairs/", estimates.ComparePairs.as_view(), name="compare_pairs"),
     path("dividing-topics/", estimates.DividingTopics.as_view(), name="dividing_topics"),
     path("regress/", estimates.Regress.as_view(), name="regress"),
+    path("effect/", estimates.AnswerEffect.as_view(), name="effect"),
     path("trend/", estimates.TrendLine.as_view(), name="trend"),
     path("plan/", estimates.LabellingPlan.as_view(), name="plan"),
     path("oversample/", estimates.Oversample.as_view(), name="oversample"),

@@ -21,7 +21,9 @@ SPELLINGS: dict[str, Any] = {
     "question": {"flag": "question"},
     "value": {"flag": "value"},
     "on": {"nargs": "+", "metavar": "COLUMN"},
-    **{name: {"metavar": "COLUMN"} for name in ("weight", "by", "over")},
+    **{name: {"metavar": "COLUMN"} for name in ("weight", "by", "over", "factor")},
+    **{name: {"metavar": "COLUMN=VALUE"} for name in ("where", "reference")},
+    "order": {"nargs": "+", "metavar": "GROUP"},
 }
 
 

@@ -1,6 +1,6 @@
 """Differences between groups of posts, and between the sides on each topic."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, combinations
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ml.analyses.evidence import Evidence
 from ml.analyses.shares import backed_places, cut, in_groups
+from ml.analyses.subsets import named_question
 from ml.columns.dates import PERIODS
 from ml.columns.groups import EMPTY, NO_BANDS, NO_DATE, Grouping, group_posts
 from ml.estimates.differences import (
@@ -86,30 +87,49 @@ def refusing_undefined(evidence: Evidence) -> Iterator[None]:
 def compare(study: "Study", request: "CompareRequest") -> Comparisons:
     """Each pair of the named groups, or else of the first groups with enough labels."""
     evidence, value = study.find_outcome(request)
-    grouping, places = find_groups(study, evidence, request.by, request, request.groups)
-    pairs = _compare_groups(evidence, value, grouping, places, request.correction)
-    return Comparisons(evidence.question, value, pairs)
+    with refusing_undefined(evidence):
+        groups = _groups(study, evidence, request)
+        if not request.groups and len(groups) < 2:
+            raise Undefined(
+                f"A comparison needs two groups with {MIN_GROUP_SAMPLE} labelled posts each "
+                "in the random sample. Label more posts."
+            )
+        if not 2 <= len(groups) <= MOST_COMPARED or len(groups) < len(request.groups):
+            raise Refusal(f"Name from 2 to {MOST_COMPARED} different groups.")
+        for name, group in groups.items():
+            require_sample(group.observations, f"The group “{name}”")
+    return Comparisons(evidence.question, value, _compare_groups(groups, value, request.correction))
+
+
+def _groups(study: "Study", evidence: Evidence, request: "CompareRequest") -> dict[str, Evidence]:
+    """By their names. They may be the answers to another question."""
+    names = request.groups[: MOST_COMPARED + 1]
+    if other := named_question(study, request.by):
+        if other.key == evidence.question.key:
+            raise Refusal("A question cannot be split by its own answers.")
+        values = [other.find_value(it) for it in names] or other.values
+        groups = {it: study.among(evidence, other.key, [it]) for it in values}
+        return {
+            name: it
+            for name, it in groups.items()
+            if names or sample_size(it.observations) >= MIN_GROUP_SAMPLE
+        }
+    grouping, places = find_groups(study, evidence, request.by, request, names)
+    if not places:
+        backed = backed_places(evidence, grouping)
+        places = [it for it in backed if grouping.groups[it].name not in (EMPTY, NO_DATE)]
+        places = places[:MOST_COMPARED]
+    found = zip(places, in_groups(evidence, grouping, places), strict=True)
+    return {grouping.groups[place].name: it for place, it in found}
 
 
 def _compare_groups(
-    evidence: Evidence, value: str, grouping: Grouping, places: Sequence[int], correction: str
+    by_name: Mapping[str, Evidence], value: str, correction: str
 ) -> list[GroupComparison]:
-    with refusing_undefined(evidence):
-        if not places:
-            backed = backed_places(evidence, grouping)
-            places = [it for it in backed if grouping.groups[it].name not in (EMPTY, NO_DATE)]
-            if len(places := places[:MOST_COMPARED]) < 2:
-                raise Undefined(
-                    f"A comparison needs two groups with {MIN_GROUP_SAMPLE} labelled posts each "
-                    "in the random sample. Label more posts."
-                )
-        if not 2 <= len(set(places)) == len(places) <= MOST_COMPARED:
-            raise Refusal(f"Name from 2 to {MOST_COMPARED} different groups.")
-        names = [grouping.groups[place].name for place in places]
-        groups = list(in_groups(evidence, grouping, places))
-        for name, group in zip(names, groups, strict=True):
-            require_sample(group.observations, f"The group “{name}”")
-    effects = pairwise_differences([it.observations for it in groups], evidence.values.index(value))
+    names, groups = list(by_name), list(by_name.values())
+    effects = pairwise_differences(
+        [it.observations for it in groups], groups[0].values.index(value)
+    )
     figures = [
         (name, it.shares()[value].share, it.labelled)
         for name, it in zip(names, groups, strict=True)
@@ -146,10 +166,11 @@ def dividing_topics(study: "Study", request: "DividingRequest") -> Comparisons:
     """
     if not (study.codebook.asks(STANCE) and study.codebook.has_topics):
         raise Refusal("This needs a project that asks for both a stance and key topics.")
-    stance, sides, found = study.evidence(STANCE, request), (SIDES[0], SIDES[1]), []
+    sides, found = (SIDES[0], SIDES[1]), []
     study.predictions(STANCE, *study.topics[:MOST_TOPICS])
     for topic in study.topics[:MOST_TOPICS]:
-        pro, contra = (study.evidence(topic, request).among(stance, side) for side in sides)
+        evidence = study.evidence(topic, request)
+        pro, contra = (study.among(evidence, STANCE, [side]) for side in sides)
         if min(sample_size(it.observations) for it in (pro, contra)) >= MIN_GROUP_SAMPLE:
             shares = pro.shares()[OPINIONS[0]].share, contra.shares()[OPINIONS[0]].share
             effect = difference(pro.observations, contra.observations, 0)

@@ -1,6 +1,6 @@
 """What is known about a question on every post, as the estimator needs it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -51,6 +51,7 @@ class Evidence:
     design: Design
     gates: Sequence[tuple["Evidence", Sequence[str]]]  # each with the values that pass
     peers: Peers | None = None  # if these posts were cut from more
+    is_subset: bool = False  # the request keeps only some posts
 
     @property
     def values(self) -> tuple[str, ...]:
@@ -81,11 +82,20 @@ class Evidence:
             **{it: getattr(self, it).take(places, axis=0) for it in arrays},
         )
 
-    def among(self, other: "Evidence", value: str) -> "Evidence":
-        """Among the posts with a value of a question that all have. That works as a gate does."""
-        return self._behind(other, [value])
+    def as_subset(self) -> "Evidence":
+        return replace(self, is_subset=True)
 
-    def _behind(self, gate: "Evidence", values: Sequence[str]) -> "Evidence":
+    def without_peers(self) -> "Evidence":
+        return replace(self, peers=None)
+
+    def within(self, values: Collection[str]) -> "Evidence":
+        """Among the posts that have one of these values of the question itself."""
+        passes = np.isin(self.values, list(values))
+        answers, probabilities = self.answers * passes, self.probabilities * passes
+        return replace(self, answers=answers, probabilities=probabilities, peers=None)
+
+    def behind(self, gate: "Evidence", values: Sequence[str]) -> "Evidence":
+        """Among the posts with some values of a question that all have."""
         passes = np.isin(gate.values, values)[:, None]
         phases = (it.design.first_phase for it in (gate, self))
         first_phase = next((it for it in phases if it is not None), None)
@@ -150,6 +160,7 @@ class Evidence:
 
     def shares(self, *, is_part: bool = True, may_guess: bool = True) -> dict[str, ShareEstimate]:
         """A part of the corpus needs `MIN_GROUP_SAMPLE` sampled texts for a number."""
+        is_part, may_guess = is_part or self.is_subset, may_guess and not self.is_subset
         if self.has_sample:
             found = value_shares(self.observations, MIN_GROUP_SAMPLE if is_part else 1)
             shares = [self._counting_posts(share) for share in found]
@@ -163,12 +174,18 @@ class Evidence:
             return None
         if not self.has_sample:
             return ShareEstimate(None, None, None, 0, len(self.rows), Basis.UNBACKED)
-        points, scaled = np.array(self.question.points), self
-        if not (is_on := ~np.isnan(points)).all():  # an answer off the scale works as a shut gate
-            answers, probabilities = self.answers * is_on, self.probabilities * is_on
-            scaled = replace(self, answers=answers, probabilities=probabilities, peers=None)
-        points[~is_on] = np.nanmin(points)
+        scaled, points = (
+            self.on_scale()
+            if np.isnan(self.question.points).any()
+            else (self, np.array(self.question.points))
+        )
         return scaled._counting_posts(mean_score(scaled.observations, points))
+
+    def on_scale(self) -> tuple["Evidence", np.ndarray]:
+        """With each value's score. An answer that is off the scale works as a shut gate."""
+        points = np.array(self.question.points)
+        scaled = self.within(np.compress(~np.isnan(points), self.values).tolist())
+        return scaled, np.nan_to_num(points, nan=np.nanmin(points))
 
     def _counting_posts(self, share: ShareEstimate) -> ShareEstimate:
         part = share.part and replace(share.part, n=self.labelled)
@@ -190,7 +207,7 @@ class Evidence:
         """Of the values that pass, among these posts and without weights."""
         (gate, values), *others = self.gates
         for other in others:
-            gate = gate._behind(*other)
+            gate = gate.behind(*other)
         is_own = np.zeros(len(gate.rows), bool)
         is_own[self.rows] = True
         design = replace(gate.design, weights=np.ones(len(is_own)))

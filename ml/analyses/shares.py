@@ -1,13 +1,17 @@
 """Each value's share, in the whole corpus or in each group of a column."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ml.analyses.evidence import Evidence
-from ml.columns.groups import Grouping, group_posts
+from ml.analyses.subsets import named_question
+from ml.columns.groups import Group, Grouping, group_posts
+from ml.columns.numbers import read_numbers
 from ml.estimates.shares import MIN_GROUP_SAMPLE, Basis, ShareEstimate
 from ml.refusal import Refusal
 
@@ -61,6 +65,7 @@ class QuestionShares:
 @dataclass(frozen=True)
 class Shares:
     rows: list[QuestionShares]
+    axes: Sequence["Axis"] = ()
 
     def document(self) -> dict[str, Any]:
         """By group if there are any, then by question, then by value."""
@@ -73,20 +78,91 @@ class Shares:
         return document
 
 
+@dataclass(frozen=True)
+class Axis:
+    """One way to split the posts: by the groups of a column, or by the answers to a question."""
+
+    name: str
+    groups: list[Group]
+    grouping: Grouping | None = None
+    places: Sequence[int] = ()  # of `groups` in the grouping
+
+
 def shares(study: "Study", request: "SharesRequest") -> Shares:
-    evidence = (study.evidence(key, request) for key in study.reported(request.topics))
-    if not (request.by and (first := study.reported()[:1])):
-        return Shares([QuestionShares.of(it) for it in evidence])
-    grouping = cut(study, request.by, request, study.evidence(first[0]))
-    if len(places := grouping.places_of(np.arange(len(study.posts)))) > MOST_GROUPS:
-        raise Refusal(
-            f"The column “{request.by}” has {len(places):,} groups; the most is {MOST_GROUPS:,}."
-        )
-    names = [(grouping.groups[place].name,) for place in places]
+    keys = study.reported(request.topics)
+    if not (request.by and keys):
+        return Shares([QuestionShares.of(study.evidence(key, request)) for key in keys])
+    axes = find_axes(study, request, study.evidence(keys[0], request))
+    splitting = {it.name for it in axes if not it.grouping}
     by_question = [
-        list(map(QuestionShares.of, in_groups(it, grouping, places), names)) for it in evidence
+        [
+            QuestionShares.of(own, names)
+            for names, own in cells(study, study.evidence(key, request), axes)
+        ]
+        for key in keys
+        if key not in splitting
     ]
-    return Shares([row for rows in zip(*by_question, strict=True) for row in rows])
+    if not by_question:
+        raise Refusal("A question cannot be split by its own answers.")
+    return Shares([row for rows in zip(*by_question, strict=True) for row in rows], axes)
+
+
+def find_axes(
+    study: "Study", how: "SharesRequest", evidence: Evidence, most: int = MOST_GROUPS
+) -> list[Axis]:
+    """A period or bands apply to whichever of the columns they fit."""
+    axes, names = [], how.by
+    for name in names:
+        if question := named_question(study, name):
+            values = Grouping(list(map(Group, question.values)), np.empty(0, int))
+            axes.append(Axis(question.key, list(values.ordered(how.order).groups)))
+            continue
+        column, backed = study.posts.column(name), evidence.labelled // MIN_GROUP_SAMPLE
+        period, bands = how.period, how.bands
+        if len(names) > 1:
+            period, backed = period * column.has_dates, backed // 2
+            bands *= not column.has_dates and read_numbers(column.cells) is not None
+        grouping = group_posts(column, period, how.dates, bands, backed).ordered(how.order)
+        is_whole = not evidence.is_subset
+        places = grouping.places_of(np.arange(len(study.posts)) if is_whole else evidence.rows)
+        axes.append(Axis(column.name, [grouping.groups[it] for it in places], grouping, places))
+    if len({it.name for it in axes}) < len(axes):
+        raise Refusal("Split by two different columns.")
+    known = {it.name.casefold() for axis in axes for it in axis.groups}
+    for name in (it for it in how.order if it.strip().casefold() not in known):
+        raise Refusal(f"The order names “{name}”, which is none of the groups.")
+    if (count := math.prod(len(it.groups) for it in axes)) > most:
+        what = f"column “{names[0]}” has" if len(axes) == 1 else "two columns have"
+        raise Refusal(f"The {what} {count:,} groups; the most is {most:,}.")
+    return axes
+
+
+def cells(
+    study: "Study", evidence: Evidence, axes: Sequence[Axis]
+) -> list[tuple[tuple[str, ...], Evidence]]:
+    """The evidence in each combination of groups, with the last axis changing fastest."""
+    columns = [it for it in axes if it.grouping]
+    questions = [it for it in axes if not it.grouping]
+    cell_of = np.zeros(len(evidence.rows), int)
+    for axis in columns:
+        assert axis.grouping
+        numbers = np.zeros(len(axis.grouping.groups), int)
+        numbers[list(axis.places)] = range(len(axis.places))
+        cell_of = cell_of * len(axis.places) + numbers[axis.grouping.of_post[evidence.rows]]
+    found = {}
+    for answers in product(*(it.groups for it in questions)):
+        among = evidence
+        for axis, answer in zip(questions, answers, strict=True):
+            among = study.among(among, axis.name, [answer.name])
+        grouped = among.grouped(cell_of)
+        for cell, groups in enumerate(product(*(it.groups for it in columns))):
+            names = dict(
+                zip((it.name for it in (*questions, *columns)), (*answers, *groups), strict=True)
+            )
+            found[tuple(names[it.name].name for it in axes)] = grouped.where(cell_of == cell)
+    return [
+        (it, found[it]) for it in product(*([group.name for group in it.groups] for it in axes))
+    ]
 
 
 def cut(study: "Study", column: str, how: "Cutting", evidence: Evidence) -> Grouping:

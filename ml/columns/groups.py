@@ -1,5 +1,6 @@
 """Splitting the corpus by a column of its files: by value, by band or over time."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +21,8 @@ from ml.refusal import Refusal
 EMPTY, NO_DATE = "(empty)", "(no date)"
 NO_BANDS = "none"
 MOST_UNBANDED = 20  # distinct numbers
+MOST_NATURAL = 50  # groups
+_DIGITS = re.compile(r"[0-9]+")
 NAMES_THINGS = re.compile(r"(\b|_)(id|author|user|thread|code|zip|year)$", re.IGNORECASE)
 
 
@@ -54,6 +57,15 @@ class Grouping:
                 return place
         return None
 
+    def ordered(self, first: Sequence[str]) -> "Grouping":
+        """With these groups first. Those that it lacks are passed over."""
+        named = [place for place in map(self.find, first) if place is not None]
+        if not named:
+            return self
+        order = list(dict.fromkeys([*named, *range(len(self.groups))]))
+        groups = [self.groups[place] for place in order]
+        return replace(self, groups=groups, of_post=np.argsort(order)[self.of_post])
+
     def places_of(self, rows: np.ndarray) -> list[int]:
         """The groups that these posts are in."""
         return np.flatnonzero(np.bincount(self.of_post[rows])).tolist()
@@ -76,7 +88,7 @@ def group_posts(
     if (numbers := read_numbers(column.cells)) is None:
         if bands:
             raise Refusal(f"The column “{name}” holds more than numbers, so it has no bands.")
-        return by_value(column)
+        return by_value(column, _natural_ranks(column.cells))
     if not bands and (len(numbers) <= MOST_UNBANDED or NAMES_THINGS.search(name)):
         return replace(by_value(column, numbers), has_numbers=True)
     return _by_band(numbers[column.of_post], bands)
@@ -95,6 +107,21 @@ def by_value(column: Column, ranks: np.ndarray | None = None) -> Grouping:
     order = np.argsort(-sizes if ranks is None else ranks[places], kind="stable")
     groups = [Group(column.cells[place] or EMPTY) for place in places[order].tolist()]
     return Grouping(groups, np.argsort(order)[of_post])
+
+
+def _natural_ranks(cells: Sequence[str]) -> np.ndarray | None:
+    """If a few cells differ only in their numbers, as “wave 2” and “wave 10” do, or each starts
+    with one, as “18-29” and “65+” do.
+    """
+    named = [it for it in cells if it]
+    if len(named) > MOST_NATURAL or not all(map(_DIGITS.search, named)):
+        return None
+    if len({_DIGITS.sub("", it).casefold() for it in named}) > 1 and not all(
+        map(_DIGITS.match, named)
+    ):
+        return None
+    keys = [[int(it[:18]) for it in _DIGITS.findall(cell)] or [math.inf] for cell in cells]
+    return np.argsort(sorted(range(len(cells)), key=keys.__getitem__))
 
 
 def _by_period(column: Column, days: Sequence[date | None], period: str, backed: int) -> Grouping:

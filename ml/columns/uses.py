@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from statistics import median
 
@@ -40,6 +40,9 @@ class ColumnUses:
     groups: Sequence[str] = ()  # those with a few groups of some size, which invite a comparison
     terms: Sequence[str] = ()  # of a regression
     weights: Sequence[str] = ()
+    numbers: Sequence[str] = ()
+    dates: Sequence[str] = ()
+    levels: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of columns with a few
 
 
 def find_uses(cells: Mapping[str, Sequence[str]], posts: int) -> ColumnUses:
@@ -53,6 +56,14 @@ def find_uses(cells: Mapping[str, Sequence[str]], posts: int) -> ColumnUses:
         groups=[it for it in ranked if contents[it] == Content.GROUPS],
         terms=[it for it in ranked if contents[it] < Content.MANY_GROUPS],
         weights=[it for it in ranked if contents[it] == Content.NUMBERS and _weighs(it, cells[it])],
+        numbers=[it for it in ranked if contents[it] == Content.NUMBERS],
+        dates=[it for it in ranked if contents[it] == Content.DATES],
+        levels={
+            it: levels
+            for it in ranked
+            if contents[it] < Content.MANY_GROUPS
+            and len(levels := sorted(set(filter(None, cells[it])))) <= FEW_GROUPS
+        },
     )
 
 

@@ -34,6 +34,7 @@ PAGES = {
     "compare_pairs": "results:compare",
     "dividing_topics": "results:dividing_topics",
     "regress": "results:regression",
+    "effect": "results:effect",
     "plan": "results:plan",
     "oversample": "results:plan",
     "replication": "results:paper",

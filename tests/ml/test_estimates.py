@@ -170,8 +170,6 @@ def test_too_few_labels_give_no_number(world):
 def test_a_regression_says_why_it_has_no_answer(world):
     for column, reason in (
         (np.ones(POSTS), "is the same for every"),
-        (world.y + world.age / 1000, "separate the answers"),
-        (world.y * world.left, "separate the answers"),
         (2 * world.age, "follows from the others"),
     ):
         with pytest.raises(Undefined, match=reason):

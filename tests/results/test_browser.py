@@ -72,3 +72,36 @@ def test_an_admin_ticks_what_the_package_holds(transactional_db, page_of):
         page.get_by_role("button", name="Download the package").click()
     table = zipfile.ZipFile(download.value.path()).read("posts.csv")
     assert b"column: party" in table and b"column: age" not in table
+
+
+def test_a_researcher_builds_a_two_way_chart_and_an_interaction(transactional_db, page_of):
+    project = make_project(topics=None)
+    posts = store_posts(project, POSTS, CELLS)
+    label_at_random(project, posts[:SAMPLED], np.where(IS_FOR, "for", "against")[:SAMPLED].tolist())
+    page = page_of(make_member(project, "owner", Role.ADMIN))
+    show = page.get_by_role("button", name="Show")
+    page.goto("/projects/town/results/")
+    page.get_by_role("link", name="Two-way").click()
+    expect(page.get_by_role("heading", level=2)).to_contain_text("by posted and party")
+    expect(page.locator(".chart .legend")).to_have_count(3)
+    page.get_by_label("Only posts where").fill("party!=right")
+    show.click()
+    expect(page.get_by_role("heading", level=2)).to_contain_text("with party!=right")
+    expect(page.locator(".chart .legend")).to_have_count(2)
+    page.get_by_label("party!=right", exact=True).uncheck()
+    show.click()
+    expect(page.locator(".chart .legend")).to_have_count(3)
+
+    page.get_by_role("link", name="Regression").click()
+    page.get_by_label("Interaction of").select_option("party")
+    page.get_by_label("With", exact=True).select_option("age")
+    show.click()
+    page.get_by_label("Compare party with").select_option("party=right")
+    show.click()
+    expect(page.get_by_role("rowheader", name="party=left:age")).to_be_visible()
+    expect(page.get_by_text("Each party is compared with “right”.")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV").nth(1).click()
+    assert "party=left," in download.value.path().read_text()
+    page.get_by_role("link", name="Explain a column").click()
+    expect(page.locator(".lead")).to_contain_text("for the posts with the answer “for”")

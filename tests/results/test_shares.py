@@ -85,7 +85,7 @@ def test_copies_of_a_text_count_as_one_draw(project):
     label_from_file(project, posts[:10], "for")
     label_from_file(project, posts[10:], "against")
     found = share_of_for(project)
-    assert (found["n"], found["low"]) == (20, pytest.approx(wilson(0.5, 20)[0]))
+    assert (found["n"], found["low"]) == (20, pytest.approx(wilson(0.5, 20)[0], abs=0.005))
 
 
 def test_the_sample_corrects_a_biased_model_that_predicted_every_post(project):

@@ -46,9 +46,11 @@ GROUPS = {
         results:topic_results results:split learning:encoding learning:outside
         files:export files:archive files:faults results:report
         api:import api:export api:run api:rules api:shares api:predicted
+        results:two_way results:effect api:effect
         results:compare results:regression results:dividing_topics results:plan
         results:plan_summary results:exhibit results:paper results:replication
-        api:group_shares api:compare api:compare_pairs api:dividing_topics api:regress api:trend
+        api:group_shares api:compare api:compare_pairs api:dividing_topics api:regress
+        api:effect api:trend
         api:plan api:replication
     """,
     (ADMIN, WRITE): """

@@ -18,7 +18,7 @@ FIGURES = """
     learning:multilabel learning:learning learning:suggestions learning:outside files:export
     results:results results:topic_results results:split results:compare results:regression
     results:dividing_topics results:plan results:posts results:exhibit results:replication
-    results:paper results:report
+    results:paper results:report results:two_way results:effect
 """.split()  # noqa: SIM905
 
 
@@ -68,7 +68,7 @@ def test_a_form_with_a_file_refuses_an_unknown_field(owner, client, tmp_path):
 @pytest.mark.parametrize(
     "line",
     [
-        "shares town --by a --by b",
+        "shares town --weight a --weight b",
         "compare town stance for --by a --by b",
         "trend town stance for --over a --over b",
         "train town --model crdd --model unigram",

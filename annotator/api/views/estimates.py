@@ -15,6 +15,7 @@ from ml.requests import (
     CorpusSharesRequest,
     Cutting,
     DividingRequest,
+    EffectRequest,
     Outcome,
     PlanRequest,
     RegressRequest,
@@ -26,7 +27,9 @@ from ml.requests import (
 
 
 class GroupSharesQuery(SharesRequest):
-    by: str = Field(description="A column of the posts' files.")
+    by: tuple[str, ...] = Field(
+        min_length=1, max_length=2, description="A column or a question, or two."
+    )
 
 
 class CompareQuery(Outcome, Cutting):
@@ -84,8 +87,8 @@ class Shares(RootModel[dict[str, dict[str, Share]]]):
     """By question, then by value."""
 
 
-class GroupShares(RootModel[dict[str, dict[str, dict[str, Share]]]]):
-    """By group, then by question, then by value."""
+class GroupShares(RootModel[dict[str, dict[str, dict[str, Share | dict[str, Share]]]]]):
+    """By group, by that of any second column, then by question, then by value."""
 
 
 class Tested(BaseModel):
@@ -112,13 +115,28 @@ class TopicDifferences(RootModel[dict[str, Difference]]):
     """By topic, the widest first: support on the side “for” less that on the side “against”."""
 
 
+class Margin(Tested):
+    effect: float = Field(description="The average change in the share, or in the mean.")
+
+
+class PredictedShare(BaseModel):
+    share: float
+    low: float
+    high: float
+
+
 class Coefficient(Tested):
     coefficient: float
     n: int
+    method: str = Field(description="`logistic`, `penalised logistic` or `linear`.")
+    outcome: str
+    margin: Margin | None = None
+    predicted: PredictedShare | None = Field(None, description="If every post had this level.")
+    reference: PredictedShare | None = Field(None, description="If every post had the reference.")
 
 
 class Coefficients(RootModel[dict[str, Coefficient]]):
-    """By term: `intercept`, a numeric column's name, or `COLUMN=LEVEL`."""
+    """By term: `intercept`, a numeric column's name, `COLUMN=LEVEL`, or several with colons."""
 
 
 class Slope(Tested):
@@ -184,6 +202,13 @@ class Regress(Route):
     def get(self, query: RegressRequest) -> Any:
         """A logistic regression of an answer on columns of the posts' files."""
         return load_study(self.project).regress(query).document()
+
+
+class AnswerEffect(Route):
+    @operation("get_effect", document=Coefficients)
+    def get(self, query: EffectRequest) -> Any:
+        """A regression of a column on an answer, whose term is `QUESTION=VALUE`."""
+        return load_study(self.project).effect(query).document()
 
 
 class TrendLine(Route):

@@ -92,11 +92,16 @@ TOPIC_RESULTS = [
     Page("Support and opposition", "results:topic_results", only_if=_has_topics),
     Page("What divides the sides", "results:dividing_topics", only_if=_has_topics_and_sides),
 ]
+REGRESSIONS = [
+    Page("Explain an answer", "results:regression"),
+    Page("Explain a column", "results:effect"),
+]
 RESULTS: list[Page | Menu] = [
     Page("Whole corpus", "results:results"),
     Page("By column and over time", "results:split"),
+    Page("Two-way", "results:two_way"),
     Page("Compare groups", "results:compare"),
-    Page("Regression", "results:regression"),
+    Menu("Regression", REGRESSIONS),
     Menu("Key topics", TOPIC_RESULTS),
     Page("When to stop", "results:plan"),
     Page("Methods and replication", "results:paper"),

@@ -142,7 +142,7 @@ def _shown_columns(own: AnnotationQuerySet) -> dict[str, int]:
 def _oversampling(project: Project, own: AnnotationQuerySet) -> tuple[str, ...]:
     """Only the choices under which a post was drawn and then labelled. Test posts are exempt."""
     log = list(project.actions.filter(kind=ACTION).order_by("id"))
-    drawn = own.filter(reason=Reason.RANDOM).values("post")
+    drawn = own.filter(reason__in=(Reason.RANDOM, Reason.AIMED)).values("post")
     starts = drawn.annotate(held=Min("post__assignments__held_at"), answered=Min("created_at"))
     rows = starts.values_list("held", "answered") if log else []
     times = [min(held or answered, answered) for held, answered in rows]

@@ -370,6 +370,8 @@ def _shares(
         yield "Where every post was labelled, shares were counted."
     if rows and scope.unit != "post":
         yield f"Each {scope.unit} counted once."
+    if rows and scope.where:
+        yield f"The figures are of the posts with {scope.subset}."
     if rows and scope.weight:
         yield f"Posts were weighted by “{scope.weight}”."
     has_intervals = any(it.share.low != it.share.high for row in rows for it in row.cells)

@@ -63,7 +63,7 @@ def document(name: str, asked: SimpleNamespace, found: Any) -> Any:
     """As Stanceloop's commands print it. A difference or a coefficient is under `value` too."""
     if name == "compare" and len(asked.groups) == 2:
         return asdict(found.pairs[0].effect) | found.pairs[0].document()
-    if name == "regress":
+    if name in ("regress", "effect"):
         return {key: asdict(found.effects[key]) | it for key, it in found.document().items()}
     return found.document()
 

@@ -6,7 +6,7 @@ from annotator.core.requests import read_query
 from annotator.corpus.loading import column_uses, load_corpus
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
-from annotator.results.forms import ScopeForm
+from annotator.results.forms.base import ScopeForm
 from annotator.results.report.disclosure import ReplicationRequest, offers
 from annotator.results.report.document import report, study_methods
 from annotator.results.report.exhibits import exhibit_file
@@ -21,6 +21,8 @@ PAGES = {
     "results": results.results_context,
     "split": results.split_context,
     "topic_results": results.topics_context,
+    "two_way": results.two_way_context,
+    "effect": effects.effect_context,
     "compare": effects.compare_context,
     "regression": effects.regression_context,
     "dividing_topics": effects.dividing_context,

@@ -14,7 +14,7 @@ from annotator.results.sections.plots import (
     question_title,
 )
 from ml.analyses.comparisons import CORRECTIONS, GroupComparison
-from ml.analyses.regressions import Regression, Trend
+from ml.analyses.regressions import Trend
 from ml.estimates.differences import NO_CORRECTION, Effect
 from ml.estimates.regression import INTERCEPT
 from ml.questions import Description, Gate, gate_words
@@ -55,6 +55,7 @@ class EffectTable:
     scale: float = 100  # shares are printed as percentage points
     correction: str = NO_CORRECTION  # the one that its p-values have
     gate: Gate = field(default_factory=dict)
+    is_level: bool = False  # its figures are no differences, so 0 is nothing to test against
 
     def behind(self, gate: Gate) -> "EffectTable":
         """Saying which posts the figures are of, if the question is not asked of all."""
@@ -94,7 +95,8 @@ class EffectTable:
         reach = 1.05 * max(max(-(it.low or 0), it.high or 0) for it in points) or 1
         axis = self.measure + ", with 95% intervals" * (not self.is_count)
         names = [row.name for row in rows]
-        return Plot(self.title, names, {self.measure: points}, axis, (-reach, reach), "zg")
+        limits = 0 if self.is_level and min(it.low or 0 for it in points) >= 0 else -reach, reach
+        return Plot(self.title, names, {self.measure: points}, axis, limits, "zg")
 
     def figures(self) -> Cells:
         first = self.rows[0]
@@ -105,14 +107,13 @@ class EffectTable:
             for tested in [it.effect.interval_and_p()]
             for adjusted in [None if it.effect.is_count else it.adjusted]
         ]
-        names, *lines = (
-            line[: -1 if first.adjusted is None else None] for line in [header, *lines]
-        )
+        end = -2 if self.is_level else -1 if first.adjusted is None else None
+        names, *lines = (line[:end] for line in [header, *lines])
         return [[*names, "population"], *([*it, self.scope.population_words] for it in lines)]
 
     def printed(self) -> Cells:
         first = self.rows[0]
-        tests = 0 if self.is_count else 2 if first.adjusted is None else 3
+        tests = 0 if self.is_count else 1 if self.is_level else 2 if first.adjusted is None else 3
         header = [self.heading, *first.facts, self.measure]
         lines = [header + ["95% interval", "p", "Corrected p"][:tests]]
         for row in self.rows:
@@ -140,11 +141,11 @@ def comparison_table(
 ) -> EffectTable:
     column, correction = asked.by, asked.correction
     rows = [_comparison_row(" minus ".join(it.groups), it, found, correction) for it in found]
-    row, it = min(zip(rows, found, strict=True), key=lambda pair: _clearness(pair[0]))
+    row, it = min(zip(rows, found, strict=True), key=lambda pair: clearness(pair[0]))
     (first, second), (one, other) = it.groups, it.shares
     sentence = (
         f"The share of “{value}” is {one:.1%} in “{first}” and {other:.1%} in “{second}”: "
-        f"a difference of {_in_words(row, 'points')}. {_verdict(row, asked)}"
+        f"a difference of {in_words(row, 'points')}. {verdict(row, asked)}"
     )
     is_tested = not all(row.effect.is_count for row in rows)
     if len(found) > 1 and is_tested:
@@ -165,7 +166,7 @@ def dividing_table(found: Sequence[GroupComparison], asked: DividingRequest) -> 
     sentence = (
         f"“{rows[0].name}” divides the sides most. Of the posts that name it, {pro:.1%} of those "
         f"that are for support it, and {contra:.1%} of those that are against: a difference of "
-        f"{_in_words(rows[0], 'points')}."
+        f"{in_words(rows[0], 'points')}."
     )
     notes = [
         "Each figure is the support among the posts that are for, less that among those against."
@@ -186,43 +187,11 @@ def trend_table(trends: Mapping[str, Trend], column: str, scope: Scope) -> Effec
     """By value."""
     rows = [EffectRow(value, it.effect, {"n": f"{it.n:,}"}) for value, it in trends.items()]
     row, per = rows[0], next(iter(trends.values())).per
-    change = _in_words(row, f"points a {per}")
-    sentence = f"The share of “{row.name}” changes by {change}. {_verdict(row, scope)}"
+    change = in_words(row, f"points a {per}")
+    sentence = f"The share of “{row.name}” changes by {change}. {verdict(row, scope)}"
     notes = ["A trend is the straight line that fits best. It can miss a rise that a fall follows."]
     return EffectTable(
         f"Trend over {column}", "Answer", f"Points a {per}", rows, sentence, scope, notes
-    )
-
-
-def regression_table(found: Regression, value: str, scope: Scope) -> EffectTable:
-    rows = [
-        EffectRow(term, it, {"Odds ratio": f"{math.exp(min(it.value, 700)):.4g}"})
-        for term, it in found.effects.items()
-    ]
-    row = min(rows[1:], key=_clearness)
-    column = next((it for it in found.references if row.name.startswith(f"{it}=")), None)
-    if column:
-        change = f"for “{row.name}”, against “{found.references[column]}”"
-    else:
-        change = (
-            "with each later year"
-            if row.name in found.in_years
-            else f"with each unit of “{row.name}”"
-        )
-    others = ", the other columns being equal" * (len(rows) > 2)
-    tested = "" if row.effect.is_count else f"{_p_words(row)}, "
-    sentence = (
-        f"The odds of “{value}” are multiplied by {row.facts['Odds ratio']} {change}{others} "
-        f"({tested}n = {found.n:,}). {_verdict(row, scope)}"
-    )
-    notes = [f"Each {name} is compared with “{level}”." for name, level in found.references.items()]
-    notes += [f"“{name}” counts in years from its first day." for name in found.in_years]
-    notes += [f"Posts with an empty cell are left out: {found.incomplete:,}."] * bool(
-        found.incomplete
-    )
-    notes += ["A coefficient above 0 makes the answer likelier. It shows a link, and not a cause."]
-    return EffectTable(
-        f"Logistic regression of “{value}”", "Term", "Coefficient", rows, sentence, scope, notes, 1
     )
 
 
@@ -248,24 +217,25 @@ def _corrected(rows: Sequence[EffectRow], correction: str) -> list[str]:
     ]
 
 
-def _in_words(row: EffectRow, unit: str) -> str:
-    value, low, high = figures_of(row.effect)
+def in_words(row: EffectRow, unit: str, scale: float = 100) -> str:
+    value, low, high = figures_of(row.effect, scale)
+    amount = f"{value} {unit}".strip()
     if row.effect.is_count:
-        return f"{value} {unit}"
-    return f"{value} {unit} (95% interval {low} to {high}, {_p_words(row)})"
+        return amount
+    return f"{amount} (95% interval {low} to {high}, {p_words(row)})"
 
 
-def _p_words(row: EffectRow) -> str:
+def p_words(row: EffectRow) -> str:
     name, p = "p" if row.adjusted is None else "corrected p", p_value(row.p)
     return f"{name} {p}" if p.startswith("<") else f"{name} = {p}"
 
 
-def _clearness(row: EffectRow) -> tuple[float, float]:
+def clearness(row: EffectRow) -> tuple[float, float]:
     """The least is the one to speak of: by its p-value, and among counts by its size."""
     return row.effect.p, -abs(row.effect.value)
 
 
-def _verdict(row: EffectRow, scope: Scope) -> str:
+def verdict(row: EffectRow, scope: Scope) -> str:
     if row.effect.is_count:
         return "That is a count of exactly these posts, which are all labelled, so it gets no test."
     if scope.is_finite:

@@ -63,6 +63,7 @@ def qualified(title: str, gate: Gate, scope: Scope) -> str:
     """A title that says which posts count, how, and for which population, so it can stand alone."""
     clauses = {
         f"where {gate_words(gate)}": gate,
+        f"in the posts with {scope.subset}": scope.where,
         "counting each author once": scope.unit == AUTHOR,
         "counting each text once": scope.unit == TEXT,
         f"weighted by {scope.weight}": scope.weight,

@@ -276,7 +276,9 @@ def share_tables(
             drawn = bars if traits.has_own_values else rows
             subject = question_title(question) if traits.has_own_values else title
             whole = f"{subject} in the whole corpus"
-            caption = qualified(subject if question.gate else whole, question.gate, scope)
+            caption = qualified(
+                subject if question.gate or scope.where else whole, question.gate, scope
+            )
             plot = rows_plot(caption, drawn, OPINIONS if traits.is_opinion else ())
             sentence = _sentence(question, rows, scope)
             heading = question.kind.capitalize()
@@ -290,7 +292,8 @@ def _named_figures(row: ShareRow) -> list[tuple[str, ShareEstimate]]:
 
 
 def _among(question: Description, scope: Scope) -> str:
-    return f"Where {gate_words(question.gate)}" if question.gate else f"All {scope.unit}s"
+    conditions = [gate_words(question.gate)] * bool(question.gate) + list(scope.where)
+    return f"Where {' and '.join(conditions)}" if conditions else f"All {scope.unit}s"
 
 
 def _sentence(question: Description, rows: Sequence[ShareRow], scope: Scope) -> str:
@@ -307,7 +310,7 @@ def _sentence(question: Description, rows: Sequence[ShareRow], scope: Scope) -> 
         TARGET: f"{cell.value} {row.name}",
         TAG: f"have the tag “{row.name}”",
     }[question.kind]
-    count = f"{share.posts:,} " * (scope.unit == "post" and not question.gate)
+    count = f"{share.posts:,} " * (scope.unit == "post" and not (question.gate or scope.where))
     where = f" where {gate_words(question.gate)}" if question.gate else ""
     found = f"{share.share:.0%} of the {count}{scope.noun}{where} {what}"
     if share.basis == Basis.COUNTED:
@@ -350,7 +353,7 @@ def topics_section(
         sides = (
             [
                 replace(
-                    evidence_row(topic.name, evidence.among(stance, it), link, side=it), name=it
+                    evidence_row(topic.name, evidence.behind(stance, [it]), link, side=it), name=it
                 )
                 for it in stance.values
             ]

@@ -1,17 +1,24 @@
 """The tests that papers report: differences between groups, and regressions."""
 
+from collections.abc import Callable
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
-from annotator.results.forms import CompareForm, DividingForm, RegressForm
-from annotator.results.sections.effects import comparison_table, dividing_table, regression_table
+from annotator.results.forms.estimates import CompareForm, DividingForm
+from annotator.results.forms.regressions import EffectForm, RegressForm
+from annotator.results.sections.effects import comparison_table, dividing_table
+from annotator.results.sections.regressions import regression_tables
 from annotator.results.sections.results import SampleFacts
 from annotator.results.study import load_study
 from annotator.results.views.results import Context, explaining
+from ml.analyses.regressions import Regression
 from ml.analyses.shares import cut
+from ml.study import Study
 
 OFFERED_GROUPS = 200
 
@@ -26,6 +33,12 @@ def compare(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_safe
 def regression(request: HttpRequest, member: Annotator) -> HttpResponse:
     return render(request, "results/regression.html", regression_context(request, member))
+
+
+@requires(Role.ADMIN)
+@require_safe
+def effect(request: HttpRequest, member: Annotator) -> HttpResponse:
+    return render(request, "results/effect.html", effect_context(request, member))
 
 
 @requires(Role.ADMIN)
@@ -55,12 +68,19 @@ def compare_context(request: HttpRequest, member: Annotator, *also: str) -> Cont
 
 
 def regression_context(request: HttpRequest, member: Annotator, *also: str) -> Context:
-    project, form = member.project, RegressForm.read(member, request.GET, *also)
-    with explaining(project, form) as context:
-        if form.is_valid() and form.outcomes and form.cleaned_data["on"]:
-            found = load_study(project).regress(asked := form.request())
-            table = regression_table(found, asked.value, asked)
-            context["exhibits"] = [table.about(found.question)]
+    return _explain(RegressForm.read(member, request.GET, *also), Study.regress)
+
+
+def effect_context(request: HttpRequest, member: Annotator, *also: str) -> Context:
+    return _explain(EffectForm.read(member, request.GET, *also), Study.effect)
+
+
+def _explain(form: RegressForm | EffectForm, fit: Callable[[Study, Any], Regression]) -> Context:
+    with explaining(form.project, form) as context:
+        if form.is_valid() and form.outcomes and (asked := form.request()):
+            found = context["fit"] = fit(load_study(form.project), asked)
+            tables = regression_tables(found, asked)
+            context["exhibits"] = [it.about(found.question) for it in tables]
     return context
 
 

@@ -9,7 +9,7 @@ from annotator.projects.access import done, requires
 from annotator.projects.forms import refusals_on
 from annotator.projects.models import Annotator, Role
 from annotator.results import oversampling, unanswered
-from annotator.results.forms import OversamplingForm, PlanForm
+from annotator.results.forms.estimates import OversamplingForm, PlanForm
 from annotator.results.sections.planning import main_plan_sentence, plan_sentence
 from annotator.results.study import load_pace, load_study
 from annotator.results.views.results import explaining

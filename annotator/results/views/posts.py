@@ -18,7 +18,7 @@ from annotator.learning.predictions.refreshing import live_run
 from annotator.projects.access import done, requires
 from annotator.projects.forms import refusals_on
 from annotator.projects.models import Annotator, Project, Role
-from annotator.results.forms import SearchForm
+from annotator.results.forms.search import SearchForm
 from annotator.results.search import Search, find_posts, search_terms
 from annotator.results.sections.doubts import find_doubts
 from annotator.results.sections.posts import list_posts, post_sheet

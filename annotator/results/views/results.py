@@ -23,17 +23,20 @@ from annotator.learning.predictions.staleness import live_run
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Project, Role
 from annotator.projects.questions import common_questions
-from annotator.results.forms import ScopeForm, SplitForm
+from annotator.results.forms.base import ScopeForm
+from annotator.results.forms.estimates import SplitForm, TwoWayForm
 from annotator.results.sections.effects import EffectTable, trend_table
 from annotator.results.sections.planning import main_plan_sentence
 from annotator.results.sections.plots import qualified, question_title
 from annotator.results.sections.results import (
     SampleFacts,
     links_to_posts,
+    no_links,
     share_tables,
     topics_section,
 )
 from annotator.results.sections.split import split_section
+from annotator.results.sections.two_way import two_way_section
 from annotator.results.study import load_study
 from ml.analyses.evidence import Evidence
 from ml.analyses.regressions import trend_in
@@ -73,12 +76,20 @@ def split(request: HttpRequest, member: Annotator) -> HttpResponse:
     return render(request, "results/split.html", split_context(request, member))
 
 
+@requires(Role.ADMIN)
+@require_safe
+def two_way(request: HttpRequest, member: Annotator) -> HttpResponse:
+    return render(request, "results/two_way.html", two_way_context(request, member))
+
+
 def results_context(request: HttpRequest, member: Annotator, *also: str) -> Context:
     project, form = member.project, ScopeForm.read(member, request.GET, *also)
     with explaining(project, form) as context:
         if form.is_valid():
             study, scope = load_study(project), form.scope()
-            shares = share_tables(study, scope, links_to_posts(project))
+            shares = share_tables(
+                study, scope, no_links if scope.where else links_to_posts(project)
+            )
             context |= {"shares": shares, "sample": shares.sample, "exhibits": shares.tables}
             context["precision"] = main_plan_sentence(study, scope)
     return context
@@ -112,6 +123,20 @@ def split_context(request: HttpRequest, member: Annotator, *also: str) -> Contex
     return context
 
 
+def two_way_context(request: HttpRequest, member: Annotator, *also: str) -> Context:
+    project, form = member.project, TwoWayForm.read(member, request.GET, *also)
+    with explaining(project, form) as context:
+        if form.is_valid() and form.column_name() and form.outcomes:
+            context["cut"] = {"column": form.column_name(), **dict(form.cutting())}
+            asked = form.asked()
+            section = two_way_section(
+                load_study(project), form.request(), asked["question"], asked["value"]
+            )
+            context |= {"split": section, "sample": section.sample, "exhibits": [section.table]}
+            context["grouping"] = section.axes[0].grouping
+    return context
+
+
 @contextmanager
 def explaining(project: Project, form: ScopeForm | None = None) -> Iterator[Context]:
     """A Results page's context. A refusal becomes the `reason` why it shows no figure."""
@@ -141,7 +166,7 @@ def _split(request: HttpRequest, project: Project, form: SplitForm) -> Context:
     if topic:
         evidence = on_topic(study, evidence, topic.key)
     if side:
-        evidence = evidence.among(study.evidence(STANCE, scope), side)
+        evidence = study.among(evidence, STANCE, [side])
     grouping = cut(study, column, how, evidence)
     if not (places := grouping.places_of(evidence.rows)):
         return {}
@@ -159,7 +184,7 @@ def _split(request: HttpRequest, project: Project, form: SplitForm) -> Context:
     title = qualified(
         f"{question_title(evidence.question)} by {column}{among}", question.gate, scope
     )
-    link = links_to_posts(project, **filters)
+    link = no_links if scope.where else links_to_posts(project, **filters)
     section = split_section(evidence, grouping, list(page), link, column, title, scope)
     trends = (
         _trends(study, evidence, column, how, scope)

@@ -121,6 +121,11 @@ def test_the_script_gives_each_commands_figures(study, package):
         "--compare stance for party": "compare stance for --by party",
         "--regress stance for posted party": "regress stance for --on posted party",
         "--trend stance for posted --period week": "trend stance for --over posted --period week",
+        "--by party posted --where age>=30": "shares --by party --by posted --where age>=30",
+        "--regress stance for party:age --margins --reference party=right": (
+            "regress stance for --on party:age --margins --reference party=right"
+        ),
+        "--effect stance for age --on party": "effect age --of stance for --on party",
         "--plan --margin 0.045": "plan --margin 0.045",
     }
     for theirs, ours in cases.items():

@@ -10,22 +10,13 @@ from annotator.core.requests import check_names, lists_of, options_of, read_quer
 from annotator.corpus.loading import column_uses, load_corpus
 from annotator.learning.predictions.loading import ranked_topics
 from annotator.projects.models import Annotator, Project, Question
-from annotator.projects.questions import asked_questions, common_questions
-from annotator.results.oversampling import LARGEST_FACTOR, USUAL_FACTOR, OversampleRequest
-from annotator.results.search import ANY, DIFFERENT, LEAST_SURE, MISSING, SUREST, Search
-from ml.analyses.comparisons import CORRECTIONS
+from annotator.projects.questions import asked_questions, common_questions, load_codebook
 from ml.columns.dates import DAY_FIRST, MONTH_FIRST, PERIODS
 from ml.columns.uses import ColumnUses
 from ml.posts import AUTHOR, TEXT
-from ml.questions import OPINIONS, STANCE, TOPIC
+from ml.questions import STANCE, TOPIC, Description
 from ml.requests import (
-    USUAL_MARGIN,
-    CompareRequest,
-    Correcting,
     Cutting,
-    DividingRequest,
-    PlanRequest,
-    RegressRequest,
     Request,
     Scope,
 )
@@ -34,7 +25,7 @@ Choices = list[tuple[str, str]]
 TOPICS_TO_TEST = 20
 
 
-def _plain(values: Any, blank: str = "") -> Choices:
+def plain(values: Any, blank: str = "") -> Choices:
     return [("", blank), *((value, value) for value in values)]
 
 
@@ -76,14 +67,32 @@ class AddressForm(forms.Form):
 
     def _offer_columns(self, name: str, useful: Sequence[str], blank: str = "") -> None:
         """The field takes any column. Its menu has the useful ones, and any that it was given."""
-        self._offer(name, _plain(self.columns))
+        self._offer(name, plain(self.columns))
         value = self[name].value()
         given = [it for it in self.columns if it in (value if isinstance(value, list) else [value])]
-        choices = _plain(dict.fromkeys([*useful, *given]), blank)
+        choices = plain(dict.fromkeys([*useful, *given]), blank)
         self.fields[name].widget.choices = choices if blank else choices[1:]
 
 
-class ScopeForm(AddressForm):
+class DatesForm(AddressForm):
+    dates = forms.ChoiceField(
+        label="Dates have",
+        choices=[("", "Not known"), (DAY_FIRST, "The day first"), (MONTH_FIRST, "The month first")],
+        required=False,
+    )
+
+
+class Words(forms.MultipleChoiceField):
+    """Any number of values, which the request checks."""
+
+    def valid_value(self, value: str) -> bool:
+        return len(value) <= 500 and "\0" not in value
+
+    def clean(self, value: Any) -> list[str]:
+        return list(dict.fromkeys(filter(None, map(str.strip, super().clean(value)))))
+
+
+class ScopeForm(DatesForm):
     """What the figures are about."""
 
     shared = Scope
@@ -95,6 +104,7 @@ class ScopeForm(AddressForm):
         required=False,
     )
     weight = forms.ChoiceField(label="Weight by", required=False)
+    where = Words(required=False)
     population = forms.ChoiceField(
         label="Intervals are for",
         choices=_options(
@@ -120,12 +130,25 @@ class ScopeForm(AddressForm):
         """A control that is left as it stands sends an empty value."""
         query = QueryDict(mutable=True)
         for name in options_of(Scope):
-            if given := list(filter(None, self.query.getlist(name))):
+            if given := list(dict.fromkeys(filter(str.strip, self.query.getlist(name)))):
                 query.setlist(name, given)
         return query
 
     def scope(self) -> Scope:
         return read_query(Scope, self.scope_query())
+
+    def conditions(self) -> list[str]:
+        return self.scope_query().getlist("where")
+
+    def possible_conditions(self) -> list[str]:
+        levels = dict(self.uses.levels)
+        levels |= {self.name_of(it): it.values for it in load_codebook(self.project).listed}
+        return [f"{name}={it}" for name, own in levels.items() for it in own]
+
+    def name_of(self, question: Description) -> str:
+        """What a request may call it, where it could also name a column."""
+        is_taken = question.name.casefold() in map(str.casefold, self.columns)
+        return question.key if is_taken or not question.name else question.name
 
     def scope_fields(self) -> list[forms.BoundField]:
         has_weights = bool(self.uses.weights or self.data.get("weight"))
@@ -133,19 +156,11 @@ class ScopeForm(AddressForm):
         return [self[name] for name, is_offered in offered.items() if is_offered]
 
 
-class DatesForm(AddressForm):
-    dates = forms.ChoiceField(
-        label="Dates have",
-        choices=[("", "Not known"), (DAY_FIRST, "The day first"), (MONTH_FIRST, "The month first")],
-        required=False,
-    )
-
-
 class CutForm(DatesForm):
     """A column of the posts' files, and how to read it if it holds dates or numbers."""
 
     column = forms.ChoiceField(label="Split by", required=False)
-    period = forms.ChoiceField(choices=_plain(PERIODS, "To fit"), required=False)
+    period = forms.ChoiceField(choices=plain(PERIODS, "To fit"), required=False)
     bands = forms.CharField(
         label="Bands start at",
         required=False,
@@ -181,8 +196,7 @@ class OutcomeForm(ScopeForm):
         self.outcomes = {
             f"{question.pk}:{value}": (question, value)
             for question in common_questions(project) + ranked_topics(project)[:TOPICS_TO_TEST]
-            for value in project.describe(question).values
-            if question.traits.is_telling(value)
+            for value in self.values_of(project.describe(question))
         }
         self._offer(
             "outcome",
@@ -192,92 +206,13 @@ class OutcomeForm(ScopeForm):
             ],
         )
 
+    def values_of(self, question: Description) -> list[str]:
+        return list(filter(question.traits.is_telling, question.values))
+
     def asked(self) -> dict[str, Any]:
         """The fields of an `Outcome`."""
         question, value = self.outcomes[self.cleaned_data["outcome"] or next(iter(self.outcomes))]
         return dict(self.scope()) | {"question": question.key, "value": value}
-
-
-class CorrectionForm(ScopeForm):
-    correction = forms.ChoiceField(
-        label="Correct for many tests by", choices=CORRECTIONS.items(), required=False
-    )
-
-    def clean_correction(self) -> str:
-        return self.cleaned_data["correction"] or Correcting().correction
-
-
-class DividingForm(CorrectionForm):
-    def request(self) -> DividingRequest:
-        return DividingRequest(**dict(self.scope()), correction=self.cleaned_data["correction"])
-
-
-class CompareForm(OutcomeForm, CutForm, CorrectionForm):
-    first = forms.CharField(required=False)
-    second = forms.CharField(required=False)
-
-    def request(self) -> CompareRequest:
-        data = self.cleaned_data
-        return CompareRequest(
-            **self.asked(),
-            **dict(self.cutting()),
-            by=self.column_name(),
-            groups=(data["first"], data["second"]),
-            correction=data["correction"],
-        )
-
-
-class RegressForm(OutcomeForm, DatesForm):
-    on = forms.MultipleChoiceField(
-        label="Explained by", required=False, widget=forms.CheckboxSelectMultiple
-    )
-
-    def __init__(self, member: Annotator, data: QueryDict) -> None:
-        super().__init__(member, data)
-        self._offer_columns("on", self.uses.terms)
-
-    def request(self) -> RegressRequest:
-        data = self.cleaned_data
-        return RegressRequest(**self.asked(), on=data["on"], dates=data["dates"])
-
-
-class PlanForm(ScopeForm):
-    margin = forms.FloatField(
-        label="Margin wanted (± points)",
-        min_value=0.1,
-        max_value=49,
-        required=False,
-        widget=forms.NumberInput({"placeholder": f"{100 * USUAL_MARGIN:g}", "step": "any"}),
-    )
-
-    def request(self) -> PlanRequest:
-        points = self.cleaned_data["margin"] or 100 * USUAL_MARGIN
-        return PlanRequest(**dict(self.scope()), margin=points / 100)
-
-
-class OversamplingForm(CutForm):
-    group = forms.CharField(required=False, max_length=500, widget=forms.TextInput({"size": 14}))
-    factor = forms.FloatField(
-        label="Times the chance",
-        min_value=1,
-        max_value=LARGEST_FACTOR,
-        required=False,
-        widget=forms.NumberInput({"placeholder": f"{USUAL_FACTOR:g}", "step": "any"}),
-    )
-
-    def __init__(self, member: Annotator, data: QueryDict) -> None:
-        super().__init__(member, data)
-        self.fields["column"].label = "Posts"
-        self.data = data or {"column": next(iter(self.uses.splits), "")}
-        columns = [(name, f"whose {name} is") for name in self.uses.splits]
-        self.fields["column"].widget.choices = [*columns, ("", "that the model doubts")]
-
-    def request(self) -> OversampleRequest:
-        data = self.cleaned_data
-        factor = data["factor"] or USUAL_FACTOR
-        return OversampleRequest(
-            **dict(self.cutting()), by=data["column"], group=data["group"], factor=factor
-        )
 
 
 class GroupingForm(CutForm):
@@ -294,7 +229,7 @@ class GroupingForm(CutForm):
         self.questions = {str(it.pk): it for it in common_questions(self.project)}
         names = [(pk, it.name or "Stance") for pk, it in self.questions.items()]
         self._offer("question", [("", "The topic, if given")] * self.project.has_topics + names)
-        self._offer("side", _plain(self.project.values(STANCE), "Any"))
+        self._offer("side", plain(self.project.values(STANCE), "Any"))
 
     def clean_topic(self) -> Question | None:
         if not (name := self.cleaned_data["topic"]):
@@ -308,67 +243,3 @@ class GroupingForm(CutForm):
         data = self.cleaned_data
         chosen = self.questions.get(data.get("question", "")) or data.get("topic")
         return data | {"question": chosen or next(iter(self.questions.values()), None)}
-
-
-class SplitForm(GroupingForm, ScopeForm):
-    pass
-
-
-class SearchForm(GroupingForm):
-    q = forms.CharField(
-        label="Words, a “phrase” or an id", required=False, max_length=200, widget=forms.SearchInput
-    )
-    label = forms.ChoiceField(required=False)
-    prediction = forms.ChoiceField(required=False)
-    answer = forms.ChoiceField(required=False)
-    least = forms.IntegerField(label="Confidence from", min_value=0, max_value=100, required=False)
-    most = forms.IntegerField(label="to (%)", min_value=0, max_value=100, required=False)
-    annotator = forms.ChoiceField(required=False)
-    disputed = forms.BooleanField(label="Disputed", required=False)
-    unanswered = forms.BooleanField(label="Drawn, but not answered", required=False)
-    group = forms.CharField(required=False)
-    order = forms.ChoiceField(
-        choices=[("", "As imported"), (LEAST_SURE, "Least sure first"), (SUREST, "Surest first")],
-        required=False,
-    )
-
-    def __init__(self, member: Annotator, data: QueryDict) -> None:
-        super().__init__(member, data)
-        own = [
-            value for it in self.questions.values() for value in self.project.describe(it).values
-        ]
-        values = _plain(dict.fromkeys([*own, *OPINIONS * self.project.has_topics]), "Any")
-        self._offer("label", [*values, (ANY, "Labelled"), (MISSING, "Not labelled")])
-        self._offer("prediction", [*values, (DIFFERENT, "Not the label")])
-        self._offer("answer", values)
-        self.annotators = {str(it.pk): it for it in self.project.annotators.order_by("name")}
-        names = [(pk, it.name) for pk, it in self.annotators.items()]
-        self._offer("annotator", [("", "Anyone"), *names])
-
-    def clean(self) -> dict[str, Any]:
-        data = super().clean()
-        question = data["question"]
-        values = self.project.describe(question).values if question else ()
-        for name in ("label", "prediction", "answer"):
-            if (value := data.get(name)) and not question:
-                raise forms.ValidationError("Give a key topic, to filter by its answers.")
-            if value and value not in (*values, ANY, MISSING, DIFFERENT):
-                raise forms.ValidationError(
-                    f"“{value}” is no answer to {question.name or 'the stance'}. "
-                    f"Choose {' or '.join(values)}, or another question."
-                )
-        return data
-
-    def filters(self) -> list[forms.BoundField]:
-        shown = ("label", "prediction", "least", "most", "annotator", "order", "disputed")
-        return [self[name] for name in shown]
-
-    def carried(self) -> list[forms.BoundField]:
-        """The filters that only a link from the results sets."""
-        linked = ("answer", "unanswered", "side", "column", "group", "period", "dates", "bands")
-        return [self[name] for name in linked if self[name].value()]
-
-    def search(self) -> Search:
-        data = {name: it for name, it in self.cleaned_data.items() if name != "shown"}
-        data |= {"words": data.pop("q"), "annotator": self.annotators.get(data["annotator"])}
-        return Search(**data)
