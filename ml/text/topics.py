@@ -24,6 +24,15 @@ ADDRESS = re.compile(
 ADDRESS_SIGN = re.compile(r"[@/]|\.[a-z]|www\.|rt\b(?<!\wrt)", re.IGNORECASE)
 LETTERS = {"ADJ": "a", "NOUN": "n", "PROPN": "n"}
 RUN = re.compile("a+n*|n+")
+# Nouns whose lemma is another word in spaCy's English pipelines, as “taxis” is for “taxes”.
+SINGULARS = {
+    **{word: word[:-2] for word in ("taxes", "ashes", "crosses", "lenses", "masses")},
+    **{word: word[:-1] for word in ("arses", "axes", "bases", "ellipses", "synapses", "syringes")},
+    **{word: word for word in ("clothes", "data", "media", "riches", "species", "specimen")},
+    **{word: word for word in ("economics", "electronics", "ethics", "eugenics", "genetics")},
+    **{word: word for word in ("logistics", "mathematics", "physics", "politics", "robotics")},
+    "leaves": "leaf",
+}
 SEVERAL_WORDS = re.compile(f" |[{UNSPACED}]{{3}}")
 
 
@@ -113,7 +122,11 @@ def _address_offsets(parse: Parse) -> set[int]:
 
 
 def topic_name(words: Sequence[TaggedToken]) -> str:
-    return " ".join([*(word.text for word in words[:-1]), words[-1].lemma]).lower()
+    return " ".join([*(word.text for word in words[:-1]), _singular(words[-1])]).lower()
+
+
+def _singular(word: TaggedToken) -> str:
+    return SINGULARS.get(word.text.lower(), word.lemma.lower())
 
 
 def find_phrase(parse: Parse, phrase: str) -> list[range]:
@@ -130,12 +143,16 @@ def find_phrase(parse: Parse, phrase: str) -> list[range]:
     found = []
     for start in _by_initial(parse).get(wanted[:1], ()):
         first = parse.tokens[start]
-        if not wanted.startswith(first.text.lower()) and first.lemma.lower() != wanted:
+        if not wanted.startswith(first.text.lower()) and wanted not in (
+            first.lemma.lower(),
+            _singular(first),
+        ):
             continue
         spelt = ""
         for stop in range(start, len(parse.tokens)):
             token = parse.tokens[stop]
-            if wanted in (spelt + token.lemma.lower(), spelt := spelt + token.text.lower()):
+            lemmas = spelt + token.lemma.lower(), spelt + _singular(token)
+            if wanted in (*lemmas, spelt := spelt + token.text.lower()):
                 found.append(range(start, stop + 1))
                 break
             if not wanted.startswith(spelt):

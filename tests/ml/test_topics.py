@@ -117,3 +117,17 @@ def test_long_posts_reach_the_parser_one_at_a_time(monkeypatch):
     monkeypatch.setattr(parser.nlp, "pipe", lambda texts, **_: sizes.append(len(texts)) or [])
     list(parser.parse(["word " * 4000] * 3 + ["word"] * 33))
     assert sizes == [1, 1, 32, 2]
+
+
+@pytest.mark.parametrize(
+    ("words", "topic"),
+    [("taxes", "tax"), ("taxis", "taxi"), ("army bases", "army base"), ("media", "media")],
+)
+def test_a_plural_does_not_become_another_word(words, topic):
+    parsed = parse(f"I really hate the {words} here.")
+    assert list(find_topics(parsed)) == [topic]
+    assert len(find_phrase(parsed, topic)) == 1
+
+
+def test_a_topic_that_was_stored_under_its_lemma_is_still_found():
+    assert find_phrase(parse("I hate the taxes."), "taxis") == [range(3, 4)]
