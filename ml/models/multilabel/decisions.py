@@ -2,7 +2,7 @@
 
 import numpy as np
 
-ROUNDS = 5  # the F1 that is within reach and the decisions that reach it settle quickly
+ROUNDS = 30
 
 
 def best_jaccard(joint: np.ndarray, sets: np.ndarray) -> np.ndarray:
@@ -20,17 +20,20 @@ def f1_stakes(probabilities: np.ndarray) -> np.ndarray:
 
     One more answer, right with chance p, adds (2p - F1) / (true + predicted) to that value's F1.
     This gives the slopes and the offsets, shaped (2, targets, values); `neutral`, last, has none.
+
+    The stakes and the answers depend on each other. Where posts have much the same probabilities,
+    all their answers would swing from one value to another, so each round sees the rounds' mean.
     """
     stakes = np.zeros((2, *probabilities.shape[1:]))
-    decisions = probabilities.argmax(axis=-1)
-    for _ in range(ROUNDS):
-        given = np.eye(probabilities.shape[-1])[decisions]
+    one_hot = np.eye(probabilities.shape[-1])
+    given = one_hot[probabilities.argmax(axis=-1)]
+    for count in range(2, ROUNDS + 2):
         total = np.maximum((given + probabilities).sum(axis=0), 1)
         # The floors keep a value that was never given, or never seen, from costing nothing.
         hits = np.maximum((given * probabilities).sum(axis=0), probabilities.max(axis=0))
         stakes = np.array([2 / total, -2 * np.maximum(hits, 0.05) / total**2])
         stakes[..., -1] = 0
-        decisions = best_f1(probabilities, stakes)
+        given += (one_hot[best_f1(probabilities, stakes)] - given) / count
     return stakes
 
 

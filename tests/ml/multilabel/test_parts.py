@@ -140,3 +140,10 @@ def test_the_least_sure_post_comes_first_and_many_tags_count_as_one_question():
     found = priorities([{"stance": sure, **tags}, {"stance": torn, **tags}, {}])
     assert found == pytest.approx([1, 0.5, 1])
     assert priorities([{"stance": np.array([0.9, 0.1])}]) == pytest.approx([0.531], abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_posts_that_look_alike_do_not_all_get_one_rare_answer(seed):
+    probabilities = np.random.default_rng(seed).dirichlet([20, 30, 60], (220, 2))
+    answers = best_f1(probabilities, f1_stakes(probabilities))
+    assert (np.eye(3)[answers].mean(axis=0)[:, :2] < 0.8).all()
