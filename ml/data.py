@@ -1,6 +1,6 @@
 """What every model reads and returns, a post at a time. A corpus's are in `predictions`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -76,6 +76,7 @@ class ModelOutput:
     is_fast: bool = False  # the fast one answered, since the slow one has not read the post
     before_ilp: str = ""  # the classifier's value, if the ILP changed it
     unstacked: np.ndarray | None = None  # our model's own, if outside answers were stacked in
+    weighted: np.ndarray | None = None  # the probabilities times the classifier's decision weights
 
     def probability(self, values: Sequence[str]) -> float:
         """That of `value`, or 0 if a shut gate left the answer without one."""
@@ -84,6 +85,11 @@ class ModelOutput:
 
 # For one post: each question's key, and the answer to it.
 Prediction = dict[str, ModelOutput]
+
+
+def is_outweighed(probability: float, probabilities: Iterable[float], before_ilp: str) -> bool:
+    """Whether the classifier itself gave this answer, although it finds another likelier."""
+    return not before_ilp and probability < max(probabilities) - 0.005  # as percentages show
 
 
 def behind_shut_gates(gates: Mapping[str, Gate], prediction: Prediction) -> set[str]:

@@ -11,6 +11,7 @@ from annotator.corpus.models import Post
 from annotator.learning.vectors import FLOAT, VectorField
 from annotator.projects.models import Project, Question
 from ml.codebook import Codebook
+from ml.data import is_outweighed
 from ml.predictions import Predictions
 from ml.questions import STANCE, TARGET, TOPIC
 from ml.runs.report import Report
@@ -155,6 +156,10 @@ class ModelAnswer(models.Model):
 
     class Meta:
         abstract = True
+
+    @property
+    def is_outweighed(self) -> bool:
+        return is_outweighed(self.probability, self.probabilities, self.before_ilp)
 
 
 class PredictedAnswer(ModelAnswer):

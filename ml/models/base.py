@@ -116,11 +116,15 @@ class Model(ABC):
     def decide(
         self, posts: Sequence[ParsedPost], probabilities: Sequence[Probabilities]
     ) -> list[dict[str, str]]:
-        """Turn `predict`'s output into answers: the likeliest, unless a model knows better."""
+        """Turn `predict`'s output into answers."""
         return [
-            {key: self.values[int(np.argmax(row))] for key, row in post.items()}
+            {key: self.values[int(np.argmax(self.weigh(key, row)))] for key, row in post.items()}
             for post in probabilities
         ]
+
+    def weigh(self, question: str, probabilities: np.ndarray) -> np.ndarray:
+        """What each value is worth as an answer: its probability, unless a model knows better."""
+        return probabilities
 
     def student(self, examples: Sequence[Example], unlabelled: Sequence[ParsedPost]) -> "Model":
         """Teach a fast model what this slow, fitted one knows. All of the posts are ready."""

@@ -79,6 +79,7 @@ class JointInference:
             [
                 (rule, float(before[rule.question].probabilities[OPINIONS.index(rule.opinion)]))
                 for rule in rules
+                if rule.side == side
             ],
         )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ml.data import ModelOutput, ParsedPost, Prediction, Probabilities
 from ml.models.base import Context, Model, ModelState
-from ml.models.debate import ilp, name_with_ilp
+from ml.models.debate import PAPER_CLASSIFIERS, ilp, name_with_ilp
 from ml.models.debate.rules import Rule
 from ml.models.registry import model_class
 from ml.questions import STANCE, TAG, TARGET, TOPIC, traits_of
@@ -78,7 +78,10 @@ def answer(model: Model, posts: Sequence[ParsedPost]) -> list[Prediction]:
     probabilities = model.predict(served) if served else []
     decisions = model.decide(served, probabilities) if served else []
     answers = (
-        {key: ModelOutput(values[key], row, model.name) for key, row in rows.items()}
+        {
+            key: ModelOutput(values[key], row, model.name, weighted=model.weigh(key, row))
+            for key, row in rows.items()
+        }
         for rows, values in zip(probabilities, decisions, strict=True)
     )
     return [next(answers) if is_ready else {} for is_ready in ready]
@@ -110,20 +113,29 @@ def reconcile(predictions: Sequence[Prediction], rules: Sequence[Rule]) -> list[
     if not rules:
         return list(predictions)
     problems = {
-        index: ilp.Problem(prediction[STANCE].probabilities, w)
+        index: ilp.Problem(_worth(prediction[STANCE]), w)
         for index, prediction in enumerate(predictions)
         if STANCE in prediction and len(w := ilp.convert(opinions_of(prediction), rules))
     }
     sides = dict(zip(problems, ilp.solve(list(problems.values())), strict=True))
     return [
-        prediction | {STANCE: _settled(prediction[STANCE], sides.get(index))}
+        prediction | {STANCE: _settled(prediction, sides.get(index), rules)}
         if STANCE in prediction
         else prediction
         for index, prediction in enumerate(predictions)
     ]
 
 
-def _settled(stance: ModelOutput, side: str | None) -> ModelOutput:
-    if side and side != stance.value:
+def _worth(stance: ModelOutput) -> np.ndarray:
+    """What the classifier decided by, so that only the rules can lead the ILP elsewhere."""
+    worth = stance.probabilities if stance.weighted is None else stance.weighted
+    return worth / worth.sum()
+
+
+def _settled(prediction: Prediction, side: str | None, rules: Sequence[Rule]) -> ModelOutput:
+    """Only a rule that fires changes a stance. In the paper's systems, any chance of one may."""
+    stance = prediction[STANCE]
+    fired = (it.side for it in rules if it.fires(prediction))
+    if side and side != stance.value and (stance.model in PAPER_CLASSIFIERS or side in fired):
         stance = replace(stance, value=side, before_ilp=stance.value)
     return replace(stance, model=name_with_ilp(stance.model))

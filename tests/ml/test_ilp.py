@@ -3,10 +3,11 @@ from itertools import product
 import numpy as np
 import pytest
 
-from ml.data import Example
+from ml.data import Example, ModelOutput
 from ml.models.debate.ilp import BATCH, Problem, convert, solve
 from ml.models.debate.rules import Rule, learn_rules
-from ml.questions import SIDES
+from ml.questions import OPINIONS, SIDES
+from ml.runs.system import reconcile
 
 
 def exhaustive_search(problem):
@@ -63,3 +64,31 @@ def test_a_rule_needs_three_posts_and_ninety_percent(sides, opinion, is_rule):
     examples = [Example(None, {"stance": side, "target:tax": opinion}) for side in sides]
     rule = Rule("target:tax", opinion, "for", sides.count("for"), len(sides))
     assert learn_rules(examples) == [rule] * is_rule
+
+
+def settled(stance, weights, opinion, model="entail"):
+    """The stance after the ILP, with one rule: who opposes the tax is against."""
+    stance, opinion = np.array(stance), np.array(opinion)
+    weighted = stance * weights
+    prediction = {
+        "stance": ModelOutput(SIDES[weighted.argmax()], stance, model, weighted=weighted),
+        "topic:tax": ModelOutput(OPINIONS[opinion.argmax()], opinion, model),
+    }
+    return reconcile([prediction], [Rule("topic:tax", "oppose", "against", 9, 9)])[0]["stance"]
+
+
+@pytest.mark.parametrize("stance", [[0.45, 0.55], [0.35, 0.2, 0.45]])
+def test_decision_weights_stand_where_no_rule_fires(stance):
+    answer = settled(stance, [2, 1, 1][: len(stance)], [0.06, 0.04, 0.9])
+    assert (answer.value, answer.before_ilp) == ("for", "")
+
+
+def test_a_rule_that_fires_is_weighed_against_the_weighted_probabilities():
+    assert settled([0.4, 0.6], [2, 1], [0.1, 0.8, 0.1]).before_ilp == "for"
+    assert settled([0.45, 0.55], [4, 1], [0.3, 0.4, 0.3]).value == "for"
+
+
+def test_only_the_papers_systems_break_a_near_tie_by_a_rule_that_does_not_fire():
+    near_tie = [0.51, 0.49], [1, 1], [0.06, 0.04, 0.9]
+    assert settled(*near_tie).value == "for"
+    assert settled(*near_tie, model="crdd-ext1").value == "against"

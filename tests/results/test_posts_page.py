@@ -1,6 +1,7 @@
 import html
 import re
 
+import numpy as np
 import pytest
 
 from annotator.labelling.consensus import read_units
@@ -102,6 +103,16 @@ def test_a_post_explains_its_prediction(trained, client):
     assert "<mark>tax</mark>" in response.text and "<b>" not in response.text
     post.predicted.filter(pk=stance.pk).update(before_ilp="against")
     assert "changed the stance from against to for" in read(client, trained, "post", post.pk)
+
+
+def test_an_answer_that_is_not_the_likeliest_says_why(trained, client):
+    post = trained.posts.get(key="p40")
+    assert "all the same" not in read(client, trained, "post", post.pk)
+    stance = post.predicted.filter(question__kind="stance")
+    stance.update(value="for", probability=0.45, probabilities=np.array([0.45, 0.55]))
+    assert "It answers for all the same" in read(client, trained, "post", post.pk)
+    listing = words(client.get(address(trained, "posts"), {"q": "p40"}))
+    assert "predicted for 45% not the likeliest answer" in listing
 
 
 def test_only_admins_see_a_files_columns(trained, client, admin_of):

@@ -15,6 +15,7 @@ from annotator.learning.predictions.texts import MOST_TEXTS, predict_texts, requ
 from annotator.learning.sections.scores import in_shown_order
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Question, Role
+from ml.data import is_outweighed
 from ml.questions import group_of, kind_of, name_of
 from ml.refusal import Refusal
 
@@ -56,6 +57,9 @@ def _tried(text: str, answers: list[dict[str, Any]]) -> Tried:
     ]
     groups = in_shown_order(group_of(answer["question"]) for answer in answers)
     ordered = sorted(answers, key=lambda answer: groups.index(group_of(answer["question"])))
+    for it in ordered:
+        odds = it["probability"], it["probabilities"].values(), it["before_ilp"]
+        it["is_outweighed"] = is_outweighed(*odds)
     return Tried(split_text(text, asked), ordered)
 
 

@@ -10,6 +10,7 @@ from annotator.labelling.consensus import Unit, read_units
 from annotator.labelling.questions import post_questions
 from annotator.learning.models import PredictedAnswer, PredictedPost, Run
 from annotator.projects.models import Project, Question
+from ml.data import is_outweighed
 from ml.models.debate.rules import Rule
 from ml.questions import OPINIONS, STANCE, TAG
 
@@ -30,6 +31,14 @@ class QuestionEntry:
     def probabilities(self) -> list[tuple[str, float]]:
         given = self.predicted.probabilities.tolist() if self.predicted else []
         return list(zip(self.values, given, strict=False))
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether the classifier's own answer, before any ILP, was not its likeliest."""
+        if not (self.predicted and (odds := dict(self.probabilities))):
+            return False
+        own = self.predicted.before_ilp or self.predicted.value
+        return is_outweighed(odds.get(own, 1), odds.values(), "")
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,11 @@ class Explanation:
     stance: QuestionEntry
     firings: list[Firing]
     uses_ilp: bool
+
+    @property
+    def has_fired(self) -> bool:
+        side = self.stance.predicted and self.stance.predicted.value
+        return any(it.fired and it.rule.side == side for it in self.firings)
 
 
 @dataclass(frozen=True)

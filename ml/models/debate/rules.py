@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ml.data import Example
+from ml.data import Example, Prediction
 from ml.questions import STANCE, traits_of
 
 MIN_POSTS = 3
@@ -20,6 +20,9 @@ class Rule:
     side: str  # for or against
     agreeing: int
     posts: int
+
+    def fires(self, prediction: Prediction) -> bool:
+        return self.question in prediction and prediction[self.question].value == self.opinion
 
 
 def learn_rules(examples: Iterable[Example]) -> list[Rule]:

@@ -108,15 +108,9 @@ class HeadModel(Model):
                 predicted[owners[row]][cases[row].question] = probabilities
         return predicted
 
-    def decide(
-        self, posts: Sequence[ParsedPost], probabilities: Sequence[Probabilities]
-    ) -> list[dict[str, str]]:
-        def weighted(question: str, row: np.ndarray) -> np.ndarray:
-            head = self.heads.get(self.head_name(question))
-            return row * head.decision_weights if head else row
-
-        rows = [{key: weighted(key, row) for key, row in post.items()} for post in probabilities]
-        return super().decide(posts, rows)
+    def weigh(self, question: str, probabilities: np.ndarray) -> np.ndarray:
+        head = self.heads.get(self.head_name(question))
+        return probabilities * head.decision_weights if head else probabilities
 
     def head_name(self, question: str) -> str:
         return question if self.group == TARGET else self.group
