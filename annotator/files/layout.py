@@ -1,5 +1,6 @@
 """The columns of our own files of posts and labels, and how their names are compared."""
 
+import re
 import unicodedata
 
 from ml.codebook import Codebook
@@ -38,3 +39,8 @@ def clean(cell: str) -> str:
 def fold(name: str) -> str:
     """A name without what makes no difference: letter case, stray spaces and underscores."""
     return " ".join(clean(name).replace("_", " ").casefold().split())
+
+
+def bare(name: str) -> str:
+    """A column's name without its word breaks either, so that `tweetId` is `tweet_id`."""
+    return re.sub(r"[ .-]", "", fold(name))

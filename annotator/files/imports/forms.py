@@ -68,6 +68,14 @@ class ReadingForm(forms.Form):
     )
     # A use and a column, such as `author:handle`. It is empty if the answer was left as it stood.
     author = forms.CharField(required=False, strip=False)
+    # The kind and the mapping that the page shows, which another tab may have changed since.
+    shown = forms.JSONField(required=False, widget=forms.HiddenInput)
+    annotator = forms.CharField(
+        label="Whose labels are these?",
+        required=False,
+        max_length=limits.NAME_CHARACTERS,
+        help_text="Name one annotator, and the labels count towards agreement.",
+    )
     no_header = forms.BooleanField(label="There is no header row", required=False)
     skip_empty = forms.BooleanField(label="Leave out rows with no text", required=False)
     header_row = forms.IntegerField(
@@ -96,7 +104,16 @@ class ReadingForm(forms.Form):
         initial = {name: value for name, value in vars(mapping).items() if value}
         for condition in map(m.Condition.parse, mapping.where[:1]):
             initial |= {f"where_{name}": value for name, value in condition._asdict().items()}
-        return cls(initial={"kind": kind, **initial})
+        return cls(initial={"kind": kind, "shown": [kind, mapping.model_dump()], **initial})
+
+    def clean_shown(self) -> tuple[str, m.FileMapping] | None:
+        if not (shown := self.cleaned_data["shown"]):
+            return None
+        try:
+            kind, mapping = shown
+            return kind, m.FileMapping.model_validate(mapping)
+        except (TypeError, ValueError):
+            raise forms.ValidationError("The page is damaged. Load it again.") from None
 
     def offer_sheets(self, sheets: Iterable[str]) -> None:
         self.fields["sheet"].widget = forms.Select(choices=[GUESS, *((s, s) for s in sheets)])
@@ -108,19 +125,22 @@ class ReadingForm(forms.Form):
             self.fields["where_column"].widget = forms.Select(choices=choices)
 
     def mapping(self, kind: str, before: m.FileMapping) -> m.FileMapping:
-        """A file that is read in another way has other columns, so those are guessed afresh."""
+        """Posts and labels have other columns, so a change of kind has those guessed afresh."""
         data = self.cleaned_data
         numbers = {name: data[name] or 0 for name in ("header_row", "sample", "seed")}
         reading = {name: (data | numbers)[name] for name in m.READING}
-        same = data["kind"] == kind and reading.items() <= vars(before).items()
-        columns = _chosen(self.data, "column:") if same else {}
+        same = data["kind"] == kind
+        on_page = [
+            clean(it.removeprefix("column:")) for it in self.data if it.startswith("column:")
+        ]
+        unseen = {} if on_page else before.columns  # a refusal stood in their place
+        columns = unseen | _chosen(self.data, "column:") if same else {}
         use, _, column = data["author"].partition(":")
         if same and use in (m.AUTHOR, m.KEEP):
             columns = {name: m.KEEP if it == m.AUTHOR else it for name, it in columns.items()}
             columns[clean(column)] = use
             if use == m.KEEP:  # or the guess would come back
-                shown = (it.removeprefix("column:") for it in self.data if it.startswith("column:"))
-                columns = dict.fromkeys(author_columns(map(clean, shown))[:1], m.KEEP) | columns
+                columns = dict.fromkeys(author_columns(on_page)[:1], m.KEEP) | columns
         # A name's box always shows the name that stands, so an empty one has been cleared.
         values = {
             word: meaning
@@ -128,8 +148,8 @@ class ReadingForm(forms.Form):
             if not (word.startswith(f"{m.ANNOTATOR}:") and f"value:{word}" in self.data)
         } | _chosen(self.data, "value:")
         condition = f"{data['where_column']}{data['where_operator'] or '='}{data['where_value']}"
-        where = [condition] if data["where_column"] and same else []
-        ticks = {name: data[name] for name in ("skip_empty", "verbatim", "random")}
+        where = [condition] if data["where_column"] else []
+        ticks = {name: data[name] for name in ("annotator", "skip_empty", "verbatim", "random")}
         choices: dict[str, Any] = reading | numbers | ticks
         return m.FileMapping(columns=columns, values=values, **choices, where=where)
 

@@ -80,6 +80,7 @@ class FileMapping(StrictRequest):
     )
     sheet: Text = Field(default="", description="A workbook's sheet, if the guess is wrong.")
     no_header: bool = Field(default=False, description="The columns are “column 1” and so on.")
+    annotator: Text = Field(default="", description="Whose labels they are, if no cell says so.")
     skip_empty: bool = Field(default=False, description="Leave out the rows that have no text.")
     header_row: int = Field(default=0, ge=0, description="Its number, if the guess is wrong.")
     verbatim: bool = Field(default=False, description="Keep &amp;, \\n and RT @name: in the texts.")

@@ -64,6 +64,7 @@ class Preview:
     is_whole: bool = True  # those are all of the file
     all_columns: list[str] = field(default_factory=list)
     has_labels: bool = False
+    names_annotators: bool = False
     has_records: bool = False
 
     @property
@@ -88,6 +89,20 @@ def choose(source: Import, kind: str, mapping: m.FileMapping) -> None:
     unstarted = Import.objects.filter(pk=source.pk, status__in=OPEN)
     unstarted.update(kind=kind, mapping=mapping.model_dump())
     source.refresh_from_db()
+
+
+def still_fitting(source: Import, mapping: m.FileMapping) -> m.FileMapping:
+    """A file that is read in another way may have other columns. Choices on the rest stay."""
+    with (
+        suppress(Refusal),  # which the preview then shows
+        unpacked(source) as path,
+        open_table(path, source.file_name, mapping.options()) as table,
+    ):
+        table.peek(SAMPLE_ROWS)
+        columns = {name: use for name, use in mapping.columns.items() if name in table.columns}
+        where = [it for it in mapping.where if m.Condition.parse(it).column in table.columns]
+        return mapping.model_copy(update={"columns": columns, "where": where})
+    return mapping
 
 
 def guess_kind(source: Import) -> str:
@@ -129,10 +144,11 @@ def _read(
     found.columns = _columns(columns)
     found.is_whole = len(table.peek(len(sample) + 1)) == len(sample) < SAMPLE_ROWS
     found.has_labels = any(map(is_answer, columns.values()))
+    found.names_annotators, found.description = entries.has_annotators, table.description
     table.rows = iter(sample)
     found.entries = entries.first
     try:
-        with closing(Stage(source.project)) as stage, suppress(FaultyFile):
+        with closing(Stage(source)) as stage, suppress(FaultyFile):
             stage.fill(entries, lambda row: None)
             found.notes += copied_answers.warnings(stage)
     finally:

@@ -76,7 +76,7 @@ def store_import(
         with (
             _explaining_faults(),
             nullcontext(Path(path)) if path else unpacked(source) as file,
-            closing(Stage(source.project)) as stage,
+            closing(Stage(source)) as stage,
         ):
             if source.kind == Import.Kind.ARCHIVE:
                 last_step = _restore(source, progress, file)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
@@ -13,9 +14,9 @@ from annotator.files.exports.exporting import download
 from annotator.files.exports.tables import faults_table
 from annotator.files.imports import importing, undoing
 from annotator.files.imports.forms import ReadingForm
-from annotator.files.imports.mapping import FileMapping, uses
+from annotator.files.imports.mapping import READING, FileMapping, uses
 from annotator.files.imports.matching import coders
-from annotator.files.imports.preview import choose, preview
+from annotator.files.imports.preview import choose, preview, still_fitting
 from annotator.files.imports.reading.table import SAMPLE_ROWS
 from annotator.files.imports.tasks import import_jobs
 from annotator.labelling.progress import preparing_job, project_progress
@@ -25,6 +26,7 @@ from annotator.projects.models import Annotator, Role
 from annotator.projects.questions import load_codebook
 
 FAULTS_SHOWN = 10
+NOT_SHOWN = "The preview now shows your last change too. Check it, and press Import again."
 
 
 @requires(Role.ADMIN)
@@ -53,13 +55,22 @@ def show(request: HttpRequest, member: Annotator, import_id: int) -> HttpRespons
 
 
 def _follow(request: HttpRequest, member: Annotator, source: Import) -> None:
-    if source.kind != Import.Kind.ARCHIVE:
+    """Only what the preview has shown is imported."""
+    mapping, is_shown = FileMapping(**source.mapping), True
+    if source.kind != Import.Kind.ARCHIVE and source.status in importing.OPEN:
         form = ReadingForm(request.POST)
-        kind = cleaned(form)["kind"]
-        choose(source, kind, form.mapping(source.kind, FileMapping(**source.mapping)))
-    if "start" in request.POST:
+        kind, shown = cleaned(form)["kind"], form.cleaned_data["shown"]
+        earlier_kind, earlier = shown or (source.kind, mapping)
+        mapping = form.mapping(earlier_kind, earlier)
+        if any(getattr(mapping, name) != getattr(earlier, name) for name in READING):
+            mapping = still_fitting(source, mapping)
+        choose(source, kind, mapping)
+        is_shown = shown in (None, (kind, mapping))
+    if "start" in request.POST and not is_shown:
+        messages.warning(request, NOT_SHOWN)
+    elif "start" in request.POST:
         with suppress(Conflict):  # a second click
-            importing.start_import(source, FileMapping(**source.mapping), member)
+            importing.start_import(source, mapping, member)
 
 
 def _unfinished(request: HttpRequest, source: Import, context: dict[str, object]) -> HttpResponse:

@@ -87,7 +87,7 @@ CHAT = {
         message(4, "Why?", reply_to_message_id=2),
     ],
 }
-CHAT_POSTS = [("50/2", "Vote yes", "Di", ""), ("50/4", "Why?", "Di", "50/2")]
+CHAT_POSTS = [("50/2", "Vote yes", "user4", ""), ("50/4", "Why?", "user4", "50/2")]
 
 SAMPLES = {
     "x-stream": Sample(

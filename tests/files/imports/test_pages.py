@@ -89,7 +89,7 @@ def test_a_fault_past_the_preview_comes_back_to_be_mapped(admin, project, monkey
     assert Post.objects.visible(project).count() == 2
 
 
-def test_reading_a_file_in_another_way_forgets_its_columns(admin):
+def test_reading_a_file_in_another_way_forgets_the_columns_that_it_loses(admin):
     address = upload(admin, "text;a,b\nOne;2,3\n")
     page = choose(admin, address, separator=";", **{"column:text;a": "text"})
     assert [column.name for column in page.context["preview"].columns] == ["text", "a,b"]
@@ -257,6 +257,32 @@ def test_enter_only_updates_the_preview_and_an_import_is_undone_in_a_browser(own
     page.get_by_role("button", name="Undo the import").dblclick()
     expect(page.get_by_text("Undone: removed 1 post")).to_be_visible()
     assert not Post.objects.visible(project).exists()
+
+
+def test_the_import_is_what_the_preview_showed_in_a_browser(owner, page_of, save):
+    page, project = page_of(owner), owner.project
+    upload_in(page, save("nr,said,lang,stance\n1,One,en,for\n2,Eins,de,for\n"))
+    start = page.get_by_role("button", name="Import")
+    page.get_by_label("said").select_option("text")
+    expect(start).to_be_enabled()
+    page.get_by_text("Import only a part").click()
+    page.get_by_label("Only rows where").select_option("lang")
+    page.get_by_label("Value", exact=True).fill("en")
+    page.get_by_label("Header row", exact=True).fill("1")
+    page.get_by_label("Whose labels are these?").fill("Zed")
+    start.click()
+    expect(page.get_by_text("press Import again")).to_be_visible()
+    expect(page.get_by_text("A filter kept 1 of 2 rows")).to_be_visible()
+    assert not project.jobs.exists()
+    other_tab = page.context.new_page()
+    other_tab.goto(page.url)
+    other_tab.get_by_label("There is no header row").check()
+    expect(other_tab.get_by_label("column 1")).to_be_visible()
+    start.click()
+    expect(page.get_by_text("No worker is running")).to_be_visible()
+    run_job(project.jobs.get().pk)
+    assert project.posts.get().text == "One"
+    assert project.annotations.get().annotator.name == "Zed"
 
 
 def test_the_preview_of_a_paged_export_places_each_post_and_offers_no_separator(admin):

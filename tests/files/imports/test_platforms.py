@@ -13,7 +13,9 @@ def test_a_platforms_file_gives_its_texts_ids_authors_dates_and_parents(read, sa
     found = read(sample.content, sample.name)
     assert found.source == sample.source
     assert [(e.id, e.text, e.author, e.parent_id) for e in found.entries] == sample.posts
-    assert found.entries[0].extra["date"] == DAY
+    is_guessed = sample.source.startswith("YouTube, by")  # from “2 years ago”
+    assert found.entries[0].extra.get("date") == (None if is_guessed else DAY)
+    assert not found.entries[0].extra.keys() & {"timestamp", "time_parsed"}
 
 
 def test_a_first_reply_far_down_a_file_has_its_parent(read):

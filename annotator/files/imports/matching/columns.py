@@ -6,7 +6,7 @@ from collections import Counter
 
 from annotator.files.imports import mapping as m
 from annotator.files.imports.faults import NeedsOption
-from annotator.files.imports.matching import coders, likeliest
+from annotator.files.imports.matching import coders, ids, likeliest
 from annotator.files.imports.matching.values import Vocabulary
 from annotator.files.imports.reading.records import Nested
 from annotator.files.imports.reading.table import (
@@ -16,7 +16,7 @@ from annotator.files.imports.reading.table import (
     FileRow,
     FileTable,
 )
-from annotator.files.layout import NO_TAG, RECORD_COLUMNS, fold
+from annotator.files.layout import NO_TAG, RECORD_COLUMNS, bare, fold
 from ml.columns.authors import author_columns
 from ml.questions import CHOICE, STANCE, TAG, TARGET, TOPIC
 from ml.refusal import Refusal
@@ -65,8 +65,15 @@ class Columns(dict[str, str]):
     """Each column's use. In JSON a column may first appear far down, and is then looked at."""
 
     def __init__(
-        self, table: FileTable, kind: str, given: dict[str, str], vocabulary: Vocabulary
+        self,
+        table: FileTable,
+        kind: str,
+        given: dict[str, str],
+        vocabulary: Vocabulary,
+        annotator: str = "",
     ) -> None:
+        """`annotator` is whose the answers are, where the file does not say."""
+        self.annotator = annotator
         self.table, self.kind, self.vocabulary = table, kind, vocabulary
         self.sample: list[FileRow] = table.peek(SAMPLE_ROWS)
         self.by_values: set[str] = set()
@@ -80,15 +87,20 @@ class Columns(dict[str, str]):
         self.names = TOOL_NAMES if table.tool else POST_NAMES if kind == m.POSTS else LABEL_NAMES
         if self.names is POST_NAMES and set(map(fold, table.columns)) >= LONG_LAYOUT:
             self.names = LABEL_NAMES | POST_NAMES
-        self._follow(given)
+        self._follow({name: use for name, use in given.items() if name != coders.SHEET})
         if set(table.columns) >= set(RECORD_COLUMNS):
             self.update({column: m.RECORD for column in RECORD_COLUMNS if column not in self})
         for column, use in table.uses.items():
             if column in self._free() and use not in self.values():
                 self[column] = use
         for use, names in self.names.items():
-            self._claim(use, names)
+            if use == m.ID:
+                self._find_id()
+            else:
+                self._claim(use, names)
         self._find_text()
+        if m.PARENT in self.names:
+            self._find_parent()
         if table.tool:
             self._find_tool_answers()
         else:
@@ -168,15 +180,35 @@ class Columns(dict[str, str]):
 
     def _claim(self, use: str, names: tuple[str, ...]) -> None:
         columns = self._free() if use == m.TEXT else self._guessable()
-        if use in (m.TEXT, m.ID):
+        if use == m.TEXT:
             columns = [c for c in columns if c not in self.table.label_columns]
-        free = {self._name(column): column for column in reversed(columns)}
-        found = (free[name] for name in names if name in free)
+        # `_text` is a program's own, and yields to `text`.
+        columns.sort(key=lambda column: column.startswith("_"))
+        free = {bare(self._name(column)): column for column in reversed(columns)}
+        found = (free[name] for name in map(bare, names) if name in free)
         column = next((c for c in found if use != m.TEXT or not self._is_nested(c)), None)
         # A target may be called "comment" or "body", but `text` and `id` are always ours.
         asked = column and fold(column) != use and self.vocabulary.column_question(column, False)
         if column and not asked and use not in self.values():
             self[column] = use
+
+    def _find_id(self) -> None:
+        names = {
+            column: self.table.short_names.get(column, column)
+            for column in self._guessable()
+            if column not in self.table.label_columns
+            and (fold(column) == m.ID or not self.vocabulary.column_question(column, False))
+        }
+        text = next(iter(self.having(m.TEXT) or filter(is_text_name, self.table.columns)), None)
+        if m.ID not in self.values() and (column := ids.id_column(names, self.sample, text)):
+            self[column] = m.ID
+
+    def _find_parent(self) -> None:
+        if m.PARENT not in self.values() and not self.table.source:
+            free = [column for column in self._guessable() if not self._question(column)]
+            for own in self.having(m.ID)[:1]:
+                if column := ids.parent_column(free, self.sample, own):
+                    self[column] = m.PARENT
 
     def _is_nested(self, column: str) -> bool:
         cells = [row.cells[column] for row in self.sample if column in row.cells]
@@ -246,34 +278,56 @@ class Columns(dict[str, str]):
                 self[column] = m.SPLIT
 
     def _find_annotators(self) -> None:
-        """A sheet may name its annotators in a column, or have a column for each."""
+        """A file may name its annotators in a column, or have a column or a sheet for each."""
         answering = [column for column, use in self.items() if is_answer(use)]
-        if self.kind == m.POSTS and answering and m.ANNOTATOR not in self.values():
-            self._claim(m.ANNOTATOR, ANNOTATOR_NAMES)
-            for column in self.having(m.ANNOTATOR):
-                labelled = (r for r in self.sample if not r.cells.keys().isdisjoint(answering))
-                if not all(column in row.cells for row in labelled):
-                    del self[column]
+        answering += [column for column in self._guessable() if self._question(column)]
+        labelled = [row for row in self.sample if not row.cells.keys().isdisjoint(answering)]
+        free = [column for column in self._guessable() if column not in answering]
+        if m.ANNOTATOR not in self.values():
+            found = coders.find(free, self.vocabulary.codebook, self.fits, self.kind == m.LABELS)
+            if column := self._naming_column(free, labelled, answering, by_repeats=not found):
+                self[column] = m.ANNOTATOR
+            elif found:
+                self.update({it: f"{key}{m.BY}{name}" for it, (key, name) in found.items()})
+                self.coders |= found
+        posts = self.having(m.TEXT) or self.having(m.ID)
+        named = next(iter(self.having(m.ANNOTATOR)), None)
+        may_join = posts and not (self.coders or self.annotator)
+        if may_join and coders.join_sheets(self.table, posts[0], answering, named):
+            self.sample = self.table.peek(SAMPLE_ROWS)
+            self.table.uses = {**self.table.uses, named or coders.SHEET: m.ANNOTATOR}
+            self[named or coders.SHEET] = m.ANNOTATOR
         if m.ANNOTATOR in self.values():
             self._drop_row_numbers()
-            return
-        free = [column for column in self._guessable() if not self._question(column)]
-        found = coders.find(free, self.vocabulary.codebook, self.fits, self.kind == m.LABELS)
-        for column, (question, annotator) in found.items():
-            self[column] = f"{question}{m.BY}{annotator}"
-        self.coders |= found
+
+    def _naming_column(
+        self, free: list[str], labelled: list[FileRow], answering: list[str], by_repeats: bool
+    ) -> str | None:
+        filled = [it for it in free if any(it in row.cells for row in labelled)]
+        if named := [it for it in filled if coders.NAMING.fullmatch(bare(it))]:
+            return min(named, key=lambda it: fold(it) not in ANNOTATOR_NAMES)
+        if not by_repeats or self.annotator or self.table.source or m.QUESTION in self.values():
+            return None
+        for post in (*self.having(m.ID), *self.having(m.TEXT)):
+            if column := coders.by_repeats(filled, labelled, post, answering):
+                self.table.note(
+                    f"Posts come in several rows, which differ in “{column}”, so that was read as "
+                    "the annotator. If it is something else, keep the column as it is."
+                )
+                return column
+        return None
 
     def _drop_row_numbers(self) -> None:
         """An id that numbers the answers, and not the posts, would make a post of each answer."""
-        ids, texts = self.having(m.ID), self.having(m.TEXT)
-        if not (ids and texts) or ids[0] in self.given:
+        own, texts = self.having(m.ID), self.having(m.TEXT)
+        if not (own and texts) or own[0] in self.given:
             return
         who = self.having(m.ANNOTATOR)[0]
-        rows = {tuple(row.cells.get(c) for c in (ids[0], texts[0], who)) for row in self.sample}
+        rows = {tuple(row.cells.get(c) for c in (own[0], texts[0], who)) for row in self.sample}
         keys, posts = ({row[place] for row in rows} for place in (0, 1))
         if len(keys) == len(rows) and len(posts) <= 0.75 * len({row[1:] for row in rows}):
-            self[ids[0]] = m.IGNORE
-            self.table.note(f"“{ids[0]}” numbers the answers, so posts are told by their texts.")
+            self[own[0]] = m.IGNORE
+            self.table.note(f"“{own[0]}” numbers the answers, so posts are told by their texts.")
 
     def _find_tool_answers(self) -> None:
         """A project in another tool names its questions freely, so their values must tell."""
@@ -333,7 +387,7 @@ class Columns(dict[str, str]):
         names_annotators = m.ANNOTATOR in map(fold, self.table.columns)
         by_id = self.kind == m.LABELS or (self.has_known_ids and not names_annotators)
         needed = [m.ID if by_id and not counts[m.TEXT] else m.TEXT]
-        if self.kind == m.LABELS and not (self.table.tool or self.coders):
+        if self.kind == m.LABELS and not (self.table.tool or self.coders or self.annotator):
             needed.append(m.ANNOTATOR)
         for use in needed:
             if not counts[use]:
@@ -358,9 +412,16 @@ class Columns(dict[str, str]):
                 "The file has no text column: it holds labels only. "
                 "Import the posts first, and then this file as labels."
             )
+        if use == m.ANNOTATOR and not column:
+            return NeedsOption(
+                f"The file has no annotator column. {self.listing()} "
+                "Say which it is, or give the name of the one person whose labels these are.",
+                "--annotator NAME",
+            )
         guess = f"The likeliest is “{column}”. " if column else ""
         return NeedsOption(
             f"The file has no {use} column. {guess}{self.listing()} "
             f"Say which it is, or name one “{use}” in the header row.",
-            f"--column {shlex.quote(column or 'NAME')}={use}",
+            f"--column {shlex.quote(column or 'NAME')}={use}"
+            + ", or --annotator NAME if all are one person's" * (use == m.ANNOTATOR),
         )

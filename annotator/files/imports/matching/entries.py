@@ -1,6 +1,5 @@
 """A file's rows as entries: a post, one annotator's answers on a post, or both."""
 
-import hashlib
 import math
 import re
 from collections import Counter
@@ -10,7 +9,7 @@ from dataclasses import dataclass, field
 from annotator.files import limits
 from annotator.files.imports import mapping as m
 from annotator.files.imports.faults import Faults
-from annotator.files.imports.matching import circumstances
+from annotator.files.imports.matching import circumstances, ids
 from annotator.files.imports.matching.circumstances import UNKNOWN, Circumstances
 from annotator.files.imports.matching.columns import Columns, is_text_name
 from annotator.files.imports.matching.part import Part
@@ -26,7 +25,6 @@ from ml.codebook import Codebook
 from ml.columns.missing import is_nobody
 from ml.questions import PRESENCE, STANCE, TAG, group_of, question_key
 
-ROUNDED = re.compile(r"\d(([.,]\d+)?E\+|[.,]\d+E)\d{2,3}|\d{17,}\.0", re.IGNORECASE)
 WITH_POINT = re.compile(r"\d+\.0")
 SPREADSHEET_ERRORS = ("#NAME?", "#VALUE!", "#REF!", "#ERROR!")
 EMPTY_TEXT = "the text is empty; fill it in, or leave out such rows"
@@ -63,16 +61,20 @@ class Entries:
     ) -> None:
         self.table, self.faults = table, Faults()
         self.vocabulary = Vocabulary(codebook, mapping.values)
-        self.columns = Columns(table, kind, mapping.columns, self.vocabulary)
+        self.columns = Columns(table, kind, mapping.columns, self.vocabulary, mapping.annotator)
         self.present = set(self.columns.values())
         self.pairs = list(
             zip(self.columns.having(m.QUESTION), self.columns.having(m.VALUE), strict=False)
         )
         self.recorded = self.columns.having(m.RECORD)
+        keys = {
+            row.cells.get(it) for it in self.columns.having(m.ID) for row in self.columns.sample
+        }
+        self.no_parent = set(ids.NO_PARENT) - keys
         self.repeats: Counter[str] = Counter()
         self.text_column = next(iter(self.columns.having(m.TEXT)), None)
         self.skips_empty = mapping.skip_empty or bool(table.source and not table.tool)
-        self.skipped = 0
+        self.skipped = self.first_unnamed = 0
         self.first: list[FileEntry] = []  # for the preview
         self.on_progress: Callable[[int], None] = lambda row: None
         self.texts = Texts(table, self.columns.sample, self.text_column, mapping.verbatim)
@@ -255,14 +257,17 @@ class Entries:
             self._check_text(entry.text)
         if m.ID not in self.present:
             entry.id = self._id_from(entry.text_in_file)
-        elif not entry.id:
+        entry.id, entry.parent_id = ids.in_full(entry.id), ids.in_full(entry.parent_id)
+        if not entry.id:
             raise RowFault("the id is empty")
-        elif ROUNDED.fullmatch(entry.id):
+        if ids.ROUNDED.fullmatch(entry.id):
             raise RowFault(
                 f"a spreadsheet has rounded the id to {entry.id}; go back to the original file "
                 "and format the column as text, or leave the column out"
             )
-        if ROUNDED.fullmatch(entry.parent_id):
+        if entry.parent_id in self.no_parent:
+            entry.parent_id = ""
+        if ids.ROUNDED.fullmatch(entry.parent_id):
             entry.parent_id = ""
             self.table.note("Parents’ ids that a spreadsheet has rounded were left out.")
         if WITH_POINT.fullmatch(entry.id):
@@ -272,8 +277,16 @@ class Entries:
         self._check_names(entry)
 
     def _check_names(self, entry: FileEntry) -> None:
+        if entry.answers and not entry.annotator:
+            entry.annotator = " ".join(self.columns.annotator.split())
         if entry.answers and not entry.annotator and m.ANNOTATOR in self.present:
-            raise RowFault("the annotator is empty")
+            if self.columns.kind == m.LABELS or self.table.tool:
+                raise RowFault("the annotator is empty")
+            self.first_unnamed = self.first_unnamed or entry.row
+            self.table.note(
+                f"Row {self.first_unnamed} is the first whose annotator is empty. Such answers "
+                "are the file’s own labels, and do not count towards agreement."
+            )
         for use, name in ((m.ID, entry.id), (m.ANNOTATOR, entry.annotator)):
             if len(name) > limits.NAME_CHARACTERS:
                 raise RowFault(
@@ -293,12 +306,11 @@ class Entries:
             self.table.note(f"A spreadsheet has replaced some texts with its error {text}.")
 
     def _id_from(self, text: str) -> str:
-        """The same in every file, so that posts without ids are not doubled by a later import."""
-        digest = hashlib.blake2b(text.encode(), digest_size=6).hexdigest()
+        key = ids.made_up(text)
         if m.ANNOTATOR in self.present:  # a row for each annotator, all on one post
-            return digest
-        self.repeats[digest] += 1
-        return digest if self.repeats[digest] == 1 else f"{digest}-{self.repeats[digest]}"
+            return key
+        self.repeats[key] += 1
+        return ids.of_copy(key, self.repeats[key])
 
 
 def _seconds(cell: str) -> float:

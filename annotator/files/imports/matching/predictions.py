@@ -26,6 +26,7 @@ OF_A_MODEL = re.compile(
 def prediction_entries(table: FileTable, codebook: Codebook, mapping: m.FileMapping) -> Entries:
     """Read the table as a posts file is read, but with no need for texts."""
     vocabulary, names = Vocabulary(codebook, mapping.values), {fold(it): it for it in table.columns}
+    table.open_sheet = None  # other sheets are no annotators' here
     uses = {names[m.QUESTION]: m.QUESTION} if m.QUESTION in names else {}
     for column in (it for it in table.columns if fold(it).startswith(PREDICTED)):
         if key := vocabulary.column_question(column[len(PREDICTED) :], loosely=False):

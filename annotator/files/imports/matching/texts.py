@@ -14,6 +14,10 @@ CUT_OFF = re.compile(r"(…|\.\.\.)( ?https?://\S+)?$")
 SHORTEST_CUT = 20  # characters
 # A backslash that is no written line break, or one in a path.
 OTHER_BACKSLASH = re.compile(r"""\\[^nrt"']|\b[A-Za-z]:\\n[a-z]""")
+# A written break where a line would end and another start, unlike the one in “type y\n to agree”.
+LIKELY_BREAK = re.compile(
+    r"\\r\\n|\\n ?\\n|[^\w\"'(]\\n\w|[.!?]\\n( |$)|\\n([#@]|https?:|[^\W\d_a-z])"
+)
 
 
 def is_json(cell: str, verbatim: bool = False) -> bool:
@@ -34,7 +38,10 @@ class Texts:
     ) -> None:
         self.table, self.verbatim = table, verbatim
         # A program that writes line breaks as \n writes all of them so.
-        self.writes_breaks = not any("\n" in row.cells.get(column or "", "") for row in sample)
+        texts = [row.cells.get(column or "", "") for row in sample]
+        self.writes_breaks = not any("\n" in text for text in texts)
+        written = [bool(LIKELY_BREAK.search(text)) for text in texts if "\\n" in text]
+        self.is_habit = bool(table.source and not table.tool) or 2 * sum(written) > len(written)
         is_platforms_json = table.source and not table.tool and sample[0].record is not None
         self.writes_breaks &= not is_platforms_json
 
@@ -48,6 +55,7 @@ class Texts:
         if "&" in plain and plain != (plain := without_entities(plain)):
             self.table.note("Entities such as &amp; were turned into their characters.")
         is_written = self.writes_breaks and "\\" in plain and WRITTEN_BREAK.search(plain)
+        is_written = is_written and (self.is_habit or LIKELY_BREAK.search(plain))
         if is_written and not OTHER_BACKSLASH.search(plain):
             plain = with_line_breaks(plain)
             self.table.note("A written \\n was read as a line break.")

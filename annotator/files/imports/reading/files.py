@@ -169,11 +169,17 @@ def _read_format(text: TextIO, suffix: str, options: Options, crowded: bool) -> 
         if not opening.startswith("[") and (suffix in LINES_SUFFIXES or _is_one_a_line(text)):
             limits.check_rows(filled)
             description, found = "JSON Lines", records.line_records(text)
+            changes = records.line_records(text, sources.jetstream.MAY_CHANGE)
         else:
             limits.check_rows(records.list_items(text) if crowded else ())
             description, found = "JSON", sources.document_records(text)
+            changes = records.list_records(text)
+        if sources.jetstream.MARK.search(start) and '"rkey"' in start:
+            found = sources.jetstream.with_fates(changes, found)
         return records.as_table(description, sources.unnest(found), options)
     is_table = options.separator or options.header_row
+    if not is_table and sources.is_chat(first):
+        return sources.read_chat(lines(text))
     is_table = is_table or (not options.no_header and _has_header(first, options))
     if suffix in (".txt", ".text", "") and not is_table:
         limits.check_rows(filled)

@@ -29,9 +29,9 @@ class Nested(str):
     """A cell that was an object or a list, as JSON."""
 
 
-def line_records(text: TextIO) -> Iterator[Record]:
+def line_records(text: TextIO, holding: re.Pattern[str] | None = None) -> Iterator[Record]:
     for number, line in enumerate(lines(text), 1):
-        if line.isspace() or not line:
+        if line.isspace() or not line or (holding and not holding.search(line)):
             continue
         try:
             record = DECODER.decode(line)

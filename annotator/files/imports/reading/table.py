@@ -1,7 +1,7 @@
 """What every reader returns, and how a header is found among rows of cells."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, dropwhile, islice
 from statistics import median_low
@@ -65,6 +65,8 @@ class FileTable:
     label_columns: set[str] = field(default_factory=set)  # known to hold a tool's labels
     marks_labels: bool = False  # whether `label_columns` is all of them
     sheets: Sequence[str] = ()
+    sheet: str = ""  # the one that was read
+    open_sheet: Callable[[str], "FileTable"] | None = None  # unless one sheet was asked for
     notes: list[str] = field(default_factory=list)
 
     # The rest is what a known source, or the format, says about its columns.
@@ -76,6 +78,7 @@ class FileTable:
     unread: set[str] = field(default_factory=set)  # not even needed in the rows that follow
     optional: set[str] = field(default_factory=set)  # labels that may answer no question
     order_column: str = ""  # tells the latest of someone's answers, which stands
+    has_edits: bool = False  # an id that comes again with another text is the same post
     left_out: Counter[tuple[str, str]] = field(default_factory=Counter)  # by noun and reason
 
     has_records: bool = False  # which name their fields, so there is no header or separator
@@ -188,6 +191,8 @@ def _rows(
                 f"it has {len(cells)} cells but the header has {len(names)}; "
                 "a text that holds the separator needs double quotes around it"
             )
+            if len(cells) == len(names) + 1 and cells[0] == str(number - 1):
+                fault += ", and a column of row names needs a cell in the header"
         elif len(cells) < named and not short:
             short = True
             table.note(f"Row {number} is the first with fewer cells than the header.")

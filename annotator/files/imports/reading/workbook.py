@@ -4,6 +4,7 @@ import datetime
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -63,9 +64,16 @@ def read_workbook(path: Path, options: Options) -> FileTable:
         ) from None
     table = under_header(f"the sheet “{sheet.name}” of a workbook", _lines(sheet), options)
     table.sheets = names
+    table.sheet = sheet.name
     if len(names) > 1:
-        table.note(f"Only “{sheet.name}” was read, of the sheets {', '.join(names)}.")
+        table.note(only_one_sheet(table))
+        if not options.sheet:
+            table.open_sheet = lambda name: read_workbook(path, replace(options, sheet=name))
     return table
+
+
+def only_one_sheet(table: FileTable) -> str:
+    return f"Only “{table.sheet}” was read, of the sheets {', '.join(table.sheets)}."
 
 
 def _choose_sheet(book: CalamineWorkbook, names: list[str], options: Options) -> CalamineSheet:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from annotator.files.imports.reading.paths import lookup
+from annotator.files.imports.sources import jetstream
 from annotator.files.imports.sources.markup import DELETED, from_html, with_line_breaks
 
 Post = Mapping[str, Any]
@@ -34,6 +35,8 @@ class Platform:
     is_table: bool = False  # its marks also fit the nested form, which is another's
     lists: str = ""  # where a page of results has its posts, and a post its replies
     no_post: Mapping[tuple[str, str], str] = field(default_factory=dict)  # (path, value): why
+    has_edits: bool = False  # its ids are unique, so another text under one is an edit
+    guessed_date: str = ""  # a column that the collector worked out from “2 years ago”
     # Those never become posts, since a post can reach a crowd and a language model.
     is_private: Callable[[Post], bool] = lambda post: False
 
@@ -103,6 +106,44 @@ def _is_in_private_chat(post: Post) -> bool:
     return not str(post.get(CHAT_TYPE) or "public").startswith("public")
 
 
+def _captured_text(post: Post) -> Any:
+    as_html = first(post, "data.content")
+    return first(post, CAPTURED_TEXT) or (isinstance(as_html, str) and from_html(as_html))
+
+
+def _captured_parent(post: Post) -> Any:
+    """TikTok writes 0 for none."""
+    paths = _under(X_PAGE, "legacy.in_reply_to_status_id_str in_reply_to_id")
+    found = (first(post, it) for it in (paths, "data.reply_to_reply_id", "data.reply_id"))
+    return next((it for it in found if it not in (None, 0, "0")), None)
+
+
+def _is_captured_in_private(post: Post) -> bool:
+    """A capture has whatever its maker's account could see."""
+    locks = _under(X_USER, "legacy.protected privacy.protected")
+    locks += " data.user.is_private data.owner.is_private data.author.privateAccount"
+    is_locked = any(lookup(post, path) is True for path in locks.split())
+    return is_locked or first(post, "data.visibility") in ("private", "direct", "unlisted")
+
+
+# Zeeschuimer keeps under `data` what each site sent to the browser. 4CAT takes that wrapper off.
+X_PAGE = ("data.", "data.tweet.", "")
+X_USER = tuple(f"{start}core.user_results.result." for start in X_PAGE)
+X_RETWEETED = tuple(
+    f"{start}legacy.retweeted_status_result.result.{inner}"
+    for start in X_PAGE
+    for inner in ("", "tweet.")
+)
+CAPTURED_TEXT = " ".join(
+    [
+        _under(
+            (*X_RETWEETED, *X_PAGE), "note_tweet.note_tweet_results.result.text legacy.full_text"
+        ),
+        _under(("data.",), "caption.text edge_media_to_caption.edges.0.node.text"),  # Instagram
+        _under(("data.",), "commentary.text.text desc text title"),  # LinkedIn, TikTok and others
+    ]
+)
+CAPTURED_AUTHOR = "user.username owner.username author.uniqueId user.unique_id account.acct"
 V1_TEXT = _under(("retweeted_status.", ""), "extended_tweet.full_text full_text text")
 V2_FIELDS: dict[str, Any] = {
     "text": _under(("referenced_tweets.retweeted.", ""), "note_tweet.text text"),
@@ -116,6 +157,23 @@ BLUESKY = ("post.record.", "record.", "value.", "commit.record.")
 YOUTUBE = ("snippet.topLevelComment.snippet.", "snippet.", "")
 
 PLATFORMS = (
+    Platform(
+        "Zeeschuimer",
+        marks=("item_id source_platform data", "rest_id legacy.full_text"),
+        text=_captured_text,
+        text_columns=f"{CAPTURED_TEXT} data.content",
+        id=f"{_under(X_PAGE, 'rest_id')} item_id",
+        author=" ".join(
+            [
+                _under(X_USER, "core.screen_name legacy.screen_name"),
+                _under(X_PAGE, f"legacy.user_id_str {CAPTURED_AUTHOR}"),
+            ]
+        ),
+        date=_under(X_PAGE, "legacy.created_at created_at taken_at createTime create_time"),
+        parent=_captured_parent,
+        has_edits=True,
+        is_private=_is_captured_in_private,
+    ),
     Platform(
         "an X account’s archive",
         marks=("tweet.id_str tweet.full_text",),
@@ -171,6 +229,11 @@ PLATFORMS = (
         date=_under(BLUESKY, "createdAt"),
         parent=_under(BLUESKY, "reply.parent.uri"),
         lists="feed posts records thread replies parent",
+        no_post={
+            (jetstream.FATE, jetstream.DELETED): "of posts that were deleted later",
+            (jetstream.FATE, jetstream.EDITED): "that a later edit replaced",
+        },
+        has_edits=True,
     ),
     Platform(
         "a Mastodon account’s archive",
@@ -183,6 +246,7 @@ PLATFORMS = (
         markup=from_html,
         lists="orderedItems",
         no_post={("type", "Announce"): "of boosts, which hold only an address"},
+        has_edits=True,
         is_private=_is_not_to_all,
     ),
     Platform(
@@ -195,6 +259,7 @@ PLATFORMS = (
         parent="in_reply_to_id",
         markup=from_html,
         lists="statuses ancestors descendants",
+        has_edits=True,
         is_private=_is_not_visible,
     ),
     Platform(
@@ -203,7 +268,7 @@ PLATFORMS = (
         text=_telegram_text,
         text_columns="text",
         id=_in_chat("id"),
-        author="from from_id",
+        author="from_id from",  # two people can share a name, and a deleted account has none
         date="date_unixtime date",
         parent=_in_chat("reply_to_message_id"),
         no_post={("type", "service"): "of service messages"},
@@ -219,6 +284,7 @@ PLATFORMS = (
         date=_under(YOUTUBE, "publishedAt"),
         parent=_under(YOUTUBE, "parentId"),
         lists="items replies.comments",
+        has_edits=True,
     ),
     Platform(
         "YouTube, by yt-dlp",
@@ -226,7 +292,9 @@ PLATFORMS = (
         text="text",
         id="id",
         author="author",
-        date="timestamp",
+        date="",
+        guessed_date="timestamp",
+        has_edits=True,
         parent=lambda post: post.get("parent") != "root" and post.get("parent"),
         lists="comments",
     ),
@@ -236,7 +304,9 @@ PLATFORMS = (
         text="text",
         id="cid",
         author="author",
-        date="time_parsed",
+        date="",
+        guessed_date="time_parsed",
+        has_edits=True,
         parent=lambda post: str(post.get("cid")).rpartition(".")[0],
         lists="comments",
     ),

@@ -38,6 +38,13 @@ def read_platform(table: FileTable) -> FileTable | None:
         f"posts from {platform.name}, {table.description}",
     )
     table.unused |= {*texts, layout.TEXT}
+    table.has_edits = platform.has_edits and table.has_records
+    if platform.guessed_date in table.columns:
+        table.unused.add(platform.guessed_date)
+        table.note(
+            f"“{platform.guessed_date}” is no date: it was worked out from words such as "
+            "“2 years ago”. YouTube’s API has the true dates."
+        )
     table.rows = _rows(table, table.rows, platform)
     filled = {name for row in table.peek(MARKS_WITHIN) for name in row.cells}
     table.columns.sort(key=lambda name: ours.index(name) if name in filled & {*ours} else len(ours))

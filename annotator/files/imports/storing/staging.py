@@ -14,15 +14,17 @@ from itertools import groupby
 from typing import Any
 
 from annotator.core.batches import batches
+from annotator.core.pages.wording import counted
 from annotator.corpus import split
-from annotator.corpus.models import Post
+from annotator.corpus.models import Import, Post
 from annotator.files.imports import mapping as m
 from annotator.files.imports.matching.circumstances import Circumstances
 from annotator.files.imports.matching.entries import Entries, FileEntry
 from annotator.files.imports.storing.cells import NewCells
+from annotator.files.imports.storing.known import OtherIds
 from annotator.files.layout import fold
 from annotator.labelling.models import Origin
-from annotator.projects.models import IMPORTED, Project
+from annotator.projects.models import IMPORTED
 from ml.sample import are_blanks_drawn
 
 ROLES = {False: Origin.ANNOTATOR.value, True: Origin.ADJUDICATOR.value}
@@ -40,8 +42,9 @@ class StagedAnnotation:
 
 
 class Stage:
-    def __init__(self, project: Project) -> None:
-        self.project = project
+    def __init__(self, source: Import) -> None:
+        self.project = project = source.project
+        self.other_ids = OtherIds(source)
         self.is_first = not Post.objects.visible(project).exists()
         self.database = sqlite3.connect("")  # deleted when it is closed, or its process dies
         self.database.executescript(
@@ -72,6 +75,9 @@ class Stage:
             posts, cells, labels = [], [], []
             for entry in batch:
                 is_first = entry.id not in self.seen
+                if entries.table.has_edits and self._is_edit(entry, stored):
+                    entries.table.left_out["row", "with an edited text of an earlier post"] += 1
+                    continue
                 if cause := self._clash(entry, stored):
                     entries.faults.add(entry.row, "", cause)
                     continue
@@ -87,6 +93,11 @@ class Stage:
             self.database.executemany(f"INSERT INTO label VALUES ({marks})", labels)
         if self.counts["repeated"]:
             self._check_repeated_answers(entries)
+        if count := len(self.other_ids.keys):
+            entries.table.note(
+                f"The project already has {counted(count, 'post')} of this file under other ids, "
+                "which stay. To use this file’s ids, undo the earlier import first."
+            )
         entries.faults.check()
 
     def _stored_texts(self, entries: Entries, batch: list[FileEntry]) -> dict[str, str]:
@@ -106,7 +117,16 @@ class Stage:
                 if entry.text in keys:
                     entry.id = keys[entry.text]
                     stored[entry.id] = entry.text
+        else:
+            self.other_ids.find(batch, stored)
         return stored
+
+    def _is_edit(self, entry: FileEntry, stored: dict[str, str]) -> bool:
+        if entry.answers or not entry.text:
+            return False
+        if entry.id in self.seen:
+            return self.seen[entry.id][1] != hash(entry.text)
+        return stored.get(entry.id, entry.text) != entry.text
 
     def _clash(self, entry: FileEntry, stored: dict[str, str]) -> str:
         if entry.id in self.seen:
@@ -188,12 +208,16 @@ class Stage:
 
     def posts(self) -> Iterator[tuple[str, ...]]:
         for (batch,) in self.database.execute("SELECT batch FROM posts ORDER BY rowid"):
-            yield from marshal.loads(batch)
+            for *start, parent, columns in marshal.loads(batch):
+                yield *start, self.other_ids.keys.get(parent, parent), columns
 
     def new_cells(self) -> Iterator[NewCells]:
         """What the file says of the posts that the project already has."""
         for (batch,) in self.database.execute("SELECT batch FROM cells ORDER BY rowid"):
-            yield from marshal.loads(batch)
+            for key, fields, columns in marshal.loads(batch):
+                if parent := self.other_ids.keys.get(fields.get("parent_key")):
+                    fields["parent_key"] = parent
+                yield key, fields, columns
 
     def annotations(self) -> Iterator[StagedAnnotation]:
         for (key, name, role, *record), rows in self._grouped():

@@ -19,7 +19,7 @@ class Command(StanceloopCommand):
         add("slug", help="the project's short name")
         add("file", help="id, question, value and perhaps probability; or a column a question")
         add_flags(parser, PredictionOptions)
-        add_reading(parser, "skip_empty", "verbatim", "sample", "seed", "random")
+        add_reading(parser, "annotator", "skip_empty", "verbatim", "sample", "seed", "random")
 
     def handle(self, slug: str, file: str, **options: Any) -> str:
         project, path = find_project(slug), existing_file(file)

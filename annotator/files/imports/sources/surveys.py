@@ -1,4 +1,4 @@
-"""A Qualtrics export: under the header stand the questions' wording, and in a CSV their ids."""
+"""Exports of Qualtrics and SurveyMonkey, which have more than one header row."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -8,10 +8,15 @@ from annotator.files.imports.reading.table import FileRow, FileTable
 
 RESPONSE_IDS = ("ResponseId", "ResponseID")
 DATES = ("StartDate", "EndDate", "RecordedDate")
-TRIALS = ("Survey Preview", "Survey Test")
+# An export has either these words or their codes.
+TRIALS = {"Survey Preview", "Survey Test", "Survey Preview Spam", "Offline Survey Preview"}
+TRIALS |= {"1", "2", "9", "17"}
+TRIAL_CHANNELS = ("preview", "test")
+OPEN_ENDED = "Open-Ended Response"
 
 
 def read_qualtrics(table: FileTable) -> FileTable | None:
+    """Under the header stand the questions' wording, and in a CSV their ids."""
     top = [row.cells for row in table.peek(2)]
     import_ids = [
         place
@@ -36,7 +41,24 @@ def read_qualtrics(table: FileTable) -> FileTable | None:
 
 def _responses(table: FileTable, rows: Iterator[FileRow]) -> Iterator[FileRow]:
     for row in rows:
-        if row.cells.get("Status") in TRIALS:
+        status = row.cells.get("Status", "").removesuffix(".0")
+        if status in TRIALS or row.cells.get("DistributionChannel") in TRIAL_CHANNELS:
             table.left_out["row", "from a preview or a test of the survey"] += 1
         else:
             yield row
+
+
+def read_surveymonkey(table: FileTable) -> FileTable | None:
+    """Under the header stands each question's kind or option, in a row without a respondent."""
+    top = [row.cells for row in table.peek(1)]
+    names = {layout.bare(name): name for name in table.columns}
+    respondent = names.get("respondentid")
+    if not top or not ((respondent and "collectorid" in names) or OPEN_ENDED in top[0].values()):
+        return None
+    if (respondent or table.columns[0]) not in top[0] or OPEN_ENDED in top[0].values():
+        table.left_out["row", "of SurveyMonkey’s extra header"] += 1
+        table.rows = islice(table.rows, 1, None)
+    table.source, table.description = "SurveyMonkey", f"a SurveyMonkey survey, {table.description}"
+    table.uses = {respondent: layout.ID} if respondent and layout.ID not in names else {}
+    table.text_among = [it for it in top[0] if top[0][it] == OPEN_ENDED] or list(table.columns)
+    return table
