@@ -10,11 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ml.analyses.gathering import gather_evidence
-from ml.analyses.shares import cut
+from ml.analyses.plans import groups_in_focus
 from ml.columns.groups import EMPTY, NO_DATE
 from ml.estimates.estimator import Observations
 from ml.models.outside.stacking import Inputs, fit_stack
-from ml.requests import Cutting
 from ml.sample import Aim
 from ml.study import Study
 
@@ -103,8 +102,7 @@ def _recalibrated(data: Observations, is_gated: bool) -> np.ndarray:
 def _sizes(study: Study, wish: Wish) -> np.ndarray | None:
     posts, copies = study.posts, study.posts.copies
     spread = np.sqrt(expected_errors(study, wish.question))
-    if wish.by:
-        grouping = cut(study, wish.by, Cutting(), study.evidence(wish.question))
+    if grouping := groups_in_focus(study, wish.by, study.evidence(wish.question)):
         parts = np.maximum(np.bincount(grouping.of_post) / len(posts), SMALLEST_GROUP)
         is_compared = ~(grouping.holds(EMPTY) | grouping.holds(NO_DATE))
         spread *= is_compared / parts[grouping.of_post]

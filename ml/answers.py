@@ -11,7 +11,7 @@ from ml.consensus import AnswerTable, RaterWeights, count_votes, find_last, is_l
 from ml.gates import GateState, conditions
 from ml.memo import Memo
 from ml.questions import OPINIONS, group_of
-from ml.records import ADJUDICATOR, IMPORTED, NO_VALUE, in_order
+from ml.records import ADJUDICATOR, AIMED, IMPORTED, NO_VALUE, REASONS, in_order
 from ml.verdicts import Verdicts, judge
 
 CURRENT, REPLACED, SHUT, CONFLICT = "current", "replaced", "shut", "conflict"
@@ -100,7 +100,7 @@ class Answers:
         return Verdicts(
             last(counts & (self._gate_states(training, weights) == GateState.OPEN)),
             last(counts & (self._gate_states(estimate, weights) == GateState.OPEN)),
-            last(self._past_own_gates(agreement)),
+            last(self._past_own_gates(agreement & (self.given["reason"] != REASONS.index(AIMED)))),
         )
 
     def statuses(self) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What a study asks: a list of questions, each with its values, their sentences and its gate."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -19,6 +19,7 @@ from ml.questions import (
     kind_of,
     question_key,
 )
+from ml.refusal import Refusal
 from ml.text.languages import ENGLISH
 
 _LISTING_ORDER = (STANCE, CHOICE, TARGET, TAG)
@@ -31,6 +32,8 @@ class Codebook:
     listed: tuple[Description, ...] = ()  # the stance, choices, targets, then tags
     has_topics: bool = False
     language: str = ENGLISH  # of the posts, in ISO 639-1
+    # The key of the question that the study is for, if someone has said. No model depends on it.
+    chosen_focus: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
         in_order = sorted(self.listed, key=lambda it: _LISTING_ORDER.index(kind_of(it.key)))
@@ -63,9 +66,21 @@ class Codebook:
 
     @property
     def focus(self) -> Description | None:
-        """The question that the study is for: the first that is no other's gate."""
+        """The question that the study is for: by default, the first that is no other's gate."""
+        if chosen := self._by_key.get(self.chosen_focus):
+            return chosen
         gates = {key for gate in self.gates.values() for key in gate}
         return next((it for it in self.listed if it.key not in gates), None)
+
+    def focused_on(self, name: str) -> Self:
+        """By a question's key or its name. An empty one means the default."""
+        wanted = name.strip().casefold()
+        found = [it.key for it in self.listed if wanted == it.key.casefold()]
+        found += [it.key for it in self.listed if wanted and wanted == it.name.casefold()]
+        if wanted and not found:
+            known = f"The questions are: {', '.join(self.keys)}." if self.keys else "Leave it out."
+            raise Refusal(f"The focus “{name}” is no question that every post has. {known}")
+        return replace(self, chosen_focus=next(iter(found), ""))
 
     def of_kind(self, kind: str) -> list[Description]:
         return [it for it in self.listed if kind_of(it.key) == kind]

@@ -130,3 +130,4 @@ class PlanRequest(Scope):
     margin: float = Field(
         default=USUAL_MARGIN, description="Half the width of the interval, such as 0.03."
     )
+    by: str = Field(default="", description="A column, for the margin of a difference in it.")

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Literal, Self
 
@@ -63,6 +63,7 @@ Value = Annotated[
     BeforeValidator(_numbers_as_text),
 ]
 Score = Annotated[float, Field(ge=-MAX_SCORE, le=MAX_SCORE)]
+OverlapShare = Annotated[float, Field(ge=0, le=1)] | Literal["auto"]
 # The name of a choice, or `stance`, with the answer or answers that let a post through.
 OnlyIf = dict[Name, Annotated[list[Value], Field(min_length=1), BeforeValidator(_listed)]]
 
@@ -133,7 +134,9 @@ class SchemeFile(_Table):
     aim: Literal["estimate", "classify"] = "estimate"
     models: Literal["quick", "balanced", "best"] = "best"
     annotators_per_post: int = Field(2, ge=1, le=100)
-    overlap_share: float = Field(1, ge=0, le=1)
+    overlap_share: OverlapShare = "auto"
+    focus: Sentence = ""
+    focus_by: Annotated[Sentence, Field(max_length=NAME_LENGTH)] = ""
     break_ties: bool = False
     consensus: Literal["majority", "weighted"] = "majority"
     test_share: float = Field(0.2, ge=0, le=0.5)
@@ -148,6 +151,20 @@ class SchemeFile(_Table):
     def preset(self) -> str:
         """`models`, which by default is the best that this machine has the memory for."""
         return self.models if "models" in self.model_fields_set else default_preset()
+
+    @property
+    def overlap(self) -> float | str:
+        """`overlap_share`. Whoever asks for over two people a post wants all their answers."""
+        is_default = "overlap_share" not in self.model_fields_set
+        return 1.0 if is_default and self.annotators_per_post > 2 else self.overlap_share
+
+    @field_validator("overlap_share", mode="wrap")
+    @classmethod
+    def _is_a_share(cls, share: Any, check: Callable[[Any], Any]) -> Any:
+        try:
+            return check(share)
+        except ValidationError:
+            raise ValueError('write "auto", or a number from 0 to 1') from None
 
     @field_validator("language")
     @classmethod
@@ -174,7 +191,7 @@ class SchemeFile(_Table):
             *(describe_preset(question_key(TARGET, name)) for name in self.targets),
             *(describe_preset(question_key(TAG, name), text) for name, text in self.tags.items()),
         )
-        return Codebook(listed, self.topics is not None, self.language)
+        return Codebook(listed, self.topics is not None, self.language).focused_on(self.focus)
 
 
 def repeated(names: list[str]) -> str:

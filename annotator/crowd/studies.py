@@ -12,6 +12,7 @@ from annotator.labelling.queue import locked_queue
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
 from annotator.projects.resets import public_link
+from annotator.setup.configuration import change_settings
 from ml.refusal import Refusal
 
 CODES = ("completion_code", "failure_code", "decline_code")
@@ -55,6 +56,8 @@ def set_link(admin: Annotator, is_open: bool) -> CrowdStudy:
         if is_open != bool(study.token):
             study.token = secrets.token_urlsafe(18) if is_open else None
             study.save(update_fields=["token"])
+            if is_open and admin.project.is_overlap_auto:  # the careless are found by overlap
+                change_settings(admin, overlap_share=1.0)
             summary = f"{'Made' if is_open else 'Revoked'} the study link"
             log_action(admin.project, admin, "study_link", summary)
         return study

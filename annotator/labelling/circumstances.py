@@ -20,7 +20,7 @@ SLIP_TIME, SLIP_POSTS = timedelta(minutes=5), 2
 def note_hand_out(state: PostState, assignment: Assignment) -> None:
     """Keep the settings that a post is handed out under. They may change before it is answered."""
     assignment.overlap = state.project.annotators_per_post
-    assignment.overlap_share = state.project.overlap_share
+    assignment.overlap_share = state.overlap_share
     assignment.shown_columns = _columns(state, assignment)
 
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from annotator.core.rows import select, select_joined
 from annotator.corpus.models import Post, PostTopics
 from annotator.labelling.answers import GivenAnswer, answers_and_excluded
-from annotator.labelling.models import Assignment, Origin, QueueRow
+from annotator.labelling.models import Assignment, Origin, QueueRow, Reason
 from annotator.labelling.questions import PostQuestion, gates_of, post_questions
 from annotator.projects.models import Project
 from ml.consensus import has_majority
@@ -36,10 +36,18 @@ class PostState:
         return people - self.excluded
 
     @property
+    def overlap_share(self) -> float:
+        """Aimed posts are the harder ones. They would not tell the agreement on the others."""
+        is_spared = self.project.is_overlap_auto and self.row.reason == Reason.AIMED
+        return 0 if is_spared else self.project.overlap_share
+
+    @property
     def overlap(self) -> int:
         """How many people the post goes to, whatever they answer."""
-        share = self.project.overlap_share
-        # A lot of its own, so that these posts are neither the first drawn nor the test posts.
+        share, test_share = self.overlap_share, self.project.test_share
+        if self.project.is_overlap_auto and 0 < share <= test_share:  # which are never aimed
+            share *= self.row.post.is_test / test_share
+        # A lot of its own, so that these posts are not the first drawn.
         is_shared = share >= 1 or zlib.crc32(self.row.group.encode()) < share * 2**32
         return self.project.annotators_per_post if is_shared else 1
 

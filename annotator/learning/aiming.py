@@ -24,9 +24,9 @@ def aim_queue(project: Project) -> None:
     study = load_study(project)
     if not len(posts := study.posts):
         return
-    focus = next(iter(study.codebook.keys), "")
+    focus = study.codebook.focus.key if study.codebook.focus else ""
     factors = favour_factors(project, study.sample.favoured)
-    aim = next_aim(study, Wish(focus, "", post_seconds(project, posts), factors))
+    aim = next_aim(study, Wish(focus, project.focus_by, post_seconds(project, posts), factors))
     if aim.sizes.any() or study.sample.aim:
         store_aim(project, posts, aim, study.sample.handed_out)
 

@@ -52,7 +52,8 @@ def _project_fields(scheme: SchemeFile) -> dict[str, Any]:
     topics = scheme.topics or TopicSettings()
     # The other keys have the names of their fields.
     renamed = {"aim", "models", "topics", "stance", "targets", "tags", "choices"}
-    return scheme.model_dump(exclude=renamed) | {
+    return scheme.model_dump(exclude={*renamed, "focus", "overlap_share"}) | {
+        "overlap_setting": scheme.overlap,
         "sides": scheme.codebook().describe(STANCE).sentences,
         "has_topics": scheme.topics is not None,
         "top_topics": topics.top,
@@ -75,6 +76,7 @@ def _questions(project: Project, codebook: Codebook) -> Iterator[Question]:
             is_ordered=it.ordered,
             scores=it.scores,
             only_if=it.gate,
+            is_focus=it.key == codebook.chosen_focus,
         )
 
 

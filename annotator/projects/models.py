@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
+from ml.overlap import AUTO
 from ml.questions import (
     CHOICE,
     KINDS,
@@ -63,6 +64,8 @@ class Project(models.Model):
     min_posts = models.PositiveIntegerField(default=10)
     annotators_per_post = models.PositiveSmallIntegerField(default=2)
     overlap_share = models.FloatField(default=1.0)  # of the posts get that many; the others, one
+    is_overlap_auto = models.BooleanField(default=False)  # `labelling.overlap` sets that share
+    focus_by = models.CharField(max_length=NAME_LENGTH, blank=True)  # the column to compare by
     break_ties = models.BooleanField(default=False)  # one more where they have no majority
     consensus = models.CharField(max_length=10, choices=Consensus, default=Consensus.MAJORITY)
     test_share = models.FloatField(default=0.2)
@@ -125,6 +128,25 @@ class Project(models.Model):
         return self.annotators.filter(HAS_ACCESS).count()
 
     @property
+    def overlap_setting(self) -> float | str:
+        """As a scheme has it."""
+        return AUTO if self.is_overlap_auto else self.overlap_share
+
+    @overlap_setting.setter
+    def overlap_setting(self, share: float | str) -> None:
+        self.is_overlap_auto = share == AUTO
+        self.overlap_share = 1.0 if share == AUTO else float(share)
+
+    @property
+    def is_short_of_people(self) -> bool:
+        least = (
+            1
+            if self.is_overlap_auto and self.annotators_per_post == 2
+            else self.annotators_per_post
+        )
+        return self.team_size < least
+
+    @property
     def mean_overlap(self) -> float:
         """How many people a post goes to on average, before any tie."""
         return 1 + (self.annotators_per_post - 1) * self.overlap_share
@@ -150,6 +172,7 @@ class Question(models.Model):
     scores = models.JSONField(default=dict, blank=True)  # by value; empty if the values tell them
     only_if = models.JSONField(default=dict, blank=True)  # `gate`, with lists for tuples
     position = models.PositiveIntegerField(default=0)
+    is_focus = models.BooleanField(default=False)  # an admin has said that the study is for it
     # A retired tag or target, or a hidden topic: no longer asked, and its answers are set aside.
     is_retired = models.BooleanField(default=False)
     # A topic that is asked of every post that contains its phrase, key topic or not.

@@ -30,7 +30,8 @@ def codebook_of(project: Project, questions: Collection[Question]) -> Codebook:
     if project.sides:
         gate = next((each.gate for each in questions if each.kind == STANCE), {})
         listed.append(describe_stance(project.sides, gate))
-    return Codebook(tuple(listed), project.has_topics, project.language)
+    focus = next((each.key for each in questions if each.is_focus), "")
+    return Codebook(tuple(listed), project.has_topics, project.language, focus)
 
 
 def topics_by_phrase(questions: Iterable[Question]) -> dict[str, Question]:

@@ -29,5 +29,5 @@ def current_answer(project: Project) -> CurrentAnswer | None:
         tables[0],
         plan_sentence(plan, USUAL_MARGIN, Scope()) if plan else "",
         plan is not None and plan.more_posts == 0,
-        next(iter(column_uses(project).splits), ""),
+        min(column_uses(project).splits, key=project.focus_by.__ne__, default=""),
     )

@@ -26,7 +26,7 @@ SETTINGS = {
     "top_topics": "the most topics in a post",
     "min_posts": "the fewest posts for a topic",
     "annotators_per_post": "annotators per post",
-    "overlap_share": "the share of posts with several annotators",
+    "overlap_setting": "the share of posts with several annotators",
     "break_ties": "asking one more at a tie",
     "consensus": "the consensus",
     "test_share": "the test share",
@@ -40,7 +40,7 @@ SETTINGS = {
 }
 CHANGE_THE_WORK = {
     *("has_topics", "top_topics", "min_posts", "ask_imported"),
-    *("annotators_per_post", "overlap_share", "break_ties"),
+    *("annotators_per_post", "overlap_setting", "break_ties"),
 }
 
 
@@ -48,6 +48,8 @@ def change_settings(admin: Annotator, **values: Any) -> None:
     """Set any of `SETTINGS`, to values that have the right type and range."""
     if (code := values.get("language", ENGLISH)) not in language_names():
         raise Refusal(f"“{code}” is not a language's ISO 639-1 code, as “de” is for German.")
+    if "overlap_share" in values:
+        values["overlap_setting"] = values.pop("overlap_share")
     with locked_queue(admin.project):
         project = Project.objects.get(pk=admin.project_id)
         lacked_topics = lacks_key_topics(project)
@@ -58,7 +60,10 @@ def change_settings(admin: Annotator, **values: Any) -> None:
             setattr(project, name, values[name])
             summary = f"Changed {SETTINGS[name]} from {_words(old)} to {_words(values[name])}"
             log_action(project, admin, "change_setting", summary)
-        project.save(update_fields=list(before))
+        changed = set(before)
+        if "overlap_setting" in changed:
+            changed ^= {"overlap_setting", "overlap_share", "is_overlap_auto"}
+        project.save(update_fields=changed)
         _refuse_losses(project, before)
         if lacked_topics and "min_posts" in before:
             # The posts that were handed out meanwhile would otherwise stay without topics.

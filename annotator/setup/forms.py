@@ -7,11 +7,15 @@ from django import forms
 from django.conf import settings
 
 from annotator.core.pages.merging import MergingForm
+from annotator.corpus.loading import column_uses
 from annotator.learning.reading.presets import preset_options
 from annotator.projects.creating import memory_notice
 from annotator.projects.forms import Line, SchemeForm
 from annotator.projects.models import Consensus, Project, Question, Role
+from annotator.projects.questions import load_codebook
 from annotator.setup.choice_forms import GateField
+from annotator.setup.focus import Focus, focus_of
+from ml.overlap import AUTO
 from ml.questions import STANCE, TAG, TARGET
 from ml.scheme_file import NAME_LENGTH, SENTENCE_LENGTH
 
@@ -111,13 +115,22 @@ class SettingsForm(MergingForm, SchemeForm):
         "will differ. The times are this machine's, and show once it has read some of your posts. "
         "After a change, the posts are read again in the background while you label.",
     )
-    overlap_share = forms.FloatField(
-        label="Share of the posts with several annotators",
-        min_value=0,
-        max_value=1,
+    focus = forms.ChoiceField(
+        label="The question that you most want answered",
         required=False,
-        help_text="From 0 to 1. These posts are drawn by lot and give the agreement. "
-        "The others go to one annotator.",
+        help_text="The overview speaks of it, and the queue favours the posts that tell most "
+        "about it. The other questions stay answerable.",
+    )
+    focus_by = forms.ChoiceField(
+        label="The groups that you want to compare",
+        required=False,
+        help_text="Small groups of this column are drawn more often, and weighted back.",
+    )
+    overlap_share = forms.CharField(
+        label="Share of the posts with several annotators",
+        required=False,
+        help_text="With “auto”, posts go to several people until the agreement is known, and "
+        "then a random tenth does. Or give a number from 0 to 1. The others go to one annotator.",
     )
     break_ties = forms.BooleanField(
         label="Ask one more annotator where they have no majority", required=False
@@ -143,8 +156,15 @@ class SettingsForm(MergingForm, SchemeForm):
 
     def __init__(self, project: Project, data: Any = None) -> None:
         initial = {name: getattr(project, name) for name in self._plain_fields()}
+        initial["overlap_share"] = str(project.overlap_setting)
         sides = {f"side_{side}": sentence for side, sentence in project.sides.items()}
-        super().__init__(data, initial=initial | sides)
+        super().__init__(data, initial=initial | sides | dict(focus_of(project)))
+        questions = [(it.key, it.name or "Stance") for it in load_codebook(project).listed]
+        columns = dict.fromkeys(["", *column_uses(project).splits, project.focus_by])
+        cast(forms.ChoiceField, self.fields["focus"]).choices = questions
+        cast(forms.ChoiceField, self.fields["focus_by"]).choices = [
+            (it, it or "None") for it in columns
+        ]
         stance = project.questions.filter(kind=STANCE).first()
         self.fields["only_if"] = GateField(project, stance)
         presets = cast(forms.ChoiceField, self.fields["model_preset"])
@@ -165,14 +185,19 @@ class SettingsForm(MergingForm, SchemeForm):
     def clean_consensus(self) -> str:
         return str(self.cleaned_data["consensus"] or self["consensus"].initial)
 
-    def clean_overlap_share(self) -> float:
-        share = self.cleaned_data["overlap_share"]
-        return float(self["overlap_share"].initial if share is None else share)
+    def clean_overlap_share(self) -> float | str:
+        share = str(self.cleaned_data["overlap_share"] or self["overlap_share"].initial).lower()
+        invalid = {"invalid": "Write “auto”, or a number from 0 to 1."}
+        number = forms.FloatField(min_value=0, max_value=1, error_messages=invalid)
+        return AUTO if share == AUTO else number.clean(share.replace(",", "."))
 
     def settings(self) -> dict[str, Any]:
         """The arguments of `change_settings`."""
         plain = {name: self.cleaned_data[name] for name in self._plain_fields()}
         return plain | {"sides": self._sides()}
 
+    def wanted_focus(self) -> Focus:
+        return Focus(**{name: self.cleaned_data[name] for name in Focus.model_fields})
+
     def _plain_fields(self) -> list[str]:
-        return [name for name in self.base_fields if not name.startswith("side_")]
+        return [name for name in self.base_fields if not name.startswith(("side_", "focus"))]

@@ -70,7 +70,7 @@ def _setting_up(admin: Annotator, progress: ProjectProgress, has_labels: bool) -
     if not project.guidelines:
         steps[GUIDE] = not has_labels
     if project.team_size < max(2, project.annotators_per_post):
-        steps[INVITE] = project.team_size < project.annotators_per_post and not has_labels
+        steps[INVITE] = project.is_short_of_people and not has_labels
     if project.has_topics and progress.is_open and not project.actions.filter(kind=CURATE).exists():
         steps[TIDY] = False
     return steps

@@ -13,14 +13,13 @@ from benchmarks.estimates.replay import Learner, Queue
 from ml.aiming import FEWEST_LABELS, Wish, next_aim
 from ml.columns.cells import Column
 from ml.estimates.shares import value_shares
+from ml.overlap import LATER_SHARE, is_agreement_known
 from ml.study import Study
 from tests.ml.samples import simple_sample
 
 BUDGET = 400  # in the time that one annotation of an average post takes
 BATCH = 25  # posts between two runs
 GROUP, SMALL = "group", 0.1
-# Under `overlap_share = "auto"`: the first posts go to two people, and then half of the test lane.
-FIRST_SHARED, LATER_SHARED = 60, 0.5
 
 
 @dataclass(frozen=True)
@@ -61,21 +60,25 @@ def run_study(
             found[key] = it.of(it.posts, table)
         return replace(study, read_predictions=lambda _: found)
 
+    is_known = False
     while left > 0 and len(head := queue.head(BATCH)):
+        is_aimed = queue.aim is not None and queue.aim.sizes.any()
+        said = queue.said[learner.focus]
         for row in head:
-            is_shared = queue.is_labelled.sum() < FIRST_SHARED or not design.is_overlap_auto
-            people = 1 + (is_shared or (queue.is_test[row] and rng.random() < LATER_SHARED))
+            share = 1.0
+            is_known = is_agreement_known(said[queue.is_labelled], is_known)
+            if design.is_overlap_auto and is_known:
+                share = queue.is_test[row] * LATER_SHARE / queue.is_test.mean()
+            elif design.is_overlap_auto and is_aimed:
+                share = queue.is_test[row]
+            people = 1 + (rng.random() < share)
             for key, opinions in learner.opinions.items():
                 if (odds := opinions[originals[row]]).any():
                     queue.said[key][row] = rng.multinomial(people, odds)
             queue.is_labelled[row], left = True, left - people * seconds[row]
             if left <= 0:
                 break
-        if (
-            design.is_aimed
-            and left > 0
-            and queue.is_labelled.sum() >= max(FEWEST_LABELS, FIRST_SHARED)
-        ):
+        if design.is_aimed and left > 0 and queue.is_labelled.sum() >= FEWEST_LABELS:
             queue.aim = next_aim(load(), Wish(learner.focus, design.by, seconds))
     return queue, load()
 

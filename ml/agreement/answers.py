@@ -9,7 +9,7 @@ from ml.agreement.ratings import Ratings
 from ml.answers import Answers
 from ml.consensus import AnswerTable
 from ml.questions import PRESENCE, group_of, traits_of
-from ml.records import DRAWN, LOT, NO_VALUE, REASONS, TIE_BREAK, has_purpose
+from ml.records import AIMED, DRAWN, LOT, NO_VALUE, REASONS, TIE_BREAK, has_purpose
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class GroupAnswers:
     standing: Ratings
     adjudicated: np.ndarray  # for each standing answer, the value that was decided, or NO_VALUE
     independent: Ratings
+    aimed: Ratings  # independent too, but on posts that were drawn for being hard
     drawn: np.ndarray  # for each independent answer, whether its post was drawn by lot
     assisted: Ratings  # the latest answers to the units where one of them is not independent
 
@@ -81,11 +82,13 @@ def _of_group(answers: Answers, group: str, *tables: AnswerTable) -> GroupAnswer
         return Ratings(*columns, len(asked.values), asked.points), adjudicated
 
     (standing, adjudicated), (independent, _), (assisted, _) = map(read, tables)
+    is_aimed = np.isin(independent.post, given["post"][given["reason"] == REASONS.index(AIMED)])
+    independent, aimed = independent.take(~is_aimed), independent.take(is_aimed)
     by_lot = has_purpose(given, LOT) | np.isin(given["reason"], [REASONS.index(it) for it in DRAWN])
     drawn, is_single = (
         np.isin(independent.post, given["post"][by_lot & (given["rater"] > 0)]),
         traits_of(group).is_single,
     )
     return GroupAnswers(
-        asked.values, is_single, standing, adjudicated, independent, drawn, assisted
+        asked.values, is_single, standing, adjudicated, independent, aimed, drawn, assisted
     )

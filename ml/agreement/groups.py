@@ -22,6 +22,7 @@ SCALE_MEASURES = MEASURES | {"alpha": "Ordinal α", "weighted_kappa": "Weighted 
 SUBSETS = {
     "independent": "Independent answers",
     "drawn": "Only posts drawn at random",
+    "aimed": "Posts that the queue was aimed at",
     "without_excluded": "Without excluded annotators",
     "assisted": "After a hint or a later change",
 }
@@ -113,6 +114,11 @@ def _measure(group: str, answers: GroupAnswers, excluded: Collection[int]) -> Gr
         "drawn": answers.independent.take(answers.drawn),
         "assisted": answers.assisted,
     }
+    if (
+        len(np.unique(answers.aimed.annotator)) > 1
+        and Overlap(answers.aimed, intervals=False).overall.n
+    ):
+        apart["aimed"] = answers.aimed
     if (is_excluded := np.isin(answers.independent.annotator, list(excluded))).any():
         apart["without_excluded"] = answers.independent.take(~is_excluded)
     subsets = [subset("independent", overlap)] + [

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from ml.estimates.bounds import Bounds
 from ml.estimates.estimator import Observations, estimate_values, wilson
 from ml.estimates.shares import MIN_GROUP_SAMPLE, sample_size
 
-STEPS = 10**8  # of a chance, from 0 to 1
+LEVELS = 10**8  # of a chance, from 0 to 1
 
 
 @dataclass(frozen=True)
@@ -24,58 +25,85 @@ class Forecast:
     skipped: float = 0.0  # the part of the margin that only answering the skipped posts removes
 
 
-def forecast(data: Observations, margin: float, sizes: np.ndarray | None = None) -> Forecast:
-    """`data` may hold posts that have had no chance yet. The model is taken to stay as it is.
+class Outlook:
+    """How the margin falls as the queue goes on. The model is taken to stay as it is.
 
-    The queue draws until every text's chance is at least one level times its size. That is
-    its copies, unless `sizes` has another for each post.
+    The queue draws until every text's chance is at least one level times its size. That is its
+    copies, unless `sizes` has another for each post. `data` may hold posts without a chance yet.
     """
-    _, first, texts, copies = np.unique(data.texts, True, True, True)
-    kinds, of_text = np.unique_inverse(
-        data.chances[first] + 1j * (copies if sizes is None else sizes[first])
-    )
-    chances, sizes = kinds.real, kinds.imag
-    squares = np.bincount(of_text, (np.bincount(texts, data.weights) / data.weights.sum()) ** 2)
-    reached = data.where(data.chances > 0)
-    now = gain = None
-    skipped = 0.0
-    # For each value: its share, what the model leaves of its variance, and what no label removes.
-    values = [(0.5, 1.0, 0.0 if data.is_finite else squares.sum())]
-    if sample_size(reached) >= MIN_GROUP_SAMPLE:
+
+    def __init__(self, data: Observations, sizes: np.ndarray | None = None) -> None:
+        _, first, texts, copies = np.unique(data.texts, True, True, True)
+        kinds, of_text = np.unique_inverse(
+            data.chances[first] + 1j * (copies if sizes is None else sizes[first])
+        )
+        self._chances, self._sizes, self._texts = kinds.real, kinds.imag, np.bincount(of_text)
+        parts = np.bincount(texts, data.weights) / data.weights.sum()
+        self._squares = np.bincount(of_text, parts**2)
+        self.margin: float | None = None  # half the width of the widest interval now
+        self.gain: float | None = None  # how many plain labels each one is worth
+        self.skipped = 0.0  # the part of the margin that only answering the skipped posts removes
+        # For each value: its share, what the model leaves of its variance, and what stays.
+        self._values = [(0.5, 1.0, 0.0 if data.is_finite else self._squares.sum())]
+        if sample_size(reached := data.where(data.chances > 0)) >= MIN_GROUP_SAMPLE:
+            self._learn(data, reached, is_aimed=sizes is not None)
+
+    def margin_at(self, level: int) -> float:
+        unseen = self._squares @ (1 / self._chances_at(level) - 1)
+        return self.skipped + max(
+            _margin(share, 1 / max(left * unseen + rest, 1e-15))
+            for share, left, rest in self._values
+        )
+
+    def texts_until(self, level: int) -> float:
+        return float(self._texts @ (self._chances_at(level) - self._chances))
+
+    def level_after(self, texts: float) -> int:
+        return min(first_level(lambda it: self.texts_until(it) >= texts), LEVELS)
+
+    def _chances_at(self, level: int) -> np.ndarray:
+        return np.clip(self._sizes * level / LEVELS, self._chances, 1)
+
+    def _learn(self, data: Observations, reached: Observations, is_aimed: bool) -> None:
         means = estimate_values(reached)
         bounds = [Bounds.of(data, *it) for it in zip(np.eye(len(means)), means, strict=True)]
         margins = [float(np.ptp(it.interval())) / 2 for it in bounds]
-        skipped = max(replace(it, unreached=0).width for it in bounds) / 2
-        now, widest = max(margins), int(np.argmax(margins))
+        self.skipped = max(replace(it, unreached=0).width for it in bounds) / 2
+        self.margin, widest = max(margins), int(np.argmax(margins))
         alone = estimate_values(replace(reached, predictions=0 * reached.predictions))[widest]
-        gain = alone.variance / means[widest].variance if means[widest].variance else 1.0
-        if now <= margin:
-            return Forecast(now, gain, 0, None, skipped)
-        plain, part = reached.sampling_variance(reached.expansion), np.mean(data.chances > 0)
-        values = [
+        plain = alone.variance
+        if is_aimed:  # what as many texts would give with equal chances
+            even = min((reached.draws.max() + 1) / len(np.unique(reached.texts)), 1)
+            own = np.bincount(reached.draws, alone.errors * np.sqrt(reached.sample.chances))
+            plain += own @ own * (1 / even - 1) - alone.sampling_variance
+        self.gain = plain / means[widest].variance if means[widest].variance else 1.0
+        drawn, part = reached.sampling_variance(reached.expansion), np.mean(data.chances > 0)
+        self._values = [
             (
                 it.value,
-                luck / it.effective_n / plain if plain else 1,
+                luck / it.effective_n / drawn if drawn else 1,
                 part * (1 - luck) / it.effective_n,
             )
             for it in means
             for luck in [it.sampling_variance / it.variance if it.variance else 1.0]
         ]
 
-    def chances_at(step: int) -> np.ndarray:
-        return np.clip(sizes * step / STEPS, chances, 1)
+    def forecast(self, margin: float) -> Forecast:
+        now, gain, skipped = self.margin, self.gain, self.skipped
+        if now is not None and now <= margin:
+            return Forecast(now, gain, 0, None, skipped)
+        if (level := first_level(lambda it: self.margin_at(it) <= margin)) > LEVELS:
+            return Forecast(now, gain, None, self.margin_at(LEVELS), skipped)
+        return Forecast(now, gain, max(math.ceil(self.texts_until(level)), 1), None, skipped)
 
-    def margin_at(step: int) -> float:
-        unseen = squares @ (1 / chances_at(step) - 1)
-        return skipped + max(
-            _margin(share, 1 / max(left * unseen + rest, 1e-15)) for share, left, rest in values
-        )
 
-    step = 1 + bisect_left(range(1, STEPS + 1), True, key=lambda it: margin_at(it) <= margin)
-    if step > STEPS:
-        return Forecast(now, gain, None, margin_at(STEPS), skipped)
-    more = np.bincount(of_text) @ (chances_at(step) - chances)
-    return Forecast(now, gain, max(math.ceil(more), 1), None, skipped)
+def forecast(data: Observations, margin: float, sizes: np.ndarray | None = None) -> Forecast:
+    return Outlook(data, sizes).forecast(margin)
+
+
+def first_level(holds: Callable[[int], bool]) -> int:
+    """Over `LEVELS` if it never does."""
+    return 1 + bisect_left(range(1, LEVELS + 1), True, key=holds)
 
 
 def _margin(share: float, n: float) -> float:

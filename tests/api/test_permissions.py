@@ -40,6 +40,7 @@ PAGES = {
     "replication": "results:paper",
     **dict.fromkeys(("choices", "choice", "remove_choice"), "setup:questions"),
     "stance_gate": "setup:settings",
+    "focus": "setup:settings",
     "consensus": "setup:settings",
     "language": "setup:settings",
     "models": "setup:settings",

@@ -57,7 +57,7 @@ def add_known(owner, use, count):
 
 @pytest.fixture
 def project(db):
-    return make_project(topics=None)
+    return make_project(topics=None, overlap_share=1)
 
 
 @pytest.fixture

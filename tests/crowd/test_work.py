@@ -96,7 +96,7 @@ def test_someone_who_labelled_nothing_is_not_listed_for_approval(project, study)
 
 
 def test_an_adjudicated_post_is_asked_once_and_looks_like_any_other(db):
-    project = make_project()
+    project = make_project(overlap_share=1)
     owner, posts = make_member(project, "owner", "admin"), add_posts(project, debate_texts(4))
     with pytest.raises(Refusal, match="adjudicated"):
         add_check_post(owner, posts[0].pk, "check")

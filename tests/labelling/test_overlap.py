@@ -1,69 +1,75 @@
-from collections import Counter
+"""`overlap_share = "auto"`: two people only until their agreement is known."""
 
+import numpy as np
 import pytest
 
-from annotator.agreement.disputes import find_disputes
-from annotator.labelling.consensus import read_units
-from annotator.labelling.history import load_answers
+from annotator.core.jobs.inline import finish_jobs
+from annotator.labelling.assignment import next_posts
+from annotator.labelling.overlap import review_overlap
+from annotator.labelling.progress import finished_count
+from annotator.labelling.tasks import preparing_jobs
 from annotator.setup.configuration import change_settings
-from tests.agreement.figures import agreement_on
-from tests.factories import add_labels, add_posts, debate_texts, label_next, make_member
-from tests.factories import make_project as make_any_project
-from tests.files.archive.contents import exported
+from ml.overlap import is_agreement_known
+from ml.refusal import Refusal
+from tests.factories import add_posts, debate_texts, make_member, make_project, submit
 
 
-def make_team(**scheme):
-    project = make_any_project(topics=None, **scheme)
-    return project, *(make_member(project, name, "admin") for name in ("ann", "bo", "cy"))
+@pytest.fixture
+def project(db):
+    project = make_project(topics=None)
+    add_posts(project, debate_texts(500))
+    return project
 
 
-def test_a_share_of_the_posts_gets_two_annotators_and_the_rest_one(db):
-    project, *people = make_team(overlap_share=0.25)
-    add_posts(project, debate_texts(60))
-    for person in people:
-        while label_next(person):
-            pass
-    counts = Counter(len(unit.answers) for unit in read_units(project))
-    assert (counts.keys(), counts.total()) == ({1, 2}, 60)
-    assert 8 <= counts[2] <= 22
-    assert agreement_on(project, "stance").overall.n == counts[2]
+def label(annotator, count):
+    posts = []
+    for _ in range(count):
+        posts.append(post := next_posts(annotator)[0].row.post)
+        submit(annotator, post.pk, {"stance": "for" if "love" in post.text else "against"})
+    return posts
 
 
-def test_one_more_is_asked_only_at_a_tie_and_does_not_count_for_agreement(db):
-    project, ann, bo, cy = make_team(break_ties=True)
-    add_posts(project, debate_texts(4))
-    for index in (0, 0, 1, 1):
-        label_next(ann, index)
-    *_, tied = [label_next(bo, index) for index in (0, 0, 1, 0)]
-    before = agreement_on(project, "stance").overall
-    assert [it.state for it in find_disputes(project)] == ["waiting"]
-    assert [label_next(cy, 1), label_next(cy)] == [tied, None]
-    assert read_units(project, [tied])[0].consensus == "against"
-    assert agreement_on(project, "stance").overall == before
-    assert not project.queue_rows.filter(missing__gt=0).exists()
+def review(*members):
+    review_overlap(members[0].project)
+    finish_jobs(preparing_jobs(members[0].project))
+    for member in members:
+        member.project.refresh_from_db()
 
 
-@pytest.mark.slow
-def test_the_weighted_consensus_follows_the_reliable_annotator(db, client_of):
-    project, ann, *_ = make_team()
-    *posts, last = add_posts(project, debate_texts(25))
-    sides = ("for", "against")
-    for number, post in enumerate(posts):
-        for name, place in (("ann", number), ("bo", number), ("cy", number // 2)):
-            add_labels(project, name, post, {"stance": sides[place % 2]})
-    add_labels(project, "ann", last, {"stance": "against"})
-    add_labels(project, "cy", last, {"stance": "for"})
-    assert read_units(project, [last.pk])[0].consensus is None
+def test_from_working_alone_to_a_known_agreement(project):
+    ann = make_member(project, "ann")
+    review(ann)
+    own = label(ann, 120)
+    assert finished_count(project) == 120 and not project.is_short_of_people
 
-    change_settings(ann, consensus="weighted")
-    assert read_units(project, [last.pk])[0].consensus == "against"
-    assert load_answers(project).table().units["consensus"].tolist() == [0, 1] * 12 + [1]
-    assert exported(project, "consensus")[-1]["basis"] == "weighted"
-    assert load_answers(project).labels("stance").mean[-1].tolist() == [0, 1]
-    page = client_of(ann).get("/projects/town/agreement/annotators/").context["page"]
-    found = {row.annotator.name: row.reliability.value for row in page}
-    assert found["ann"] > 0.85 > 0.7 > found["cy"]
-    assert (
-        "Dawid and Skene, 1979"
-        in client_of(ann).get("/projects/town/files/report/").getvalue().decode()
-    )
+    ben = make_member(project, "ben")
+    review(ann, ben)
+    assert set(label(ben, 50)) <= set(own) and finished_count(project) == 50
+    review(ann, ben)
+    assert project.overlap_share == 0.1 and 105 < finished_count(project) < 120
+
+    later = label(ann, 200)
+    waiting = project.queue_rows.filter(post__in=later, missing__gt=0)
+    assert 8 < waiting.count() < 35 and not waiting.filter(post__is_test=False).exists()
+
+
+def test_a_number_stays_as_it_is(project):
+    ann = make_member(project, "ann", "admin")
+    change_settings(ann, overlap_share=1.0)
+    review(ann)
+    assert (project.overlap_share, project.is_short_of_people) == (1, True)
+    assert make_project("many", annotators_per_post=3).overlap_setting == 1
+    with pytest.raises(Refusal, match='write "auto", or a number'):
+        make_project("odd", overlap_share="half")
+
+
+def test_a_rare_value_or_a_noisy_team_takes_more_posts():
+    def pairs(first, second, differing):
+        return np.repeat([[2, 0], [0, 2], [1, 1]], [first, second, differing], axis=0)
+
+    assert is_agreement_known(pairs(24, 24, 2), False)
+    assert not is_agreement_known(pairs(57, 3, 0), False)
+    assert not is_agreement_known(pairs(20, 20, 20), False)
+    assert is_agreement_known(pairs(20, 20, 20), True)
+    assert is_agreement_known(pairs(147, 3, 0), False)
+    assert not is_agreement_known(pairs(20, 20, 0), True)

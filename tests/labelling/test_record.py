@@ -37,7 +37,7 @@ ON_TOPIC, OFF_TOPIC = {RELEVANT: "yes"}, {RELEVANT: "no"}
 @pytest.fixture
 def project(db):
     choices = {"relevant": CODEBOOK["choices"]["relevant"]}
-    return make_project(**CODEBOOK | {"choices": choices})
+    return make_project(**CODEBOOK | {"choices": choices}, overlap_share=1)
 
 
 @pytest.fixture

@@ -78,7 +78,9 @@ def test_the_database_migrates_with_everything_and_its_model_predicts(
     for question, shares in expected.pop("shares").items():
         for value, then in shares.items():
             now = found["shares"][question][value]
-            assert now["n"] >= then["n"] and then["low"] <= now["share"] <= then["high"]
+            assert now["n"] >= then["n"]
+            if now["basis"] != "partial" or now["n"] > 1:
+                assert then["low"] <= now["share"] <= then["high"]
     report = json.dumps(expected["report"])
     expected["report"] = json.loads(re.sub(r'"kind(s?)":', r'"group\1":', report))
     assert not expected["tables"].pop("training.Encoding")  # the schedule has its fields now

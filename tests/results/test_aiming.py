@@ -2,16 +2,20 @@
 
 import numpy as np
 import pytest
+from django.urls import reverse
 
 from annotator.files.archive.writing import archive
 from annotator.files.imports.importing import restore_file
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.models import Reason
 from annotator.learning.aiming import aim_queue
+from annotator.results.report.document import study_methods
 from annotator.results.study import load_study
 from annotator.setup.configuration import change_settings
+from annotator.setup.focus import Focus, focus_of, set_focus
 from ml.aiming import reading_times
-from tests.factories import add_posts, make_project, submit
+from ml.refusal import Refusal
+from tests.factories import add_posts, make_member, make_project, submit
 from tests.results.conftest import predict, run
 
 IS_FOR = np.arange(1500) % 12 == 0
@@ -81,3 +85,48 @@ def test_reading_times_follow_the_team_once_it_has_timed_enough():
     assert usual[1] == pytest.approx(5 * usual[0])
     assert reading_times(lengths, timed, np.full(3000, 10.0)) == pytest.approx([10, 10], rel=0.02)
     assert reading_times(lengths, timed, 2 + timed / 10) == pytest.approx([12, 102], rel=0.05)
+
+
+def test_a_small_group_in_focus_is_drawn_more_often(db, client_of):
+    project = make_project(topics=None, annotators_per_post=1, focus_by="Party")
+    owner = make_member(project, "owner", "admin")
+    aim_queue(project)  # no file has the column yet
+    texts = [f"Post number {n:04}" for n in range(len(IS_FOR))]
+    add_posts(project, texts)
+    for party, keys in (("big", range(1500)), ("small", range(150))):
+        project.posts.filter(key__in=[f"p{n}" for n in keys]).update(columns={"party": party})
+    project.imports.update(columns=["party"])
+    aim_queue(project)
+    assert np.mean(np.array(label(owner, 150)) < 150) > 0.25
+    project.annotations.update(seconds=20)
+    found = run("plan", project, "--json", "--by", "party")["stance"]
+    assert 0 < found["margin_in_an_hour"] < found["margin"] < found["difference"]["margin"]
+    label(owner, 180)
+    assert run("plan", project, "--json")["stance"]["margin"] == pytest.approx(
+        found["margin_in_an_hour"], rel=0.25
+    )
+    page = client_of(owner).get(reverse("results:plan", args=[project.slug])).text
+    assert "Another hour of labelling" in page and "The difference between “" in page
+
+
+def test_the_focus_is_kept_with_its_question(db, tmp_path):
+    choices = {"frame": {"values": ["money", "safety"]}}
+    project = make_project(topics=None, choices=choices, focus="Frame")
+    (tmp_path / "a.zip").write_bytes(b"".join(archive(project).chunks))
+    copy = restore_file(tmp_path / "a.zip", "copy").project
+    assert focus_of(copy).focus == "choice:frame" and copy.overlap_setting == "auto"
+    set_focus(make_member(project, "owner", "admin"), Focus(focus="stance"))
+    assert focus_of(project).focus == "stance"
+    with pytest.raises(Refusal, match="The focus “frames” is no question"):
+        make_project("odd", choices=choices, focus="frames")
+
+
+def test_agreement_leaves_out_the_aimed_posts(project, owner, alice):
+    change_settings(owner, annotators_per_post=2, overlap_share=1.0)
+    study_with(project, owner, np.arange(1500) % 6 == 0)
+    label(owner, 50)
+    label(alice, 150)
+    aimed = project.annotations.filter(annotator=alice, reason=Reason.AIMED).count()
+    found = run("agreement", project, "--json")["stance"]
+    assert aimed > 30 and (found["n"], found["apart"]["aimed"]["n"]) == (150 - aimed, aimed)
+    assert f"For {aimed} posts the draw had unequal" in study_methods(project).paragraph

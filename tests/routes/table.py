@@ -71,6 +71,7 @@ GROUPS = {
     (ADMIN, BOTH): """
         crowd:settings crowd:checks api:crowd api:checks
         projects:new setup:settings setup:questions setup:guidelines setup:delete api:consensus
+        api:focus
         setup:new_choice setup:choice setup:context api:choices
         setup:topic_suggestions learning:try_text files:restore files:files files:import
         files:import_predictions learning:ask_language_model api:outside api:llm

@@ -6,6 +6,7 @@ from django.urls import reverse
 from annotator.corpus.phrases import topic_warning
 from annotator.files.archive.writing import archive
 from annotator.files.imports.importing import start_restore
+from annotator.setup.configuration import change_settings
 from ml.refusal import Refusal
 from tests.factories import add_posts, debate_texts, make_member, make_project
 from tests.setup.pages import address
@@ -14,6 +15,8 @@ from tests.setup.pages import address
 def test_an_overlap_above_the_teams_size_is_pointed_out(project, owner, client_of):
     add_posts(project, debate_texts(1))
     pages, client = [address(name) for name in ("overview", "settings", "team")], client_of(owner)
+    assert not any("the team has" in client.get(page).text for page in pages)
+    change_settings(owner, overlap_share=1.0)
     assert all("the team has one" in client.get(page).text for page in pages)
     make_member(project, "alice")
     assert not any("the team has" in client.get(page).text for page in pages)

@@ -7,6 +7,7 @@ from annotator.core.requests import StrictRequest
 from annotator.labelling.history import load_answers
 from annotator.projects.models import Project
 from annotator.setup.configuration import change_settings
+from ml.scheme_file import OverlapShare
 
 
 class ConsensusSettings(StrictRequest):
@@ -14,7 +15,9 @@ class ConsensusSettings(StrictRequest):
 
     consensus: Literal["majority", "weighted"] = "majority"
     annotators_per_post: int = Field(2, ge=1, le=100)
-    overlap_share: float = Field(1, ge=0, le=1, description="The other posts get one annotator.")
+    overlap_share: OverlapShare = Field(
+        "auto", description="The other posts get one annotator. `auto` is as agreement needs."
+    )
     break_ties: bool = Field(False, description="Ask one more where there is no majority.")
 
 
@@ -40,6 +43,7 @@ def consensus_state(project: Project) -> ConsensusState:
         for group, model in load_answers(project).raters.models.items()
     }
     settings = {name: getattr(project, name) for name in ConsensusSettings.model_fields}
+    settings["overlap_share"] = project.overlap_setting
     return ConsensusState(**settings, reliability=reliability)
 
 

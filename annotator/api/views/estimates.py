@@ -10,6 +10,7 @@ from annotator.results.oversampling import OversampleRequest, oversample
 from annotator.results.report.disclosure import ReplicationRequest
 from annotator.results.report.replication import replication_package
 from annotator.results.study import load_study
+from ml.analyses.plans import DifferencePlan
 from ml.requests import (
     CompareRequest,
     CorpusSharesRequest,
@@ -151,6 +152,9 @@ class QuestionPlan(BaseModel):
     margin: float | None = Field(description="Now, for the least certain value.")
     n: int
     worth: int | None = Field(description="The labels that would give that margin without a model.")
+    margin_in_an_hour: float | None
+    minutes_saved: int | None = Field(description="By the model and the queue's aim.")
+    difference: DifferencePlan | None = Field(description="With `by`: between two of its groups.")
 
 
 class Plans(RootModel[dict[str, QuestionPlan]]):

@@ -58,7 +58,7 @@ class ProjectState(Project):
     aim: str = Field(description="`estimate` or `classify`.")
     models: str = Field(description="`quick`, `balanced` or `best`.")
     annotators_per_post: int
-    overlap_share: float
+    overlap_share: float = Field(description="Under `auto`, what it is at present.")
     break_ties: bool
     consensus: str = Field(description="`majority` or `weighted`.")
     test_share: float

@@ -58,7 +58,8 @@ PROJECT = ArchiveTable(
     Project,
     "slug title notice guidelines sides has_topics top_topics min_posts annotators_per_post "
     "test_share ask_imported selection show_suggestions retrain_every encoding_paused seed "
-    "shown_columns created_at language model_preset overlap_share break_ties consensus",
+    "shown_columns created_at language model_preset overlap_share break_ties consensus "
+    "is_overlap_auto focus_by",
     {"sides": dict[str, str], "shown_columns": list[str]},
     owner="pk",
 )
@@ -66,7 +67,7 @@ QUESTIONS = ArchiveTable(
     "questions",
     Question,
     "id kind name phrase description position is_retired is_pinned merged_into "
-    "options is_ordered only_if scores",
+    "options is_ordered only_if scores is_focus",
     {"options": list[tuple[str, str]], "only_if": dict[str, list[str]], "scores": dict[str, float]},
 )
 ANNOTATORS = ArchiveTable("annotators", Annotator, "id name role is_removed is_excluded created_at")

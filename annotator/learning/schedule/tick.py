@@ -8,6 +8,7 @@ from math import inf
 from annotator.core.jobs.kinds import periodic
 from annotator.core.jobs.models import BEAT, UNFINISHED, Status
 from annotator.core.rows import query
+from annotator.labelling.overlap import review_overlap
 from annotator.learning.models import Schedule
 from annotator.learning.predictions.packing import request_packing
 from annotator.learning.predictions.refreshing import request_predictions
@@ -24,6 +25,7 @@ IDLE_SECONDS = 60
 # All that an idle server asks, ten times a second. The ORM would take longer to build it.
 _SIGNS = """
 SELECT id, version, revision, retrain_every, model_preset,
+    (SELECT COUNT(*) FROM projects_annotator WHERE project_id = p.id AND NOT is_removed),
     EXISTS (SELECT 1 FROM jobs_job WHERE status IN (?)),
     EXISTS (SELECT 1 FROM jobs_job j WHERE status = ? AND j.project_id = p.id AND kind = ?)
 FROM projects_project p JOIN labelling_queue q ON q.project_id = p.id
@@ -61,6 +63,7 @@ def tick() -> None:
             # Should the look fail, the next one comes soon, but not at once.
             watch.looked_at, watch.run_version, watch.signs = now, inf, None
             for project in Project.objects.filter(pk=pk).select_related("queue"):
+                review_overlap(project)
                 if (posts := request_due_jobs(project).posts_to_run) is not None:
                     watch.run_version = version + posts  # a version finishes one post at most
             watch.signs = (version, settings)

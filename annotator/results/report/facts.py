@@ -59,6 +59,7 @@ class Facts:
     has_replies: bool
     has_authors: bool
     chosen: int  # by the model
+    aimed: int  # drawn with unequal chances
     suggested: int
     files: list[Import]
     people: list[Person]
@@ -86,6 +87,7 @@ def gather_facts(project: Project, *, pseudonyms: bool) -> Facts:
         adjudicated=adjudicated,
         doubted=_posts(purpose=Purpose.DOUBT),
         changed=_posts(is_late=True),
+        aimed=_posts(role=Origin.ANNOTATOR, reason=Reason.AIMED),
         chosen=_posts(role=Origin.ANNOTATOR, reason=Reason.UNCERTAIN),
         drawn=_posts(role=Origin.ANNOTATOR, reason__in=DRAWN),
         tie_breaks=_posts(purpose=Purpose.TIE_BREAK),

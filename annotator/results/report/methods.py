@@ -29,6 +29,7 @@ from ml.requests import Scope
 from ml.runs.report import TEST
 
 HASAN, FERREIRA = "Hasan and Ng, 2012", "Ferreira and Vlachos, 2019"
+ZRNIC = "Zrnic and Candès, 2024"
 COHEN, KRIPPENDORFF, WILSON = "Cohen, 1960", "Krippendorff, 2004", "Wilson, 1927"
 PPI, TUNED_PPI = "Angelopoulos et al., 2023a", "Angelopoulos et al., 2023b"
 CROSS_PREDICTION = "Zrnic and Candès, 2024"
@@ -58,6 +59,7 @@ WORKS = {
     "2nd edition. Sage.",
     MANSKI: "Manski, C. F. (1989). Anatomy of the selection problem. "
     "Journal of Human Resources, 24(3), 343–360.",
+    ZRNIC: "Zrnic, T. and Candès, E. J. (2024). Active statistical inference. ICML.",
     NEWCOMBE: "Newcombe, R. G. (1998). Interval estimation for the difference between independent "
     "proportions: comparison of eleven methods. Statistics in Medicine, 17(8), 873–890.",
     WILSON: "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical "
@@ -169,6 +171,12 @@ def _labelling(project: Project, facts: Facts) -> Iterator[str]:
         yield "The annotators’ posts were all drawn at random."
     elif facts.drawn:
         yield f"Of the annotators’ posts, {facts.drawn:,} were drawn at random."
+    if facts.aimed:
+        yield (
+            f"For {_some(facts.aimed, 'post')} the draw had unequal, recorded chances, set to tell "
+            f"most about the main question for the reading time ({ZRNIC}). Agreement leaves "
+            "those posts out."
+        )
     if facts.chosen:
         yield f"Of the annotators’ posts, {facts.chosen:,} were chosen by the model’s uncertainty."
     if facts.suggested:

@@ -28,7 +28,8 @@ def plan_sentence(it: Plan, margin: float, scope: Scope) -> str:
         within = f"{_points(round(it.margin, 3))}, for {scope.population_words}"
         now = f"The shares of {name} are known to within {within}."
     if it.worth and it.worth > it.n:
-        now += f" With the model, your {it.n:,} labels count as {it.worth:,}."
+        saved = f", which has saved {_duration(it.minutes_saved)}" if it.minutes_saved else ""
+        now += f" With the model, your {it.n:,} labels count as {it.worth:,}{saved}."
     elif it.worth:
         now += f" That rests on {it.n:,} labels, to which the model adds nothing yet."
     if it.skipped and it.more_posts != 0:
@@ -44,6 +45,26 @@ def plan_sentence(it: Plan, margin: float, scope: Scope) -> str:
         return f"{now} That meets a margin of {wanted}."
     time = "" if it.minutes is None else f", or {_duration(it.minutes)} of labelling"
     return f"{now} For {wanted}, label about {it.more_posts:,} more posts{time}."
+
+
+def hour_sentence(it: Plan) -> str:
+    """What another hour buys, and the margin of the difference that the study is for."""
+    said = []
+    if it.margin and it.margin_in_an_hour:
+        later = _points(round(it.margin_in_an_hour, 3))
+        said.append(f"Another hour of labelling would bring the shares to {later}.")
+    if (gap := it.difference) and gap.margin != 0:
+        now = (
+            f"is known to within {_points(round(gap.margin, 3))}"
+            if gap.margin
+            else "has no margin yet"
+        )
+        later = _points(round(gap.margin_in_an_hour or 0, 3))
+        said.append(
+            f"The difference between “{gap.groups[0]}” and “{gap.groups[1]}” {now}"
+            + (f", and that hour would bring it to {later}." if gap.margin_in_an_hour else ".")
+        )
+    return " ".join(said)
 
 
 def _duration(minutes: int) -> str:

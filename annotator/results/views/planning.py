@@ -10,9 +10,10 @@ from annotator.projects.forms import refusals_on
 from annotator.projects.models import Annotator, Role
 from annotator.results import oversampling, unanswered
 from annotator.results.forms.estimates import OversamplingForm, PlanForm
-from annotator.results.sections.planning import main_plan_sentence, plan_sentence
+from annotator.results.sections.planning import hour_sentence, main_plan_sentence, plan_sentence
 from annotator.results.study import load_pace, load_study
 from annotator.results.views.results import explaining
+from ml.analyses.plans import groups_in_focus
 from ml.requests import Scope
 
 
@@ -55,7 +56,11 @@ def _page(request: HttpRequest, member: Annotator, favouring: OversamplingForm) 
         if form.is_valid():
             asked = form.request()
             study = load_study(project)
+            focus = study.codebook.focus
+            if focus and groups_in_focus(study, project.focus_by, study.evidence(focus.key)):
+                asked = asked.model_copy(update={"by": project.focus_by})
             if plans := study.plan(asked).plans:
-                main = next((it for it in plans if it.question == study.codebook.focus), plans[0])
+                main = next((it for it in plans if it.question == focus), plans[0])
                 context |= {"plans": plans, "sentence": plan_sentence(main, asked.margin, asked)}
+                context["hour"] = hour_sentence(main)
     return render(request, "results/plan.html", context)

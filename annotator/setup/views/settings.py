@@ -12,6 +12,7 @@ from annotator.projects.models import Annotator, Role
 from annotator.setup.choices import set_stance_gate
 from annotator.setup.configuration import change_settings, set_guidelines
 from annotator.setup.deletion import count_contents, delete_project
+from annotator.setup.focus import set_focus
 from annotator.setup.forms import GuidelinesForm, MinPostsForm, SettingsForm
 from annotator.setup.views.editing import editing
 from ml.readers.presets import default_preset
@@ -25,6 +26,7 @@ def settings(request: HttpRequest, member: Annotator) -> HttpResponse:
         form = SettingsForm(member.project, data)
         if form.is_valid():
             with refusals_on(form), transaction.atomic():
+                set_focus(member, form.wanted_focus())
                 change_settings(member, **form.settings())
                 set_stance_gate(member, form.cleaned_data["only_if"])
                 return done(request, "setup:settings", "The settings are saved.")

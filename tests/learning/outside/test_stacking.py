@@ -103,7 +103,7 @@ def test_the_archive_and_the_report_hold_them(project, posts, imported, tmp_path
     label_at_random(project, posts[:60], TRUTH[:60])
     imported("id,stance,probability\np0,for,0.75\np1,against,\n", name="<b>gpt")
     html = b"".join(report(project).chunks).decode()
-    assert "“&lt;b&gt;gpt” (the file answers.csv" in html and "<b>gpt" not in html
+    assert "“&lt;b&gt;gpt” (a file;" in html and "<b>gpt" not in html
     save(archive(project).chunks, path := tmp_path / "archive.zip")
     assert stored(restore_file(path, "copy").project) == stored(project) != {}
 

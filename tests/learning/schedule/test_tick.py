@@ -18,7 +18,7 @@ from tests.factories import add_posts, debate_texts, label_next, make_member, ma
 
 @pytest.fixture
 def project(db):
-    project = make_project(annotators_per_post=1)
+    project = make_project(annotators_per_post=1, overlap_share=1)
     project.retrain_every, project.encoding_paused = 2, True
     project.save()
     add_posts(project, debate_texts(12))
