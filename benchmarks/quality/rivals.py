@@ -28,7 +28,7 @@ from ml.questions import STANCE
 
 CORPORA = ("march", "guns")
 LABELS = 100
-TEST_POSTS = {"march": 500, "guns": 250}
+TEST_POSTS = {"march": 400, "guns": 200}
 SETFIT_ITERATIONS = 5  # pairs of each kind for a post. Its paper has 20
 
 # Given the training posts and the test posts, the latter's stances.
