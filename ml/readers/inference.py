@@ -126,7 +126,8 @@ class Inference:
             asked = [n * most + i for n, row in enumerate(batch) for i in range(len(row.pairs))]
             places = averaged.new_tensor(asked)  # copied first, since a copy waits for the device
             own = averaged[:, None] == torch.arange(1, most + 1, device=self.device)[:, None]
-            outputs = self._outputs(*self.model(tokens, self.layer), own)
+            logits, states = self.model(tokens, self.layer)
+            outputs = self._outputs(logits, states, own)
             yield [pair for row in batch for pair in row.pairs], outputs[places]
 
     def _rows(self, pairs: Sequence[TextPair]) -> Iterator[TokenRow]:
