@@ -8,6 +8,11 @@ ENV PIP_NO_CACHE_DIR=1 \
     STANCELOOP_CACHE=/cache/stanceloop \
     HF_HOME=/cache/huggingface
 
+# For figures in scripts that matplotlib's own font lacks.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends fonts-noto-core fonts-noto-cjk \
+    && rm -rf /var/lib/apt/lists/*
+
 WORKDIR /source
 COPY requirements.txt .
 RUN sed '/^# Tests and checks/,$d' requirements.txt | pip install --requirement /dev/stdin

@@ -10,7 +10,7 @@ from ml.columns.authors import AUTHOR as AUTHOR
 from ml.columns.authors import author_columns
 from ml.columns.cells import Column, distinct
 from ml.columns.missing import is_nobody
-from ml.columns.numbers import read_numbers
+from ml.columns.numbers import other_text, read_numbers
 from ml.memo import Memo
 from ml.records import NO_VALUE
 from ml.refusal import Refusal
@@ -140,7 +140,9 @@ def counting_once(ids: np.ndarray) -> np.ndarray:
 def _read_weights(column: Column) -> np.ndarray:
     name = column.name
     if (numbers := read_numbers(column.cells)) is None:
-        raise Refusal(f"The column “{name}” holds more than numbers, so it cannot weigh posts.")
+        others = other_text(column.cells)
+        held = f"more than numbers, such as “{others[0][:60]}”" if others else "no numbers"
+        raise Refusal(f"The column “{name}” holds {held}, so it cannot weigh posts.")
     if lacking := int(np.sum(~(numbers[column.of_post] >= 0))):
         raise Refusal(
             f"In the column “{name}”, {lacking:,} of the posts have no weight or a negative "

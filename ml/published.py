@@ -111,7 +111,7 @@ class Published(Study):
 
 
 def in_order(column: str, order: str) -> str:
-    """The name of a column of unclear dates, as they read with the day or the month first."""
+    """The name of a column of unclear dates, as they read in one order."""
     return f"{order} first: {column}"
 
 

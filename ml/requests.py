@@ -12,7 +12,7 @@ class Request(BaseModel):
 
 
 class Dates(Request):
-    dates: Literal["", "day", "month"] = Field(
+    dates: Literal["", "day", "month", "year"] = Field(
         default="", description="Which comes first in 01/02/25."
     )
 

@@ -36,6 +36,9 @@ class _Cell(Func):
 def load_corpus(project: Project) -> Posts:
     ready = project.imports.filter(status=Import.Status.READY).order_by("id")
     version = list(ready.exclude(kind=Import.Kind.LABELS).values_list("id", flat=True))
+    # Cells that were read while an import was filling or emptying them must not be kept.
+    unsettled = project.imports.exclude(status=Import.Status.READY).exclude(added_cells=None)
+    version += [-pk for pk in unsettled.order_by("id").values_list("id", flat=True)]
 
     def load(_: Posts | None) -> Posts:
         posts = Post.objects.visible(project)

@@ -42,7 +42,7 @@ class EstimateCommand(StanceloopCommand):
         try:
             document, text = self.estimate(load_study(project), asked)
         except UnclearDates as unclear:
-            raise Refusal(f"{unclear} Say which with --dates day or --dates month.") from None
+            raise Refusal(f"{unclear} Say which with --dates day, month or year.") from None
         return json.dumps(document, indent=2, allow_nan=False) if options["json"] else text
 
     def estimate(self, study: Study, asked: Any) -> tuple[Any, str]:

@@ -22,6 +22,7 @@ from ml.posts import Posts
 from ml.questions import STANCE
 from ml.records import NO_VALUE
 from ml.study import Study
+from ml.text import spellings
 
 ANY, MISSING, DIFFERENT = "any", "missing", "different"
 LEAST_SURE, SUREST = "least-sure", "surest"
@@ -129,10 +130,9 @@ def _with_words(project: Project, corpus: Posts, words: str) -> np.ndarray:
     def read() -> np.ndarray:
         terms = search_terms(words)
         holding = scan_posts(project, corpus.ids).filter(*map(_holds, terms))
-        # LIKE lets anything stand between a phrase's words, where only white space may.
-        phrases = [
-            re.compile(r"\s+".join(map(re.escape, it.split())), re.I) for it in terms if " " in it
-        ]
+        # LIKE lets anything stand between a phrase's words, and where spellings differ.
+        loose = [it for it in terms if " " in it or spellings.varies(it)]
+        phrases = [re.compile(spellings.pattern(it), re.I) for it in loose]
         if phrases:
             texts = holding.values_list("id", "text").iterator()
             found = np.array(
@@ -146,11 +146,10 @@ def _with_words(project: Project, corpus: Posts, words: str) -> np.ndarray:
 
 
 def _holds(term: str) -> Q:
-    spellings = (term, term.lower(), term.capitalize(), term.title(), term.upper())
-    folded = {re.sub("[!%_]", r"!\g<0>", it.translate(_ASCII_LOWER)) for it in spellings}
-    return reduce(
-        or_, (Q(_Like(F("text"), Value(f"%{it.replace(' ', '%')}%"))) for it in sorted(folded))
-    )
+    cases = (term, term.lower(), term.capitalize(), term.title(), term.upper())
+    folded = {re.sub("[!%_]", r"!\g<0>", it.translate(_ASCII_LOWER)) for it in cases}
+    outlines = sorted({spellings.outline(it, "_", "%") for it in folded})
+    return reduce(or_, (Q(_Like(F("text"), Value(f"%{it}%"))) for it in outlines))
 
 
 def _disputed(answers: Answers) -> np.ndarray:

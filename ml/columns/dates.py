@@ -9,7 +9,7 @@ from typing import Any
 
 from ml.refusal import Refusal
 
-DAY_FIRST, MONTH_FIRST = "day", "month"
+DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day", "month", "year"
 FEWEST_PERIODS, MOST_PERIODS = 3, 12  # unless the reader picks the period
 
 # With all of its 200 languages, dateparser takes five times as long to load, and 30 MB more.
@@ -27,6 +27,8 @@ _TIME = re.compile(
 )
 # Three numbers with the year last, perhaps after the day of the week: their order is in question.
 _NUMERIC = re.compile(r"\D*(\d\d?)[\W_]+(\d\d?)[\W_]+\d\d(?:\d\d)?\b")
+# With a year of two digits, that may come first as well.
+_SHORT = re.compile(r"(\d\d)([-/.])(\d\d?)\2(\d\d?)")
 # More likely a version than the first of February 2010, which people write as 01.02.10.
 _VERSION = re.compile(r"\d\.\d\d?\.\d\d?|\d\d?\.\d\.\d\d?|\d\d?\.\d\d?\.\d|(\d+\.){3,}\d+")
 # That, or a plain number, is a date only in a column with a name like these.
@@ -53,7 +55,7 @@ DAYS_IN = {"day": 1, "week": 7, "month": 365.25 / 12, "quarter": 365.25 / 4, "ye
 
 
 class UnclearDates(Refusal):
-    """The column holds dates, but does not say whether the day or the month comes first."""
+    """The column holds dates, but does not say which of their numbers comes first."""
 
 
 def without_time(cell: str, column: str) -> str:
@@ -81,7 +83,11 @@ def lacks_day(cell: str) -> bool:
 
 def read_dates(cells: Collection[str], order: str = "") -> dict[str, date | None]:
     """The date in each of a column's distinct cells, which are `without_time`."""
-    day_first = (order or _order(cells)) == DAY_FIRST
+    short = {cell: found for cell in cells if (found := _SHORT.fullmatch(cell))}
+    if short and (order == YEAR_FIRST or (not order and _has_year_first(list(short.values())))):
+        days = {cell: _with_year_first(found) for cell, found in short.items()}
+        return read_dates([cell for cell in cells if cell not in short]) | days
+    day_first = (order if order in (DAY_FIRST, MONTH_FIRST) else _order(cells)) == DAY_FIRST
     # The parser would also read 2025-01-02 as the first of February.
     return {cell: _parse(cell, day_first and bool(_NUMERIC.match(cell)))[0] for cell in cells}
 
@@ -95,6 +101,31 @@ def fitting_period(days: Collection[date], backed: int, shortest: str = "day") -
     counts = {name: len(set(map(PERIODS[name][0], days))) for name in names}
     readable = [name for name, count in counts.items() if count <= MOST_PERIODS] or ["year"]
     return next((it for it in readable if FEWEST_PERIODS <= counts[it] <= backed), readable[0])
+
+
+def _with_year_first(found: re.Match[str]) -> date | None:
+    with suppress(ValueError):
+        return datetime.strptime(" ".join(found.group(1, 3, 4)), "%y %m %d").date()
+    return None
+
+
+def _has_year_first(found: list[re.Match[str]]) -> bool:
+    """In 24-03-01, the year is at the end that changes far less than the other.
+
+    Short of that, hyphens leave it open, and so does a last number that changes more.
+    """
+    if not all(map(_with_year_first, found)):
+        return False
+    firsts, lasts = ({int(each[place]) for each in found} for place in (1, 4))
+    # The first of each month over many years also has one first number, and many last ones.
+    if max(firsts) > 31 or (12 < min(firsts) < 28 and len(lasts) >= max(8, 4 * len(firsts))):
+        return True
+    if len(firsts) >= max(3, 2 * len(lasts)):
+        return False
+    is_open = found[0][2] == "-" or (len(lasts) > len(firsts) and min(firsts) > 12)
+    if is_open and (either := next((it[0] for it in found if it[1] != it[4]), "")):
+        raise UnclearDates(f"In “{either}”, the year could come first or last.")
+    return False
 
 
 def _order(cells: Collection[str]) -> str:

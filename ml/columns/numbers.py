@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +14,8 @@ MOST_BANDS = 50
 _MISSING = frozenset(["", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"])
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_POINTED = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?")
+_SPACED = re.compile(r"[-+]?[1-9]\d{0,2}([ \xa0\u202f'’]\d{3})+([.,]\d*)?")
 
 
 def read_numbers(cells: Sequence[str]) -> np.ndarray | None:
@@ -24,13 +26,18 @@ def read_numbers(cells: Sequence[str]) -> np.ndarray | None:
     return np.array([float(cell or math.nan) for cell in plain])
 
 
-def stray_text(cells: Sequence[str]) -> str:
-    """In a column that is nearly all numbers, the first cell that is not one."""
-    others = [
+def other_text(cells: Sequence[str]) -> list[str]:
+    """The cells that hold something, but no number."""
+    return [
         cell
         for cell, it in zip(cells, _plain(cells), strict=True)
         if it and not _NUMBER.fullmatch(it)
     ]
+
+
+def stray_text(cells: Sequence[str]) -> str:
+    """In a column that is nearly all numbers, the first cell that is not one."""
+    others = other_text(cells)
     return others[0] if 0 < 10 * len(others) < len(cells) else ""
 
 
@@ -54,10 +61,17 @@ def band_names(starts: Sequence[float]) -> list[str]:
 
 
 def _plain(cells: Sequence[str]) -> list[str]:
-    """A comma parts thousands if it can in every cell. Otherwise it is the decimal mark."""
-    marks: Mapping[int, int | None]
-    if all(_THOUSANDS.fullmatch(cell) for cell in cells if "," in cell):
-        marks = str.maketrans("−", "-", ",")
+    """A comma parts thousands if it can in every cell. Otherwise it is the decimal mark.
+
+    A point parts them if it can in every cell, and some cell shows that it is no decimal mark.
+    """
+    cells = [cell.replace("−", "-") for cell in cells]
+    commas, points = ([cell for cell in cells if mark in cell and cell != "."] for mark in ",.")
+    has_decimal_comma = not all(map(_THOUSANDS.fullmatch, commas))
+    is_shown = has_decimal_comma or any(cell.count(".") > 1 for cell in points)
+    if is_shown and all(map(_POINTED.fullmatch, points)):
+        marks = str.maketrans(",", ".", ".")
     else:
-        marks = str.maketrans("−,", "-.")
-    return ["" if cell.casefold() in _MISSING else cell.translate(marks) for cell in cells]
+        marks = str.maketrans({",": "." if has_decimal_comma else None})
+    joined = (re.sub(r"[^-+\d.,]", "", it) if _SPACED.fullmatch(it) else it for it in cells)
+    return ["" if cell.casefold() in _MISSING else cell.translate(marks) for cell in joined]

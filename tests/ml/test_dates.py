@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
@@ -54,3 +54,19 @@ def test_the_day_first_leaves_a_date_with_the_year_first_alone():
 def test_the_order_is_not_guessed(cells):
     with pytest.raises(UnclearDates, match=cells[0]):
         read_dates(cells)
+
+
+@pytest.mark.parametrize("form", ["%y-%m-%d", "%y/%m/%d", "%d-%m-%y", "%m-%d-%y", "%d.%m.%y"])
+@pytest.mark.parametrize("step", [3, 17])
+def test_a_column_shows_which_end_is_a_year_of_two_digits(form, step):
+    days = [date(2023, 11, 2) + timedelta(step * n) for n in range(40)]
+    cells = {day.strftime(form): day for day in days}
+    assert read_dates(cells) == cells
+
+
+@pytest.mark.parametrize("cells", [["24-03-01"], ["24/03/01", "24/03/02"]])
+def test_a_year_that_may_come_first_is_asked_about(cells):
+    with pytest.raises(UnclearDates, match="year could come first"):
+        read_dates(cells)
+    assert read_dates(cells, "year")[cells[0]] == date(2024, 3, 1)
+    assert read_dates(cells, "day")[cells[0]] == date(2001, 3, 24)

@@ -7,8 +7,12 @@ import pytest
 
 from annotator.corpus.loading import load_corpus
 from annotator.results.search import Search, find_posts
+from annotator.results.sections.posts import excerpt
+from ml.columns.cells import Column
 from ml.columns.groups import group_posts
 from ml.columns.numbers import read_numbers
+from ml.posts import _read_weights
+from ml.refusal import Refusal
 from tests.learning.corpora import store_posts
 from tests.learning.reading import address, read
 from tests.results.conftest import label_at_random
@@ -86,3 +90,30 @@ def test_the_menus_offer_only_columns_that_can_serve(project, admin_of):
     assert offered["weight"] == ["views"]
     assert menus("split", column="bio")["column"][-1] == "bio"
     assert "Stance by party" in read(admin_of(project), project, "split")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["1.250,5", "2.000"], ["1 250,5", "2\xa0000"], ["1'250.5", "2000"], ["1250,5", "2.000"]],
+)
+def test_thousands_are_parted_as_each_country_does(cells):
+    assert read_numbers(cells).tolist() == [1250.5, 2000]
+
+
+def test_a_point_is_a_decimal_mark_unless_a_cell_shows_otherwise():
+    assert read_numbers(["1.250", "2"]).tolist() == [1.25, 2]
+    assert read_numbers(["1.250", "2.000.000"]).tolist() == [1250, 2e6]
+
+
+def test_a_weight_that_is_no_number_is_named():
+    with pytest.raises(Refusal, match="such as “heavy”"):
+        _read_weights(Column.of("weight", ["1.250,5", "heavy"]))
+
+
+def test_a_search_overlooks_hamzas_and_vowel_signs(project):
+    posts = store_posts(project, 4)
+    for post, text in zip(posts, ["لا أوافق", "اوافق", "أُوَافِقُ جدا", "توافق"], strict=True):
+        project.posts.filter(pk=post.pk).update(text=text)
+    for words in ("اوافق", "أُوافق"):
+        assert find_posts(project, Search(words=words)).tolist() == [it.pk for it in posts[:3]]
+    assert [it.text for it in excerpt("لا أوافق", ["اوافق"]) if it.question] == ["أوافق"]

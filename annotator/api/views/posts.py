@@ -8,6 +8,7 @@ from annotator.corpus import models
 from annotator.labelling.consensus import read_units
 from annotator.labelling.questions import post_questions
 from annotator.projects.models import Role
+from ml.text import spellings
 
 
 class Post(Result):
@@ -35,6 +36,8 @@ class PostList(Route):
     def get(self, query: PostQuery) -> Page[Post]:
         """The corpus. Posts are added by an import."""
         wanted = query.filters("key", search="text__icontains")
+        if spellings.varies(query.search):
+            wanted = query.filters("key") | {"text__iregex": spellings.pattern(query.search)}
         return self.page(models.Post.objects.visible(self.project).filter(**wanted), query, Post.of)
 
 

@@ -12,6 +12,7 @@ from django.db import models
 
 from annotator.corpus.models import Frequency, Import, Post, PostTopics
 from annotator.crowd.models import CheckPost, CrowdStudy, Handout, Participant
+from annotator.files.imports.models import AddedCells
 from annotator.labelling.models import (
     AimPart,
     Annotation,
@@ -76,6 +77,14 @@ IMPORTS = ArchiveTable(
     Import,
     "id kind file_name columns message post_count answer_count is_random created_at blanks",
     {"columns": list[str], "blanks": list[str]},
+)
+ADDED_CELLS = ArchiveTable(
+    "added_cells",
+    AddedCells,
+    "source column is_field post_ids",
+    {"post_ids": list[int]},
+    owner="source__project",
+    is_optional=True,
 )
 POSTS = ArchiveTable(
     "posts",
@@ -195,4 +204,4 @@ CONTENT = (
     LLM_CONSENT,
     LLM_REPLIES,
 )
-TABLES = (PROJECT, QUESTIONS, ANNOTATORS, IMPORTS, OUTSIDE_MODELS, *CONTENT, QUEUE)
+TABLES = (PROJECT, QUESTIONS, ANNOTATORS, IMPORTS, OUTSIDE_MODELS, *CONTENT, ADDED_CELLS, QUEUE)

@@ -20,6 +20,7 @@ from annotator.corpus.models import Import
 from annotator.files.archive import format
 from annotator.files.archive.reading import Archive, damaged
 from annotator.files.bulk import delete, insert
+from annotator.files.imports.models import CELL_FIELDS, AddedCells
 from annotator.labelling.backfill import infer_circumstances
 from annotator.labelling.models import Purpose, Queue
 from annotator.labelling.tasks import refresh_queue
@@ -144,6 +145,7 @@ class Restorer:
                     self._write(table, batch)
                     done += len(batch)
         self.imports = list(self.archive.rows(format.IMPORTS))
+        self.added_cells = list(self.archive.rows(format.ADDED_CELLS))
         self.source.columns = [] if self.imports else self.archive.manifest.columns
         self.source.post_count, self.source.answer_count = counts["posts"], counts["answers"]
         self.queue = next(iter(list(self.archive.rows(format.QUEUE))), {})
@@ -176,6 +178,12 @@ class Restorer:
             restored = model._default_manager.filter(source=self.source)
             for old_id, first, last in spans:
                 restored.filter(pk__range=(first, last)).update(source=sources[old_id])
+        posts = self.ids.get(format.POSTS.model, {})
+        for row in self.added_cells:
+            if row["is_field"] and row["column"] not in CELL_FIELDS:
+                raise damaged(f"no import fills in “{row['column']}”")
+            row["post_ids"] = [posts[pk] for pk in row["post_ids"] if pk in posts]
+            AddedCells.objects.create(**row | {"source": sources[row["source"]]})
 
     def _write(self, table: format.ArchiveTable, batch: list[dict[str, Any]]) -> None:
         fields = [field for field in table.fields if field.name not in ("id", "source")]

@@ -17,6 +17,7 @@ from annotator.corpus.models import Import, Post
 from annotator.files.archive import format
 from annotator.files.downloads import Download, read_once
 from annotator.files.exports.tables import other_columns
+from annotator.files.imports.models import AddedCells
 from annotator.labelling.models import Annotation
 from annotator.projects.models import Project
 from ml.refusal import Refusal
@@ -63,12 +64,25 @@ def _snapshot() -> Iterator[None]:
 
 def _write(package: zipfile.ZipFile, table: format.ArchiveTable, project: Project) -> int:
     names, count = table.names.split(), 0
+    unsettled = _unsettled_cells(project) if table is format.POSTS else {}
     with package.open(table.file, "w", force_zip64=True) as member:
         for ids in batches(list(_visible(table, project).values_list("pk", flat=True))):
             rows = table.model._default_manager.filter(pk__in=ids).order_by("pk").values(*names)
+            for row in rows if unsettled else ():
+                for added in unsettled.get(row["id"], ()):
+                    added.taken_from(row)
             member.write(b"".join(to_json(row) + b"\n" for row in rows))
             count += len(ids)
     return count
+
+
+def _unsettled_cells(project: Project) -> dict[int, list[AddedCells]]:
+    """By post, the cells of an import that is under way or is being undone."""
+    found: dict[int, list[AddedCells]] = {}
+    for added in format.ADDED_CELLS.rows(project).exclude(source__status=Import.Status.READY):
+        for pk in added.post_ids:
+            found.setdefault(pk, []).append(added)
+    return found
 
 
 def _visible(table: format.ArchiveTable, project: Project) -> QuerySet[Any]:
@@ -78,6 +92,8 @@ def _visible(table: format.ArchiveTable, project: Project) -> QuerySet[Any]:
         imports = table.rows(project).filter(status=Import.Status.READY)
         owns_posts = Exists(Post.objects.filter(source=OuterRef("pk")))
         return imports.exclude(~owns_posts, kind=Import.Kind.ARCHIVE)
+    if table is format.ADDED_CELLS:
+        return table.rows(project).filter(source__status=Import.Status.READY)
     if table is format.POSTS:
         return Post.objects.visible(project).order_by("pk")
     if table is format.ANNOTATIONS:

@@ -146,10 +146,10 @@ def _store(source: Import, progress: Progress, path: Path, stage: Stage) -> Last
     source.message = summarise(entries, stage, storer.counts)
     if storer.counts["posts"]:
         source.message += describe_copies(source)
+    filled, differing = add_cells(source, stage.new_cells(), progress)
+    source.message = with_cells(source.message, filled, differing)
 
     def last_step() -> None:
-        filled, differing = add_cells(source, stage.new_cells())
-        source.message = with_cells(source.message, filled, differing)
         if moves_earlier or filled.keys() & {"subject", "parent_key"}:
             source.message = f"{source.message}\n{place_all_posts(source)}".strip()
         if storer.counts["settled"]:

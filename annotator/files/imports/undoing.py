@@ -15,6 +15,7 @@ from annotator.corpus.models import Import
 from annotator.corpus.sizes import has_many_posts
 from annotator.files.imports.models import AddedCells
 from annotator.files.imports.storing import erasing
+from annotator.files.layout import PARENT
 from annotator.labelling.models import Annotation, Answer, Assignment
 from annotator.labelling.queue import locked_queue
 from annotator.labelling.tasks import prepare_posts, preparing_jobs, refresh_queue
@@ -99,10 +100,20 @@ def plan_undo(source: Import) -> UndoPlan:
         answers=Answer.objects.filter(annotation__source=source).count(),
         kept_posts=kept.count(),
         open_posts=held.exclude(post__in=kept).values("post").distinct().count(),
-        columns=list(source.added_cells.values_list("column", flat=True)),
+        columns=_filled_columns(source),
         withdraws_run=first is not None and runs.filter(last_annotation__gte=first).exists(),
         has_later_files=later.exclude(digest="").exists(),
     )
+
+
+def _filled_columns(source: Import) -> list[str]:
+    """An archive before format 3 has no record of the cells, only the names of the new columns."""
+    names = list(source.added_cells.order_by("id").values_list("column", flat=True))
+    if not names and not source.post_count:
+        others = source.project.imports.filter(status=Import.Status.READY).exclude(pk=source.pk)
+        known = {name for own in others.values_list("columns", flat=True) for name in own}
+        names = [name for name in source.columns if name not in known]
+    return [PARENT if name == "parent_key" else name for name in dict.fromkeys(names)]
 
 
 def undo_import(source: Import, actor: Annotator | None = None) -> Job:

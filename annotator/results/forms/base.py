@@ -11,7 +11,7 @@ from annotator.corpus.loading import column_uses, load_corpus
 from annotator.learning.predictions.loading import ranked_topics
 from annotator.projects.models import Annotator, Project, Question
 from annotator.projects.questions import asked_questions, common_questions, load_codebook
-from ml.columns.dates import DAY_FIRST, MONTH_FIRST, PERIODS
+from ml.columns.dates import DAY_FIRST, MONTH_FIRST, PERIODS, YEAR_FIRST
 from ml.columns.uses import ColumnUses
 from ml.posts import AUTHOR, TEXT
 from ml.questions import STANCE, TOPIC, Description
@@ -77,7 +77,12 @@ class AddressForm(forms.Form):
 class DatesForm(AddressForm):
     dates = forms.ChoiceField(
         label="Dates have",
-        choices=[("", "Not known"), (DAY_FIRST, "The day first"), (MONTH_FIRST, "The month first")],
+        choices=[
+            ("", "Not known"),
+            (DAY_FIRST, "The day first"),
+            (MONTH_FIRST, "The month first"),
+            (YEAR_FIRST, "The year first"),
+        ],
         required=False,
     )
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from django.utils.text import Truncator
 
+from annotator.results.report.fonts import families_for
 from annotator.results.sections.plots import Plot
 
 MOST_ROWS = 60
@@ -38,7 +39,10 @@ def draw_figure(plot: Plot, kind: str) -> bytes:
     from matplotlib.figure import Figure
 
     with _DRAWING, matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")
+        warnings.filterwarnings("ignore", "Glyph")  # an emoji, or any letter of an SVG
+        if kind != "svg":  # which is drawn with its reader's fonts
+            words = [plot.title, plot.axis, *plot.series, *plot.names[:MOST_ROWS]]
+            matplotlib.rcParams["font.family"] = families_for("".join(words))
         rows = min(len(plot.names), MOST_ROWS) * (0.14 + 0.1 * len(plot.series))
         title = textwrap.wrap(plot.title, TITLE_WIDTH, max_lines=TITLE_LINES, placeholder=" …")
         height = (3.4 if plot.is_timeline else 1.1 + rows) + 0.17 * len(title)

@@ -27,7 +27,7 @@ from ml.analyses.comparisons import MOST_TOPICS
 from ml.analyses.evidence import Evidence
 from ml.analyses.shares import QuestionShares, Shares, cut
 from ml.columns import cells as columns
-from ml.columns.dates import DAY_FIRST, MONTH_FIRST, UnclearDates, lacks_day
+from ml.columns.dates import DAY_FIRST, MONTH_FIRST, YEAR_FIRST, UnclearDates, lacks_day
 from ml.columns.groups import EMPTY, by_value
 from ml.estimates.shares import MIN_GROUP_SAMPLE
 from ml.posts import Posts
@@ -146,8 +146,10 @@ def _groups(study: Study, column: columns.Column, evidence: Evidence) -> Iterato
         groups = cut(study, name, requests.Cutting(), evidence)
         cells = _iso_dates(column, "") if column.has_dates else cells
     except UnclearDates:
-        for order in (DAY_FIRST, MONTH_FIRST):
-            yield in_order(name, order), map(_iso_dates(column, order).__getitem__, column.of_post)
+        for order in (DAY_FIRST, MONTH_FIRST, YEAR_FIRST):
+            with suppress(UnclearDates):  # the year cannot come first in 01/02/2025
+                days = _iso_dates(column, order)
+                yield in_order(name, order), map(days.__getitem__, column.of_post)
     with suppress(Refusal):
         numbers = column.numbers("", "year")
     names = ["" if it.name == EMPTY else it.name for it in groups.groups]

@@ -90,6 +90,6 @@ if __name__ == "__main__":
     try:
         main()
     except UnclearDates as unclear:
-        raise SystemExit(f"{unclear} Say which with --dates day or --dates month.") from None
+        raise SystemExit(f"{unclear} Say which with --dates day, month or year.") from None
     except Refusal as refusal:
         raise SystemExit(str(refusal)) from None

@@ -13,6 +13,7 @@ from annotator.projects.models import Project, Question
 from ml.data import is_outweighed
 from ml.models.debate.rules import Rule
 from ml.questions import OPINIONS, STANCE, TAG
+from ml.text import spellings
 
 EXCERPT = 280  # characters
 LEAD = 60  # of them, before the first match
@@ -111,7 +112,7 @@ def list_posts(
 def excerpt(text: str, terms: Sequence[str] = ()) -> list[Piece]:
     """The stretch around the first of these terms, cut at each of them."""
     text = " ".join(text.split())
-    pattern = re.compile(f"({'|'.join(map(re.escape, terms)) or '(?!)'})", re.IGNORECASE)
+    pattern = re.compile(f"({'|'.join(map(spellings.pattern, terms)) or '(?!)'})", re.IGNORECASE)
     match = pattern.search(text)
     if match and match.end() > EXCERPT:
         text = "…" + text[max(match.start() - LEAD, 0) :]

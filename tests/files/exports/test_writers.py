@@ -34,14 +34,15 @@ def test_awkward_text_comes_back_unchanged(read, name, texts):
 
 @pytest.mark.parametrize("separator", ",;\t")
 def test_no_csv_cell_starts_a_formula(separator):
-    texts = ["=1+1", "+1", "-2+3", "@SUM(A1)"]
+    texts = ["=1+1", "+1+1", "-2+3", "@SUM(A1)"]
     content = written("csv", [(text, text) for text in texts]).decode()
     cells = [cell for row in csv.reader(io.StringIO(content), delimiter=separator) for cell in row]
     assert not [cell for cell in cells if cell.startswith(tuple("=+-@"))]
 
 
-def test_a_negative_number_stays_a_number():
+def test_a_signed_number_stays_a_number():
     assert written("csv", [("-3", "-0.5")]) == b"id,text\n-3,-0.5\n"
+    assert guard("+1") == unguard("'+1") == "+1"
 
 
 def test_a_workbook_holds_no_formula_or_link():

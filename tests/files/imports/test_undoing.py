@@ -4,13 +4,17 @@ from django.core.management import CommandError, call_command
 from annotator.api.tokens import create_token
 from annotator.core.jobs.inline import finish_jobs
 from annotator.core.jobs.running import run_job
+from annotator.corpus.loading import load_corpus
 from annotator.corpus.models import Import, Post
+from annotator.files.imports.storing import cells
 from annotator.files.imports.undoing import plan_undo, undo_import
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.tasks import preparing_jobs
 from annotator.learning.models import PredictedAnswer
 from annotator.learning.predictions.loading import own_predictions
 from annotator.learning.predictions.staleness import live_run
+from annotator.projects.models import Project
+from ml.refusal import Refusal
 from tests.agreement.figures import agreement_document
 from tests.factories import debate_texts, label_next, make_project
 from tests.files.archive.contents import exported, results
@@ -150,3 +154,57 @@ def test_the_api_imports_a_part_and_undoes_it(project, owner, client):
     assert [response.status_code for response in undos] == [202, 409]
     assert client.get(address, headers=headers).json()["status"] == "undone"
     assert exported(project, "posts") == []
+
+
+@pytest.fixture
+def filled(project, store, monkeypatch):
+    monkeypatch.setattr(cells, "AT_ONCE", 2)
+    store(project, "id,text,ward\n1,One,East\n2,Two,\n3,Three,\n")
+    return lambda: store(project, "id,ward,party,author\n1,W,Red,a\n2,W,Red,b\n3,W,Red,c\n")
+
+
+def stored_cells(project):
+    return list(project.posts.order_by("key").values_list("columns", "author"))
+
+
+UNFILLED = [({"ward": "East"}, ""), ({}, ""), ({}, "")]
+
+
+def restored(path):
+    call_command("archive_project", "town", path / "town.zip")
+    call_command("restore_project", "copy", path / "town.zip", "--no-wait")
+    return Project.objects.get(slug="copy")
+
+
+def test_cells_are_written_in_batches_and_go_if_the_import_fails(project, filled, monkeypatch):
+    def fail(*_):
+        assert stored_cells(project)[2] == ({"ward": "W", "party": "Red"}, "c")
+        assert project.imports.latest("id").added_cells.filter(column="party").count() == 2
+        assert load_corpus(project).column("ward").cells == ["East", "W"]
+        raise Refusal("The disk is full.")
+
+    monkeypatch.setattr("annotator.files.imports.tasks._publish", fail)
+    with pytest.raises(Refusal, match="disk"):
+        filled()
+    assert stored_cells(project) == UNFILLED
+    assert load_corpus(project).column("ward").cells == ["East", ""]
+
+
+def test_an_archive_that_is_made_during_an_undo_lacks_the_cells(project, filled, tmp_path):
+    undo_import(filled())
+    assert stored_cells(project) != UNFILLED
+    assert stored_cells(restored(tmp_path)) == UNFILLED
+
+
+def test_a_restored_projects_undo_names_its_columns_and_empties_them(project, filled, tmp_path):
+    filled()
+    copy = restored(tmp_path)
+    source = copy.imports.filter(kind="posts").latest("id")
+    assert sorted(plan_undo(source).columns) == ["author", "party", "ward"]
+    run_job(undo_import(source).pk)
+    assert stored_cells(copy) == UNFILLED != stored_cells(project)
+
+
+def test_an_undo_names_a_column_whose_cells_an_older_archive_did_not_record(filled):
+    (source := filled()).added_cells.all().delete()
+    assert plan_undo(source).columns == ["party"]

@@ -1,18 +1,22 @@
-"""New columns for posts that the project already has. Only empty cells are filled."""
+"""New columns for posts that the project already has. Only empty cells are filled.
+
+Each batch is written together with its record, by which a failed or undone import is taken back.
+"""
 
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from django.db import connection
+from django.db import connection, transaction
 
 from annotator.core.batches import batches
+from annotator.core.jobs.running import Progress
 from annotator.corpus.models import Import, Post
-from annotator.files.imports.models import AddedCells
+from annotator.files.imports.models import CELL_FIELDS, AddedCells
 
-FIELDS = ("subject", "author", "parent_key")
-# A post's key, its cells for `FIELDS` and its `split`, and its other columns.
+AT_ONCE = 2_000
+# A post's key, its cells for `CELL_FIELDS` and its `split`, and its other columns.
 NewCells = tuple[str, dict[str, str], dict[str, str]]
 
 
@@ -23,7 +27,8 @@ def _filled(
     for batch in batches(offered):
         posts = Post.objects.filter(project=project_id, key__in=[key for key, *_ in batch])
         stored = {
-            post["key"]: post for post in posts.values("id", "key", "columns", "split", *FIELDS)
+            post["key"]: post
+            for post in posts.values("id", "key", "columns", "split", *CELL_FIELDS)
         }
         for key, fields, columns in batch:
             post, filled, differing = stored[key], [], 0
@@ -37,39 +42,57 @@ def _filled(
             yield post, filled, differing
 
 
-def add_cells(source: Import, offered: Iterable[NewCells]) -> tuple[Counter[str], int]:
+def add_cells(
+    source: Import, offered: Iterable[NewCells], progress: Progress
+) -> tuple[Counter[str], int]:
     """Returns the cells that were filled in each column, and the number that were not."""
-    post_ids: dict[tuple[str, bool], list[int]] = {}
+    counts: Counter[tuple[str, bool]] = Counter()
     differing = 0
-    for batch in batches(_filled(source.project_id, offered)):
-        _save([post for post, filled, _ in batch if filled])
+    for number, batch in enumerate(batches(_filled(source.project_id, offered), AT_ONCE)):
+        progress.report("Filling in columns", number * AT_ONCE)
+        post_ids: dict[tuple[str, bool], list[int]] = {}
         for post, filled, count in batch:
             differing += count
+            counts.update(filled)
             for column in filled:
                 post_ids.setdefault(column, []).append(post["id"])
-    for (name, is_field), ids in post_ids.items():
-        AddedCells.objects.create(source=source, column=name, is_field=is_field, post_ids=ids)
+        rows = _rows(post for post, filled, _ in batch if filled)
+        with transaction.atomic():
+            progress.confirm()
+            _save(rows)
+            AddedCells.objects.bulk_create(
+                AddedCells(source=source, column=name, is_field=is_field, post_ids=ids)
+                for (name, is_field), ids in post_ids.items()
+            )
+    for name, is_field in counts:
         source.columns += [] if is_field or name in source.columns else [name]
-    return Counter({name: len(ids) for (name, _), ids in post_ids.items()}), differing
+    return Counter({name: count for (name, _), count in counts.items()}), differing
 
 
-def remove_cells(added: AddedCells) -> None:
-    for ids in batches(added.post_ids):
-        posts = list(Post.objects.filter(pk__in=ids).values("id", "columns", *FIELDS))
-        for post in posts:
-            if added.is_field:
-                post.update({added.column: ""})
-            else:
-                post["columns"].pop(added.column, None)
-        _save(posts)
-    added.delete()
+def remove_cells(source: Import, progress: Progress | None = None) -> None:
+    for pk in list(source.added_cells.values_list("pk", flat=True)):
+        record = AddedCells.objects.filter(pk=pk)
+        for added in record:
+            for ids in batches(added.post_ids, AT_ONCE):
+                posts = list(Post.objects.filter(pk__in=ids).values("id", "columns", *CELL_FIELDS))
+                rows = _rows(added.taken_from(post) for post in posts)
+                with transaction.atomic():
+                    if progress:
+                        progress.confirm()
+                    # If another job has been faster, a later import may have filled these again.
+                    if record.update(is_field=added.is_field):
+                        _save(rows)
+        record.delete()
 
 
-def _save(posts: Iterable[Mapping[str, Any]]) -> None:
-    rows = [
-        (json.dumps(post["columns"], ensure_ascii=False), *map(post.get, FIELDS), post["id"])
+def _rows(posts: Iterable[Mapping[str, Any]]) -> list[tuple[Any, ...]]:
+    return [
+        (json.dumps(post["columns"], ensure_ascii=False), *map(post.get, CELL_FIELDS), post["id"])
         for post in posts
     ]
+
+
+def _save(rows: list[tuple[Any, ...]]) -> None:
     with connection.cursor() as cursor:
         cursor.executemany(
             'UPDATE corpus_post SET "columns" = %s, subject = %s, author = %s, parent_key = %s '

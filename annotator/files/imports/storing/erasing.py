@@ -53,8 +53,7 @@ def erase_undone(project: Project, progress: Progress) -> None:
     undone = project.imports.filter(status=Import.Status.UNDONE)
     for source in undone:
         clear_annotations(source, progress)
-        for added in source.added_cells.all():
-            remove_cells(added)
+        remove_cells(source, progress)
         ids = list(source.posts.values_list("id", flat=True))
         for number, batch in enumerate(batches(ids, POST_CHUNK)):
             progress.report("Undoing an import", number * POST_CHUNK, len(ids))

@@ -17,6 +17,7 @@ from annotator.corpus import split
 from annotator.corpus.models import Import, Post
 from annotator.files.bulk import delete, insert
 from annotator.files.imports.matching.circumstances import FLAGS, Circumstances
+from annotator.files.imports.storing.cells import remove_cells
 from annotator.files.imports.storing.staging import Stage, StagedAnnotation
 from annotator.labelling.answers import GivenAnswer, given_answers
 from annotator.labelling.models import Annotation, Answer, Origin
@@ -157,6 +158,7 @@ def _file_key(question: Question) -> str:
 def clear(source: Import, progress: Progress | None = None) -> None:
     """Delete an unfinished import's rows."""
     clear_annotations(source, progress)
+    remove_cells(source, progress)
     delete(source.posts.all(), progress)
 
 
