@@ -39,7 +39,7 @@ class Tables:
             self.posts.holds(np.array([row for row, it in entries if it.answers or blank], int))
             for blank in (True, False)
         )
-        is_sample = are_blanks_drawn(answered.sum(), listed.sum(), is_corpus=listed.all())
+        is_sample = are_blanks_drawn(answered.sum(), listed.sum(), is_corpus=bool(listed.all()))
         stated = (listed if is_sample else answered) & ~self.handed_out
         if is_random and stated.any():
             self._random_files[len(self._random_files) + 1] = stated

@@ -6,13 +6,13 @@ python -m benchmarks.estimates FOLDER [--draws 1000] [--seed 100] [--only covera
 import argparse
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from benchmarks.corpora import variant
-from benchmarks.estimates import coverage, crowd, hours, plans
+from benchmarks.estimates import analyses, coverage, crowd, hours, plans
 from benchmarks.estimates.replay import Learner
 from benchmarks.ledger import Ledger
 from benchmarks.tables import Table
@@ -55,6 +55,28 @@ class Benchmark:
         return f"{100 * covered:.1f}" + f" (of {intervals})" * (
             intervals < 0.95 * self.options.draws
         )
+
+    def analyses(self) -> Table:
+        draws, seed = self.options.draws, self.options.seed
+        equal, aimed = (
+            self.ledger.remember(
+                f"analyses {it} {draws} {seed}", partial(analyses.measure, it, draws, seed)
+            )
+            for it in (False, True)
+        )
+        rows = [
+            [
+                name,
+                *(
+                    it
+                    for own in (equal, aimed)
+                    for it in (self._covered(*own[name]), f"{own[name][1]:.2f}")
+                ),
+            ]
+            for name in equal
+        ]
+        header = ["Figure", "Equal chances", "Width", "Aimed chances", "Width"]
+        return Table("Coverage in percent, and width against the labels alone", header, rows)
 
     def crowd(self) -> Table:
         table, lowest = crowd.coverage(self.options.draws, self.options.seed)
@@ -99,7 +121,7 @@ class Benchmark:
 
 
 def main() -> None:
-    parts = ["coverage", "crowd", "hours", "plan"]
+    parts = ["coverage", "analyses", "crowd", "hours", "plan"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--corpus", nargs="+")

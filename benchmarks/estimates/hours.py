@@ -99,7 +99,7 @@ def measure(learner: Learner, name: str, draws: int, seed: int) -> dict[str, lis
     # A question that has nothing to do with the focus.
     unrelated = np.eye(2)[np.random.default_rng(seed).integers(2, size=len(leaning))][originals]
     # Where raters differ, labelling every post once would still leave their noise.
-    is_finite = np.isin(learner.opinions[learner.focus], (0, 1)).all()
+    is_finite = bool(np.isin(learner.opinions[learner.focus], (0, 1)).all())
     found: dict[str, list[tuple[float, bool]]] = {}
     for _ in range(draws):
         _, study = run_study(learner, DESIGNS[name], in_group, rng)

@@ -1,5 +1,6 @@
 """One simulated study: the queue's order, a model and the `Study`, without a database."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -70,7 +71,8 @@ class Learner:
             self.opinions[key] = said / np.maximum(said.sum(axis=1, keepdims=True), 1)
             if words_only:
                 terms = TfIdf.fit([it.text for it in posts]).rows([it.text for it in posts])
-                blocks, zero_shot = {}, np.zeros_like(self.truths[key])
+                blocks: Mapping[str, np.ndarray] = {}
+                zero_shot = np.zeros_like(self.truths[key])
             else:
                 model = Entail(key, replace(corpus.context(), codebook=self.codebook))
                 model.encode(posts)

@@ -35,7 +35,7 @@ def find_margins(fit: Fit, formula: Formula) -> Margins:
         fitted = fit.link.mean(x @ beta)
         return np.append(weights @ fitted, (weights * fit.link.slope(fitted)) @ x)
 
-    effects, predicted = {}, {}
+    effects, predicted = dict[str, Effect](), dict[str, Effect]()
     for name, it in formula.variables.items():
         if not it.levels:
             step = 1e-4 * it.cells.std()
@@ -61,4 +61,5 @@ def _predicted(fit: Fit, mean: float, gradient: np.ndarray) -> Effect:
     if fit.link is not LOGIT:
         return fit.effect(mean, gradient)
     odds = fit.effect(np.log(mean / (1 - mean)), gradient / (mean * (1 - mean)))
-    return Effect(mean, *LOGIT.mean(np.array([odds.low, odds.high])).tolist(), odds.p)
+    low, high = LOGIT.mean(np.array([odds.low, odds.high])).tolist()
+    return Effect(mean, low, high, odds.p)

@@ -120,7 +120,7 @@ def find_axes(
         column, backed = study.posts.column(name), evidence.labelled // MIN_GROUP_SAMPLE
         period, bands = how.period, how.bands
         if len(names) > 1:
-            period, backed = period * column.has_dates, backed // 2
+            period, backed = period if column.has_dates else "", backed // 2
             bands *= not column.has_dates and read_numbers(column.cells) is not None
         grouping = group_posts(column, period, how.dates, bands, backed).ordered(how.order)
         is_whole = not evidence.is_subset

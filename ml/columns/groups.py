@@ -120,7 +120,7 @@ def _natural_ranks(cells: Sequence[str]) -> np.ndarray | None:
         map(_DIGITS.match, named)
     ):
         return None
-    keys = [[int(it[:18]) for it in _DIGITS.findall(cell)] or [math.inf] for cell in cells]
+    keys = [[float(it[:15]) for it in _DIGITS.findall(cell)] or [math.inf] for cell in cells]
     return np.argsort(sorted(range(len(cells)), key=keys.__getitem__))
 
 

@@ -22,6 +22,7 @@ import numpy as np
 
 Z = 1.959964
 MIN_EACH_WAY = 10  # positives, and negatives, before the model may help
+MOST_PAIRED = 10_000  # posts, from which the sizes of large clusters are judged
 
 
 @dataclass(frozen=True)
@@ -134,22 +135,34 @@ class Observations:
     def with_clusters(self, variance: float, errors: np.ndarray) -> float:
         """Add the covariance within clusters, if it is positive.
 
-        Few or unequal clusters give a rough estimate of it, which Student's t allows for.
+        Few or unequal clusters give a rough estimate of it, which Student's t allows for. A sample
+        can also miss how alike a large cluster's posts are, so they count as no less alike than
+        those of the usual cluster.
         """
-        for clusters, cells in () if self.is_finite else self._cluster_cells:
+        for clusters, cells, pairs in () if self.is_finite else self._cluster_cells:
             sizes = np.bincount(clusters, self.expansion)
             # A large cluster draws the figure towards itself, which hides part of its error.
             unshrunk = errors / np.maximum(1 - sizes, 0.5)[clusters]
             within = _sum_of_squares(unshrunk, clusters) - _sum_of_squares(unshrunk, cells)
+            usual = pairs * _covariance_within(errors, self.expansion, clusters, cells)
+            within += max(usual - within, 0) * (1 - float(self.expansion @ self.sample.chances))
             if within > 0:
                 variance += within
-                freedom = max(effective_count(sizes**2) - 1, 2) * (variance / within) ** 2
+                # Satterthwaite would square this ratio, and trust a low estimate the most.
+                freedom = max(effective_count(sizes**2) - 1, 2) * variance / within
                 variance *= student_factor(freedom)
         return variance
 
     @cached_property
-    def _cluster_cells(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        return [(_numbered(ids), _numbered(ids, self.draws)) for ids in self.sample.clusters.T]
+    def _cluster_cells(self) -> list[tuple[np.ndarray, np.ndarray, float]]:
+        """The sample's clusters and their draws, and the chance that two posts share a cluster."""
+        some, found = slice(None, None, 1 + len(self.weights) // MOST_PAIRED), []
+        parts = self.weights[some] / (self.weights[some].sum() or 1)
+        for own, ids in zip(self.sample.clusters.T, self.clusters[some].T, strict=True):
+            pairs = _sum_of_squares(parts, _numbered(ids))
+            pairs -= _sum_of_squares(parts, _numbered(ids, self.texts[some]))
+            found.append((_numbered(own), _numbered(own, self.draws), pairs))
+        return found
 
 
 class Peers:
@@ -171,8 +184,8 @@ class Peers:
             return 0.0, 0.0
 
         def ratio(above: np.ndarray, below: np.ndarray | float) -> np.ndarray:
-            sums = [np.bincount(groups, data.expansion * it) for it in (above, below)]
-            return np.divide(*sums, out=np.zeros(len(sums[0])), where=sums[1] > 0)[groups]
+            top, bottom = (np.bincount(groups, data.expansion * it) for it in (above, below))
+            return (top / np.where(bottom > 0, bottom, np.inf))[groups]
 
         y, passes = sample.answers @ scores, sample.answers.sum(axis=1)
         plain = ratio(y, passes)
@@ -290,6 +303,17 @@ def _numbered(first: np.ndarray, second: np.ndarray | None = None) -> np.ndarray
 def _sum_of_squares(parts: np.ndarray, groups: np.ndarray) -> float:
     totals = np.bincount(groups, parts)
     return float(totals @ totals)
+
+
+def _covariance_within(
+    errors: np.ndarray, parts: np.ndarray, clusters: np.ndarray, cells: np.ndarray
+) -> float:
+    """Of two draws from one cluster. A cluster counts by its draws, and not by its pairs."""
+    own = np.bincount(cells, errors) / np.bincount(cells, parts)
+    clusters = clusters[np.unique(cells, return_index=True)[1]]
+    counts = np.bincount(clusters)
+    products = np.bincount(clusters, own) ** 2 - np.bincount(clusters, own**2)
+    return float(np.sum(products / counts) / max(np.sum(counts - 1), 1))
 
 
 def effective_count(sizes: np.ndarray) -> float:

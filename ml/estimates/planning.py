@@ -73,9 +73,9 @@ class Outlook:
         alone = estimate_values(replace(reached, predictions=0 * reached.predictions))[widest]
         plain = alone.variance
         if is_aimed:  # what as many texts would give with equal chances
-            even = min((reached.draws.max() + 1) / len(np.unique(reached.texts)), 1)
+            even = min((int(reached.draws.max()) + 1) / len(np.unique(reached.texts)), 1)
             own = np.bincount(reached.draws, alone.errors * np.sqrt(reached.sample.chances))
-            plain += own @ own * (1 / even - 1) - alone.sampling_variance
+            plain += float(own @ own) * (1 / even - 1) - alone.sampling_variance
         self.gain = plain / means[widest].variance if means[widest].variance else 1.0
         drawn, part = reached.sampling_variance(reached.expansion), np.mean(data.chances > 0)
         self._values = [

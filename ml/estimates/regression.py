@@ -108,8 +108,13 @@ class Fit:
             for it in (errors, errors - weight * predicted)
         )
         # The fit leans towards each sampled post, which hides part of its error (HC3).
-        leverage = np.bincount(data.draws, leverage * (1 - data.sample.chances))[data.draws]
-        self._residuals /= np.maximum(1 - leverage, 0.25)[:, None]
+        # So it would, with every post labelled, towards a much-copied text.
+        in_corpus = leverage * data.sample.chances
+        lucky, whole = (
+            np.bincount(data.draws, it)[data.draws] for it in (leverage - in_corpus, in_corpus)
+        )
+        self._residuals /= np.maximum(1 - lucky, 0.25)[:, None]
+        self._unshrinking = 1 / np.maximum(1 - whole + in_corpus, 0.25)
 
     @property
     def coefficients(self) -> np.ndarray:
@@ -124,7 +129,7 @@ class Fit:
         """Of a function of the coefficients with this value and gradient (the delta method)."""
         data, direction = self.data, self._to_raw @ gradient
         errors, residuals = self._errors @ direction, self._residuals @ direction
-        variance = data.population_variance(errors)
+        variance = data.population_variance(errors * self._unshrinking)
         if sampling := data.sampling_variance(errors, residuals):
             # With a rare answer or unequal weights, a few posts make up the variance
             # (Satterthwaite).

@@ -95,8 +95,8 @@ def value_shares(data: Observations, least: int = MIN_GROUP_SAMPLE) -> list[Shar
     if (unspoken := max(it.width for it in bounds)) > MOST_UNSPOKEN:
         none = ShareEstimate(None, None, None, n, posts, Basis.PARTIAL, unspoken=unspoken)
         parts = value_shares(data.where(data.chances > 0), least) if data.unreached else ()
-        parts = [it for it in parts if it.low is not None] or [None] * len(means)
-        return [replace(none, part=it, reason=why_unspoken(data)) for it in parts]
+        none = replace(none, reason=why_unspoken(data))
+        return [replace(none, part=it) for it in parts if it.low is not None] or [none] * len(means)
     return [
         ShareEstimate(
             it.value,
@@ -123,7 +123,8 @@ def mean_score(
     bounds = Bounds.of(data, scores, mean := estimate_mean(data, scores))
     if bounds.width > MOST_UNSPOKEN:
         return ShareEstimate(None, None, None, n, posts, Basis.PARTIAL)
-    ends = Bounds(*map(_as_share, (mean, bounds.least, bounds.most)), bounds.unreached).interval()
+    middle, least_mean, most_mean = map(_as_share, (mean, bounds.least, bounds.most))
+    ends = Bounds(middle, least_mean, most_mean, bounds.unreached).interval()
     value, low, high = (float(start + span * it) for it in (mean.value, *ends))
     return ShareEstimate(value, low, high, n, posts, _basis(data, mean), mean.effective_n)
 

@@ -90,8 +90,10 @@ class Deberta(nn.Module):
         first, last = map(int, buckets.aminmax())
         buckets = buckets - first
         mask = states.new_zeros(tokens.sees.shape).masked_fill_(~tokens.sees, -torch.inf)
-        both = (it.expand(self.heads, -1, -1, -1) for it in (buckets, buckets.mT.contiguous()))
-        return Layout(slice(first, last + 1), *both, mask[None])
+        one, other = (
+            it.expand(self.heads, -1, -1, -1) for it in (buckets, buckets.mT.contiguous())
+        )
+        return Layout(slice(first, last + 1), one, other, mask[None])
 
 
 class Layer(nn.Module):
