@@ -1,6 +1,8 @@
 // What every form that changes something does: it is sent once, asks first if its button has
 // `data-confirm`, and warns before its unsaved input is left behind.
 
+import { keepDraft } from "./drafts.js";
+
 const RESEND_AFTER = 5000; // a stopped request may be sent again; the server knows a copy
 let sent = null;
 
@@ -19,6 +21,14 @@ function isUnsaved(form) {
   return form.matches("[data-unsaved], :has([data-unsaved])") || [...form.elements].some(isEdited);
 }
 
+/** Answers wait in this browser until a labelling page sends them: see label/queue.js. */
+function beforeSigningOut() {
+  const entries = Object.keys(localStorage).filter((key) => /^stanceloop:.*:(outbox|refused):/.test(key));
+  const own = entries.map((key) => JSON.parse(localStorage[key])).filter(({ account }) => account === document.body.dataset.account);
+  if (!own.length) return null;
+  return "Some of your labelling has not reached the server. It is kept only in this browser, and is sent when you next open that project’s labelling page here. Sign out anyway?";
+}
+
 // The second half of a double click may land on the next page, on another row's button.
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
@@ -29,10 +39,11 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("submit", (event) => {
   if (event.defaultPrevented || !changesData(event.target)) return;
-  const question = event.submitter?.dataset.confirm;
+  const question = event.target.id === "sign-out" ? beforeSigningOut() : event.submitter?.dataset.confirm;
   const isCopy = sent?.form === event.target && event.timeStamp - sent.time < RESEND_AFTER;
-  if (isCopy || (question && !confirm(question))) event.preventDefault();
-  else sent = { form: event.target, time: event.timeStamp };
+  if (isCopy || (question && !confirm(question))) return event.preventDefault();
+  sent = { form: event.target, time: event.timeStamp };
+  keepDraft(event.target);
 });
 
 addEventListener("beforeunload", (event) => {

@@ -7,13 +7,15 @@ from itertools import count
 from typing import Any, cast
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django_htmx.http import HttpResponseClientRedirect
 
 from annotator.core.rows import select_joined
 from annotator.projects.models import IMPORTED, Annotator, Project, Role
@@ -97,9 +99,10 @@ def requires(role: str) -> Callable[[View], View]:
     """Guard a project's page. The view is called with the member in place of the slug."""
 
     def decorate(view: View) -> View:
-        @login_required
         @wraps(view)
         def guarded(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+            if not request.user.is_authenticated:
+                return _to_sign_in(request)
             member = find_member(user_of(request), slug, role)
             request.member = member  # type: ignore[attr-defined]  # for the page's navigation
             return view(request, member, **arguments)
@@ -107,3 +110,12 @@ def requires(role: str) -> Callable[[View], View]:
         return guarded
 
     return decorate
+
+
+def _to_sign_in(request: HttpRequest) -> HttpResponseBase:
+    """Signing in leads back to a form's page, where `drafts.js` puts back what was typed."""
+    origin, is_form = request.headers.get("Referer", ""), request.method == "POST"
+    is_known = is_form and url_has_allowed_host_and_scheme(origin, request.get_host())
+    response = redirect_to_login(origin if is_known else request.get_full_path())
+    is_part = is_form and "HX-Request" in request.headers
+    return HttpResponseClientRedirect(response.url) if is_part else response
