@@ -212,3 +212,34 @@ class Flag(models.Model):
     )
     replied_at = models.DateTimeField(null=True, blank=True)
     seen_at = models.DateTimeField(null=True, blank=True)
+
+
+class ReviewHold(models.Model):
+    """The post that a reviewer has open, so that other reviewers are led past it."""
+
+    reviewer = models.OneToOneField(
+        Annotator, models.CASCADE, primary_key=True, related_name="review_hold"
+    )
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+
+class Rationale(models.Model):
+    """Words of a post that decided one of an annotation's answers. The pages say “reason”."""
+
+    annotation = models.ForeignKey(Annotation, models.CASCADE, related_name="rationales")
+    question = models.ForeignKey(Question, models.CASCADE, related_name="rationales")
+    start = models.PositiveIntegerField()  # in code points
+    end = models.PositiveIntegerField()
+
+
+class Star(models.Model):
+    """Someone's mark on a post that they may want to quote."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="stars")
+    post = models.ForeignKey(Post, models.CASCADE, related_name="stars", db_index=False)
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="stars")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["post", "annotator"], name="star_post")]

@@ -21,6 +21,8 @@ from annotator.labelling.models import (
     Flag,
     Queue,
     QueueRow,
+    Rationale,
+    Star,
 )
 from annotator.learning.llm.models import Consent, Reply
 from annotator.learning.outside.models import OutsideAnswer, OutsideModel
@@ -109,6 +111,14 @@ ANNOTATIONS = ArchiveTable(
     former={"is_tie_break": bool},
 )
 ANSWERS = ArchiveTable("answers", Answer, "annotation question value", owner="annotation__project")
+RATIONALES = ArchiveTable(
+    "reasons",
+    Rationale,
+    "annotation question start end",
+    owner="annotation__project",
+    is_optional=True,
+)
+STARS = ArchiveTable("stars", Star, "post annotator created_at", is_optional=True)
 QUEUE_ROWS = ArchiveTable(
     "queue_rows",
     QueueRow,
@@ -191,6 +201,8 @@ CONTENT = (
     FREQUENCIES,
     ANNOTATIONS,
     ANSWERS,
+    RATIONALES,
+    STARS,
     QUEUE_ROWS,
     AIM,
     ASSIGNMENTS,

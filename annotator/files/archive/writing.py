@@ -103,6 +103,6 @@ def _visible(table: format.ArchiveTable, project: Project) -> QuerySet[Any]:
     if table is format.OUTSIDE_ANSWERS:
         posts = Post.objects.visible(project)
         return table.rows(project).filter(model__is_ready=True, post__in=posts)
-    if table is format.ANSWERS:
+    if table in (format.ANSWERS, format.RATIONALES):
         return table.rows(project).filter(annotation__in=annotations)
     return table.rows(project)

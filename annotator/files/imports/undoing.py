@@ -51,8 +51,8 @@ class UndoPlan:
             said.append(f"What it filled in on earlier posts goes too: {names}.")
         if self.kept_posts:
             said.append(
-                f"It keeps {counted(self.kept_posts, 'post')} that somebody has labelled or "
-                "written a note on since, with all of that work."
+                f"It keeps {counted(self.kept_posts, 'post')} that somebody has labelled, "
+                "starred or written a note on since, with all of that work."
             )
         if self.open_posts:
             said.append(f"Annotators have {self.open_posts:,} of the posts that go open now.")

@@ -54,6 +54,7 @@ LEFT_OUT = {
     "crowd.Participant.may_change_browser": "a copy lets nobody in",
     "corpus.Upload": "the files themselves",
     "projects.Project.revision": "a cache key",
+    "labelling.ReviewHold": "it lasts only while a page is open",
     "labelling.Queue.version": "a cache key",
     "projects.Project.is_deleted": "a deleted project has no archive",
 }

@@ -11,7 +11,7 @@ from annotator.corpus.models import Frequency, Import, Post, PostTopics
 from annotator.files.bulk import delete
 from annotator.files.imports.storing.cells import remove_cells
 from annotator.files.imports.storing.writing import clear_annotations
-from annotator.labelling.models import Annotation, Assignment, Flag, Lane, Origin, Reason
+from annotator.labelling.models import Annotation, Assignment, Flag, Lane, Origin, Reason, Star
 from annotator.labelling.queue import locked_queue
 from annotator.labelling.selection import reset_priorities
 from annotator.learning.models import PackedAnswers, PredictedAnswer, PredictedPost
@@ -20,11 +20,12 @@ from annotator.setup.deletion import POST_CHUNK, erase_posts
 
 
 def worked_on(source: Import) -> QuerySet[Post]:
-    """Its posts with a note, or with an answer given in the app or in another file."""
+    """Its posts with a note or a star, or with an answer given in the app or in another file."""
     others = Annotation.objects.visible(source.project).filter(
         ~Q(source=source), post=OuterRef("pk")
     )
-    return source.posts.filter(Exists(others) | Exists(Flag.objects.filter(post=OuterRef("pk"))))
+    notes, stars = (Exists(model.objects.filter(post=OuterRef("pk"))) for model in (Flag, Star))
+    return source.posts.filter(Exists(others) | notes | stars)
 
 
 def keep_worked_on(source: Import, among: list[int] | None = None) -> None:

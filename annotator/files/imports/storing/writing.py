@@ -20,7 +20,7 @@ from annotator.files.imports.matching.circumstances import FLAGS, Circumstances
 from annotator.files.imports.storing.cells import remove_cells
 from annotator.files.imports.storing.staging import Stage, StagedAnnotation
 from annotator.labelling.answers import GivenAnswer, given_answers
-from annotator.labelling.models import Annotation, Answer, Origin
+from annotator.labelling.models import Annotation, Answer, Origin, Rationale
 from annotator.projects.models import Question
 from annotator.projects.questions import ensure_topics, load_questions
 from ml.questions import TOPIC, name_of, question_key, topic_phrase
@@ -165,7 +165,8 @@ def clear(source: Import, progress: Progress | None = None) -> None:
 def clear_annotations(source: Import, progress: Progress | None = None) -> None:
     """With the annotators that only this import had named."""
     named = set(source.annotations.values_list("annotator", flat=True).distinct())
-    delete(Answer.objects.filter(annotation__source=source), progress)
+    for model in (Answer, Rationale):
+        delete(model.objects.filter(annotation__source=source), progress)
     delete(source.annotations.all(), progress)
-    unused = Q(user=None, annotations=None, assignments=None, flags=None, replies=None)
+    unused = Q(user=None, annotations=None, assignments=None, flags=None, replies=None, stars=None)
     source.project.annotators.filter(unused, pk__in=named).delete()
