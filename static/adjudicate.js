@@ -1,6 +1,7 @@
 // Adjudicating by keyboard: a key decides the current question and moves to the next dispute.
 
 import { element, valueKeys } from "./label/rows.js";
+import { underline } from "./label/selection.js";
 
 const form = document.getElementById("decisions");
 const questions = [...form.querySelectorAll(".question")];
@@ -23,6 +24,7 @@ function highlight(question) {
   for (const mark of document.querySelectorAll("mark")) {
     mark.classList.toggle("current", mark.dataset.question === question?.dataset.question);
   }
+  underline(document.querySelector(".post-text"), [...(question?.querySelectorAll(".reason") ?? [])].map(({ dataset }) => dataset));
 }
 
 function advance(focusOptions) {
@@ -78,6 +80,7 @@ for (const question of questions) {
   const buttons = [...question.querySelectorAll(".choice")];
   valueKeys(buttons.map((button) => button.value)).forEach((key, place) => {
     buttons[place].dataset.key = key;
+    buttons[place].ariaPressed = String(buttons[place].value === field(question).value); // it may be a draft's
     if (key !== buttons[place].value) buttons[place].append(element("kbd", {}, key));
   });
 }

@@ -8,7 +8,7 @@ from django.db.models import TextChoices
 from annotator.labelling.history import load_answers
 from annotator.labelling.models import Lane
 from annotator.projects.models import Project
-from ml.agreement.answers import disputed_units
+from ml.agreement.answers import reviewed_units
 from ml.records import NO_VALUE
 
 
@@ -25,12 +25,12 @@ class Dispute(NamedTuple):
 
 
 def find_disputes(project: Project, question_id: int | None = None) -> list[Dispute]:
-    """Every disputed post. An excluded annotator's answers start no dispute.
+    """Every post with a dispute or a decision. An excluded annotator's answers start no dispute.
 
     A post ranks by its deadlocks, then by the summed share of people who dissent: on its
     undecided questions, or on all its disputed ones once they are settled.
     """
-    units = disputed_units(load_answers(project))
+    units = reviewed_units(load_answers(project))
     if question_id is not None:
         units = units[units["question"] == question_id]
     posts, row = np.unique(units["post"], return_inverse=True)
@@ -45,9 +45,9 @@ def find_disputes(project: Project, question_id: int | None = None) -> list[Disp
     is_short = people < np.array([wanted.get(pk, 0) for pk in posts.tolist()])[row]
     undecided = units["adjudicated"] == NO_VALUE
     is_settled = by_post(undecided) == 0
-    ranked = undecided | is_settled[row]
+    ranked = (undecided | is_settled[row]) & units["is_disputed"]
     deadlocks = by_post(ranked & ((units["majority"] == NO_VALUE) | (units["conflicts"] > 0)))
-    dissent = by_post(ranked * (1 - units["counts"].max(axis=1) / people))
+    dissent = by_post(ranked * (1 - units["counts"].max(axis=1) / np.maximum(people, 1)))
     order = np.lexsort((posts, -dissent.round(6), -deadlocks))
     places = np.where(is_settled, 2, by_post(undecided & is_short) > 0)
     states = np.array(list(DisputeState), object)[places]

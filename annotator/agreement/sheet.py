@@ -7,6 +7,7 @@ from annotator.corpus.models import Post
 from annotator.labelling.cards import Piece, split_text
 from annotator.labelling.consensus import Unit, read_units
 from annotator.labelling.questions import post_questions
+from annotator.labelling.rationales import GivenReason, standing_reasons
 from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook
 from ml.gates import GateState, conditions
@@ -29,6 +30,7 @@ class QuestionVotes:
     conflicts: list[tuple[str, list[tuple[str, str]]]]
     # Each question that it is behind, with the answers that let it pass.
     gates: list[tuple[str, tuple[str, ...]]]
+    reasons: list[tuple[str, GivenReason]]  # each with its giver's name
 
     @property
     def gates_json(self) -> str:
@@ -56,12 +58,17 @@ def load_sheet(project: Project, post: Post) -> AdjudicationSheet:
     units = {unit.question.pk: unit for unit in read_units(project, [post.pk], with_gated=True)}
     asked = [each for each in post_questions(project, [post])[0] if each.question.pk in units]
     names, gates = dict(project.annotators.values_list("id", "name")), load_codebook(project).gates
-    entries = [_entry(project, units[each.question.pk], names, gates) for each in asked]
+    reasons = standing_reasons(project, post.pk)
+    entries = [_entry(project, units[each.question.pk], names, gates, reasons) for each in asked]
     return AdjudicationSheet(split_text(post.text, asked), entries)
 
 
 def _entry(
-    project: Project, unit: Unit, names: dict[int, str], gates: dict[str, Gate]
+    project: Project,
+    unit: Unit,
+    names: dict[int, str],
+    gates: dict[str, Gate],
+    reasons: list[GivenReason],
 ) -> QuestionVotes:
     choices = [
         ValueVotes(
@@ -72,4 +79,9 @@ def _entry(
         for value, sentence in project.describe(unit.question).sentences.items()
     ]
     conflicts = [(names[who], list(own.items())) for who, own in unit.conflicts.items()]
-    return QuestionVotes(unit, choices, conflicts, list(conditions(unit.question.key, gates)))
+    own = [
+        (names[it.annotator_id], it)
+        for it in reasons
+        if it.question == unit.question and unit.answers.get(it.annotator_id) == it.value
+    ]
+    return QuestionVotes(unit, choices, conflicts, list(conditions(unit.question.key, gates)), own)

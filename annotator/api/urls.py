@@ -24,6 +24,7 @@ from annotator.api.views import (
     presets,
     projects,
     runs,
+    stars,
 )
 
 
@@ -50,6 +51,9 @@ of_project = [
     path("posts/<int:id>/", posts.PostDetail.as_view(), name="post"),
     path("next/", labelling.NextPost.as_view(), name="next"),
     path("posts/<int:id>/skip/", labelling.SkipPost.as_view(), name="skip"),
+    path("posts/<int:id>/star/", stars.StarPost.as_view(), name="star"),
+    path("stars/", stars.StarList.as_view(), name="stars"),
+    path("starred.<slug:extension>", stars.ExportStarred.as_view(), name="starred"),
     path("annotations/", labelling.AnnotationList.as_view(), name="annotations"),
     path("adjudications/", labelling.Adjudications.as_view(), name="adjudications"),
     path("focus/", focus.ProjectFocus.as_view(), name="focus"),

@@ -93,7 +93,7 @@ class Worklist:
             own = {"post": handout.post_id, "added_topics": [], "based_on": None}
             try:
                 accept_answers(self.queue, self.annotator, body.model_copy(update=own))
-            except Conflict:  # the hold ended, and others took the post; the work is still paid
+            except Conflict:  # as when its questions were deleted; the work is still paid
                 handout.answers = _clipped(body)
         handout.done_at = timezone.now()
         save(handout, "answers", "score", "done_at")

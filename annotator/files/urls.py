@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotator.files.views import archive, exports, files, imports, predictions
+from annotator.files.views import archive, exports, files, imports, predictions, starred
 
 FILES = "projects/<slug:slug>/files/"
 IMPORT = f"{FILES}imports/<int:import_id>/"
@@ -17,4 +17,6 @@ urlpatterns = [
     path(f"{IMPORT}undo/", imports.undo, name="undo_import"),
     path(f"{FILES}export/", exports.export_table, name="export"),
     path(f"{FILES}archive/", archive.download_archive, name="archive"),
+    path("projects/<slug:slug>/starred/", starred.starred, name="starred"),
+    path("projects/<slug:slug>/starred/export/", starred.export_starred, name="export_starred"),
 ]

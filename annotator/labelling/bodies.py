@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from annotator.core.requests import Id, Text, Texts
 from ml.refusal import Refusal
@@ -26,9 +26,22 @@ class PostAnswers(BaseModel):
     answers: Texts = Field(examples=[{"stance": "for", "topic:tax": "oppose"}])
 
 
+class ReasonSpan(BaseModel):
+    """Words of the post that decided the answer to a question: `text[start:end]`."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    question: Text
+    start: int = Field(ge=0, description="In code points, from 0.")
+    end: int = Field(ge=1)
+
+
 class AnnotatorAnswers(PostAnswers):
     seconds: float | None = Field(None, ge=0, le=DAY, description="The time spent.")
     added_topics: list[Text] = Field([], max_length=50, description="Topics that the post lacked.")
+    reasons: list[ReasonSpan] | None = Field(
+        None, max_length=200, description="If given, they replace yours for these answers."
+    )
     based_on: int | None = Field(
         None,
         ge=0,
@@ -57,6 +70,10 @@ class SaveRequest(PostsWanted, AnnotatorAnswers):
 
 class FlagRequest(PostRequest):
     note: str
+
+
+class StarRequest(PostRequest):
+    starred: bool
 
 
 class NewTopic(BaseModel):

@@ -4,8 +4,10 @@ import zlib
 from dataclasses import dataclass
 
 from annotator.corpus.context import PostContext, post_context
+from annotator.labelling.bodies import ReasonSpan
 from annotator.labelling.models import Origin
 from annotator.labelling.questions import PostQuestion
+from annotator.labelling.rationales import standing_reasons
 from annotator.labelling.state import PostState
 from annotator.projects.models import Project
 from ml.gates import conditions
@@ -44,6 +46,7 @@ class Card:
     is_labelled: bool  # by this annotator, before now
     last_annotation: int  # their own, which the answers to this card are based on
     context: PostContext | None
+    reasons: list[ReasonSpan]  # the annotator's own, when revising
 
 
 def codebook_version(project: Project) -> str:
@@ -93,7 +96,12 @@ def make_card(state: PostState, annotator_id: int, *, revising: bool = False) ->
     pieces = split_text(state.row.post.text, asked)
     questions = [describe(each) for each in asked]
     last, context = state.last_annotation(annotator_id), post_context(state.project, state.row.post)
-    return Card(state.row.post_id, pieces, questions, bool(own), last, context)
+    reasons = [
+        ReasonSpan(question=it.question.key, start=it.start, end=it.end)
+        for it in (standing_reasons(state.project, state.row.post_id) if revising and own else ())
+        if it.annotator_id == annotator_id and it.question.key in shown
+    ]
+    return Card(state.row.post_id, pieces, questions, bool(own), last, context, reasons)
 
 
 def split_text(text: str, questions: list[PostQuestion]) -> list[Piece]:

@@ -14,8 +14,9 @@ from annotator.labelling.bodies import AnnotatorAnswers
 from annotator.labelling.models import Annotation, Assignment, Lane, Origin, Purpose, Queue, Reason
 from annotator.labelling.questions import PostQuestion
 from annotator.labelling.queue import locked_queue, save_state, start_post
+from annotator.labelling.rationales import check_spans, store_spans
 from annotator.labelling.renamed import under_present_names
-from annotator.labelling.state import PostState, is_held
+from annotator.labelling.state import PostState
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
 from annotator.projects.questions import ensure_topics
@@ -43,7 +44,10 @@ def save_answers(
     assignment = state.assignment(annotator.pk)
     answers = under_present_names(state, assignment, body.answers)
     added = _add_topics(state, annotator, body.added_topics, answers)
-    values = _values_by_id(state, answers, _allowed(state, assignment, answers) | added)
+    allowed = _allowed(state, assignment, answers) | added
+    values = _values_by_id(state, answers, allowed)
+    answered = {key: allowed.get(key, assignment.asked.get(key, [])) for key in body.answers}
+    spans = check_spans(state.row.post, body.reasons or [], answered)
     _check_complete(state, assignment, values)
     annotation = None
     if not values.items() <= state.own_values(annotator.pk).items():
@@ -51,6 +55,8 @@ def save_answers(
             raise Conflict("You have given this post other answers since, perhaps in another tab.")
         annotation = _add_revision(state, annotator, values, body.seconds)
         queue.version += 1
+    if body.reasons is not None:
+        store_spans(state, annotator.pk, values, spans, is_new=bool(annotation))
     assignment.status = Assignment.Status.DONE
     assignment.left_at = assignment.left_at or timezone.now()
     save(assignment, *(["status", "left_at"] if assignment.pk else []))
@@ -95,6 +101,16 @@ def ask_one_more(project: Project, post_id: int) -> None:
         queue.version += 1
 
 
+def ask_no_more(project: Project, post_id: int) -> None:
+    """Take back `ask_one_more`. An answer that is on its way is still a tie-break."""
+    with locked_queue(project):
+        state = find_state(project, post_id)
+        if state.row.wanted > len(state.labellers):
+            state.row.wanted = len(state.labellers)
+            state.row.save(update_fields=["wanted"])
+            save_state(state)
+
+
 def _ids_by_key(questions: list[PostQuestion]) -> dict[str, list[int]]:
     return {question.key: question.ids for question in questions}
 
@@ -108,17 +124,19 @@ def _allowed(
     answered = _ids_by_key(state.revisable_by(assignment.annotator_id))
     # A question that was renamed, merged or hidden since it was handed out keeps its answer.
     # One that was deleted has no ids, and its answer goes to the question that took its name.
+    # The promise outlasts the hold: one answer more than was wanted beats one thrown away.
+    is_owed = assignment.status in (Assignment.Status.HELD, Assignment.Status.OPEN)
     promised = {
         key: ids or current.get(key, [])
         for key, ids in assignment.asked.items()
-        if is_held(assignment) or (key not in current and (still_open or answered))
+        if is_owed or (key not in current and (still_open or answered))
     }
     allowed = still_open | answered | promised
     if not allowed:
         raise Conflict("This post has all the answers that it needs, or others are holding it.")
     for key in answers:
         if key in assignment.asked and key not in allowed:
-            raise Conflict(f"Your hold on this post ended, and others have taken “{key}”.")
+            raise Conflict(f"You have left this post, and others have taken “{key}”.")
     return allowed
 
 

@@ -5,12 +5,13 @@ from functools import wraps
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET, require_POST
 from pydantic_core import to_json
 
 from annotator.core.pages.markdown import render_markdown
 from annotator.corpus.context import LONGEST_CHAIN, post_context
+from annotator.corpus.models import Post
 from annotator.corpus.phrases import topic_warning
 from annotator.corpus.topics import lacks_key_topics
 from annotator.labelling import assignment
@@ -21,6 +22,7 @@ from annotator.labelling.bodies import (
     PostRequest,
     PostsWanted,
     SaveRequest,
+    StarRequest,
     read_body,
 )
 from annotator.labelling.cards import codebook_version, make_card
@@ -28,6 +30,7 @@ from annotator.labelling.flags import NOTE_LENGTH, raise_flag
 from annotator.labelling.models import Assignment, Queue
 from annotator.labelling.progress import own_count, why_no_post
 from annotator.labelling.queue import locked_queue
+from annotator.labelling.stars import set_star
 from annotator.labelling.submitting import accept_answers
 from annotator.projects.access import View, requires
 from annotator.projects.models import Annotator, Role
@@ -86,7 +89,6 @@ def _posts(queue: Queue, member: Annotator, wanted: PostsWanted) -> Reply:
     if wanted.count and not states:
         reply["why"] = why_no_post(member)
         reply["skipped"] = member.assignments.filter(status=Assignment.Status.SKIPPED).count()
-        reply["done"] = own_count(member)
     if wanted.shown:
         reply["gone"] = assignment.already_left(member, wanted.shown)
     if wanted.codebook not in (None, version := codebook_version(member.project)):
@@ -97,19 +99,30 @@ def _posts(queue: Queue, member: Annotator, wanted: PostsWanted) -> Reply:
     return reply
 
 
+def _count(queue: Queue, member: Annotator) -> Reply:
+    """The queue's version tells the member's tabs which of their counts is the latest."""
+    return {"count": {"done": own_count(member), "version": queue.version}}
+
+
+def _starred(member: Annotator) -> Reply:
+    return {"starred": list(member.stars.values_list("post", flat=True))}
+
+
 @_page_route
 def next_posts(request: HttpRequest, member: Annotator) -> Reply:
     body = read_body(request.body, PostsWanted)
     with locked_queue(member.project) as queue:
-        return _posts(queue, member, body)
+        return _posts(queue, member, body) | _count(queue, member) | _starred(member)
 
 
 @_page_route
 def save(request: HttpRequest, member: Annotator) -> Reply:
     body = read_body(request.body, SaveRequest)
     with locked_queue(member.project) as queue:
-        accept_answers(queue, member, body)
-        return _posts(queue, member, body)
+        # Counting at every step would slow down as their work grows.
+        is_first = accept_answers(queue, member, body) and body.based_on == 0
+        count = {"count": {"version": queue.version}} if is_first else _count(queue, member)
+        return _posts(queue, member, body) | count
 
 
 @_page_route
@@ -126,6 +139,14 @@ def flag(request: HttpRequest, member: Annotator) -> Reply:
     with locked_queue(member.project) as queue:
         raise_flag(member, body.post, body.note)
         return _posts(queue, member, body)
+
+
+@_page_route
+def star(request: HttpRequest, member: Annotator) -> Reply:
+    body = read_body(request.body, StarRequest)
+    with locked_queue(member.project) as queue:
+        set_star(member, body.post, body.starred)
+        return _posts(queue, member, body) | _starred(member)
 
 
 @_page_route
@@ -152,7 +173,7 @@ def earlier(request: HttpRequest, member: Annotator) -> Reply:
 
 @_page_route
 def reopen(request: HttpRequest, member: Annotator) -> Reply:
-    """A post whose answers were refused, with its questions as they now stand."""
+    """A post of a note, or whose answers were refused, with its questions as they now stand."""
     body = read_body(request.body, PostRequest)
     assignment.own_post(member, body.post)
     [state] = assignment.follow_questions(member, [body.post])
@@ -163,3 +184,14 @@ def reopen(request: HttpRequest, member: Annotator) -> Reply:
 def revisit(request: HttpRequest, member: Annotator) -> Reply:
     assignment.revisit_skipped(member)
     return {}
+
+
+@requires(Role.ANNOTATOR)
+@require_POST
+def press_star(request: HttpRequest, member: Annotator, post_id: int) -> HttpResponse:
+    """For the button on the other pages that show posts."""
+    get_object_or_404(Post.objects.visible(member.project), pk=post_id)
+    is_starred = request.GET.get("starred") == "yes"
+    set_star(member, post_id, is_starred)
+    context = {"post_id": post_id, "is_starred": is_starred, "key": "key" in request.GET}
+    return render(request, "labelling/star.html", context)

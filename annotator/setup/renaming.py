@@ -29,6 +29,7 @@ def release_name(admin: Annotator, topic: Question, name: str) -> None:
         return
     heir = ensure_topics(project, [name])[name]
     topic.answers.filter(annotation__post__in=strays).update(question=heir)
+    topic.rationales.filter(annotation__post__in=strays).update(question=heir)
     for assignment in handed_out.filter(post__in=strays):
         assignment.asked[heir.key] = [heir.pk]
         assignment.save(update_fields=["asked"])

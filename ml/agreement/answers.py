@@ -41,6 +41,16 @@ def disputed_units(answers: Answers) -> np.ndarray:
     return _arranged(answers)[1]
 
 
+def reviewed_units(answers: Answers) -> np.ndarray:
+    """The disputed units, and any others on which a decision is in force."""
+
+    def find() -> np.ndarray:
+        units = answers.table().units
+        return units[units["is_disputed"] | (units["adjudicated"] != NO_VALUE)]
+
+    return answers.memo("reviewed units", find)
+
+
 def merge_conflicts(answers: Answers) -> Counter[int]:
     """By question id, the undecided posts where a merge joined someone's differing answers."""
     units = disputed_units(answers)

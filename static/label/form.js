@@ -1,12 +1,14 @@
 // One post on the screen: its text, its questions and the answers given so far.
 
 import { element, questionRow, row, tagKey, valueButton, wording } from "./rows.js";
+import { selectedSpan, underline, wordsAt } from "./selection.js";
 
 const OPINIONS = ["support", "oppose", "neutral"];
 const DAY_SECONDS = 24 * 3600;
+const text = document.getElementById("text");
 
 export class PostForm {
-  /** `draft` holds the answers and added topics of an earlier visit. */
+  /** `draft` holds the answers, reasons and added topics of an earlier visit. */
   constructor(card, draft, onChange) {
     this.card = card;
     this.onChange = onChange;
@@ -21,6 +23,7 @@ export class PostForm {
       if (value) this.answers[key] = value;
       if (value && !answer && value === suggestion) this.suggested.add(key);
     }
+    this.reasons = draft?.reasons ?? card.reasons;
     this.secondsBefore = draft?.seconds ?? 0;
     this.shownAt = performance.now();
     this.cursor = Math.max(0, this.#firstOpen());
@@ -34,6 +37,7 @@ export class PostForm {
       post: this.card.post,
       answers: Object.fromEntries(this.#answered().map(({ key }) => [key, this.answers[key]])),
       added_topics: this.addedTopics,
+      reasons: this.reasons.filter((reason) => this.#answered().some(({ key }) => key === reason.question)),
       seconds: seconds <= DAY_SECONDS ? seconds : null,
       based_on: this.card.last_annotation,
     };
@@ -46,6 +50,7 @@ export class PostForm {
   /** Whether the annotator has changed anything from what the server has. */
   get isChanged() {
     const asked = [...this.questions, ...this.tags].filter((question) => this.#isAsked(question));
+    if (JSON.stringify(this.reasons) !== JSON.stringify(this.card.reasons)) return true;
     return asked.some(({ key, answer }) => this.answers[key] != answer && !this.suggested.has(key));
   }
 
@@ -79,6 +84,37 @@ export class PostForm {
     this.rows[this.cursor]?.focus({ preventScroll: true });
   }
 
+  /** Make the selected words, if any, a reason for an answer: by default, the highlighted one. */
+  takeReason(question = this.questions[this.cursor] ?? this.lastTag ?? this.tags.find(({ key }) => this.answers[key] === "yes") ?? this.tags[0]) {
+    const [start, end] = selectedSpan(text) ?? [];
+    if (!end) return false;
+    getSelection().removeAllRanges();
+    const isApart = (other) => other.question !== question.key || other.end <= start || other.start >= end;
+    this.#setReasons([...this.reasons.filter(isApart), { question: question.key, start, end }]);
+    return true;
+  }
+
+  #setReasons(reasons) {
+    this.reasons = reasons;
+    this.#showReasons();
+    this.onChange();
+  }
+
+  #showReasons() {
+    for (const node of document.querySelectorAll("#questions .reason")) node.remove();
+    for (const reason of this.reasons) {
+      const isIts = ({ key }) => key === reason.question;
+      const tag = this.tags.find(isIts);
+      const onclick = () => {
+        this.#setReasons(this.reasons.filter((each) => each !== reason));
+        this.moveTo(this.cursor);
+      };
+      const parts = [tag ? `${tag.name}: ` : "", element("q", { dir: "auto" }, wordsAt(text, reason)), " ", element("button", { className: "link small", onclick }, "Remove")];
+      (tag ? this.rows.at(-1) : this.rows[this.questions.findIndex(isIts)])?.append(element("p", { className: "reason" }, ...parts));
+    }
+    underline(text, this.reasons);
+  }
+
   addTopic(words) {
     const name = words.toLowerCase().split(/\s+/).filter(Boolean).join(" ");
     this.#insertTopic(name);
@@ -99,6 +135,7 @@ export class PostForm {
     this.questions = this.questions.filter((question) => question.key !== key);
     this.addedTopics = this.addedTopics.filter((added) => added !== name);
     delete this.answers[key];
+    this.reasons = this.reasons.filter(({ question }) => question !== key);
     this.cursor = Math.max(0, this.#firstOpen());
     this.#build();
     this.onChange();
@@ -126,6 +163,7 @@ export class PostForm {
   }
 
   #answer(question, value) {
+    this.takeReason(question);
     this.answers[question.key] = value;
     this.suggested.delete(question.key);
     this.#step(this.questions.indexOf(question), 1);
@@ -143,22 +181,28 @@ export class PostForm {
     this.onChange();
   }
 
+  /** With words selected, a tag that is on stays on and gets them as its reason. */
   #toggle(tag) {
+    const isOn = this.answers[tag.key] === "yes";
+    if (this.takeReason(tag) && isOn) return;
+    if (isOn) this.#setReasons(this.reasons.filter(({ question }) => question !== tag.key));
+    this.lastTag = isOn ? null : tag;
     this.#setTags(this.tags.filter((each) => (this.answers[each.key] === "yes") !== (each === tag)), false);
   }
 
   #build() {
     this.buttons = [];
     this.marks = [];
-    const pieces = this.card.pieces.map(({ text, question }) => {
-      if (!question) return text;
-      this.marks.push([question, element("mark", {}, text)]);
+    const pieces = this.card.pieces.map(({ text: words, question }) => {
+      if (!question) return words;
+      this.marks.push([question, element("mark", {}, words)]);
       return this.marks.at(-1)[1];
     });
     this.rows = this.questions.map((question) => this.#questionRow(question));
     if (this.tags.length) this.rows.push(this.#tagsRow());
-    document.getElementById("text").replaceChildren(...pieces);
+    text.replaceChildren(...pieces);
     document.getElementById("questions").replaceChildren(...this.rows);
+    this.#showReasons();
     this.moveTo(this.cursor);
   }
 

@@ -1,10 +1,12 @@
 // The labelling page: keys and buttons around one post at a time.
 
 import { showContext } from "./context.js";
+import { PostCount } from "./count.js";
 import { PostForm } from "./form.js";
-import { byId, explainNoPost, noteRewording, showFaults } from "./notices.js";
+import { byId, explainNoPost, noteRewording, showCount, showFaults } from "./notices.js";
 import { PostQueue } from "./queue.js";
-import { ask, Removed } from "./server.js";
+import { selectedSpan } from "./selection.js";
+import { ask, Removed, SignedOut } from "./server.js";
 import { LocalStore } from "./storage.js";
 
 const RENEW_MS = 60000;
@@ -14,7 +16,8 @@ const UNSAVED = "Your change is not saved yet. Save it, or Return to discard it.
 const { store, codebook } = byId("labelling").dataset;
 const drafts = new LocalStore(`${store}:draft`);
 const queue = new PostQueue(store, codebook, render);
-let done = Number(byId("labelling").dataset.done);
+const count = new PostCount(store, Number(byId("labelling").dataset.done), render);
+let starred = new Set(); // posts, as the server last said
 let form = null;
 let earlier = null; // a post that the annotator went back to, shown in place of the current one
 let typedAhead = null; // while such a post is on its way, the keys that are meant for it
@@ -23,15 +26,17 @@ let lastTap = -Infinity; // on Save or Skip
 
 function render(reply) {
   if (reply) noteRewording(reply);
+  if (reply?.count) count.note(reply.count);
+  if (reply?.starred) starred = new Set(reply.starred);
   const card = queue.fault instanceof Removed ? undefined : (earlier ?? queue.cards[0]);
   byId("sheet").hidden = !card;
   byId("no-post").hidden = Boolean(card);
   if (JSON.stringify(card) !== JSON.stringify(form?.card)) show(card);
   if (!card) explainNoPost(queue);
   byId("skip")?.querySelector("span").replaceChildren(earlier ? "Return" : "Skip");
-  for (const id of ["skip", "open-flag", "open-topic"]) byId(id)?.toggleAttribute("disabled", !card);
-  done = queue.noPost?.done ?? done;
-  byId("progress")?.replaceChildren(`You have labelled ${done.toLocaleString("en")} ${done === 1 ? "post" : "posts"}`);
+  for (const id of ["skip", "star", "open-flag", "open-topic"]) byId(id)?.toggleAttribute("disabled", !card);
+  byId("star")?.setAttribute("aria-pressed", isStarred(card?.post));
+  showCount(count, queue);
   showFaults(queue);
   if (reply) dispatchEvent(new CustomEvent("labelling:reply", { detail: { ...reply, unsaved: queue.outbox.entries().length } }));
 }
@@ -47,9 +52,15 @@ function show(card) {
   describeForm();
 }
 
+function isStarred(post) {
+  const [, unsent] = queue.outbox.entries().findLast(([, { action, body }]) => action === "star" && body.post === post) ?? [];
+  return unsent?.body.starred ?? starred.has(post);
+}
+
 function describeForm() {
   byId("save").querySelector("span").textContent = form?.hasSuggestions ? "Accept" : "Save";
-  if (earlier && form?.isChanged) hint(UNSAVED);
+  if (!byId("reason").hidden) hint("These words become the reason for your next answer.");
+  else if (earlier && form?.isChanged) hint(UNSAVED);
   else if (form?.hasSuggestions) hint("Dashed answers are the model’s suggestions.");
   else hint(earlier ? "This is an earlier post. Saving replaces your answers." : "");
 }
@@ -84,7 +95,7 @@ function save() {
     revealQuestion();
     return hint(missing);
   }
-  if (!form.card.is_labelled) done += 1;
+  form.takeReason();
   leave("save", form.submission);
 }
 
@@ -133,14 +144,32 @@ function back() {
   });
 }
 
+function star() {
+  const { post } = form.card;
+  queue.send("star", { post, starred: !isStarred(post) });
+  form.moveTo(form.cursor); // or Enter would press it again, and not save
+  render();
+}
+
+function reason() {
+  form?.takeReason();
+  form?.moveTo(form.cursor);
+}
+
+async function reopen(post) {
+  const reply = await askAfterSaving("reopen", { post });
+  if (reply?.card.questions.length) return reply.card;
+  if (reply) hint("That post has no question left for you.");
+}
+
 function mend() {
   goBackTo(async () => {
     const [name, { action, body }] = queue.refused.entries()[0];
-    const reply = await askAfterSaving("reopen", { post: body.post });
-    if (!reply?.card.questions.length) return reply && hint("That post has no question left for you.");
+    const card = await reopen(body.post);
+    if (!card) return null;
     if (action === "save") drafts.put(body.post, body);
     queue.refused.remove(name);
-    return reply.card;
+    return card;
   });
 }
 
@@ -172,7 +201,7 @@ function isSecondTap(event) {
   return false;
 }
 
-for (const action of [save, skip, back, mend, discard, revisit, chain]) {
+for (const action of [save, skip, back, mend, discard, revisit, chain, star, reason]) {
   byId(action.name)?.addEventListener("click", (event) => {
     if (!typedAhead && !([save, skip, discard].includes(action) && isSecondTap(event))) action();
   });
@@ -204,7 +233,7 @@ for (const dialog of document.querySelectorAll("dialog")) {
   dialog.addEventListener("close", () => form?.moveTo(form.cursor));
 }
 
-const BUTTON_KEYS = { Enter: "save", ArrowLeft: "back", ArrowRight: "skip", "?": "open-guidelines", "!": "open-flag", "+": "open-topic", "<": "chain" };
+const BUTTON_KEYS = { Enter: "save", ArrowLeft: "back", ArrowRight: "skip", "?": "open-guidelines", "!": "open-flag", "+": "open-topic", "<": "chain", "*": "star", '"': "reason" };
 
 /** Returns whether the key was one of the page's. */
 function press(key) {
@@ -222,9 +251,24 @@ function press(key) {
 addEventListener("keydown", (event) => {
   const isOnControl = event.key === "Enter" && event.target.closest("a, button");
   if (event.ctrlKey || event.metaKey || event.altKey || isOnControl || document.querySelector("dialog[open]")) return;
+  if (event.shiftKey && event.key.startsWith("Arrow")) return; // it extends a selection
   // A key that is held down must not answer or skip post after post.
   if (event.repeat && !["ArrowUp", "ArrowDown"].includes(event.key)) return;
   if (press(event.key)) event.preventDefault();
+});
+
+document.addEventListener("selectionchange", () => {
+  const isSelected = Boolean(form && selectedSpan(byId("text")));
+  if (isSelected !== byId("reason").hidden) return;
+  byId("reason").hidden = !isSelected;
+  describeForm();
+});
+
+// Signing out asks in words of its own, and an ended sign-in can only be mended by leaving.
+let isSigningOut = false;
+addEventListener("submit", (event) => (isSigningOut = event.target.id === "sign-out" && !event.defaultPrevented));
+addEventListener("beforeunload", (event) => {
+  if (queue.isStalled && !isSigningOut && !(queue.fault instanceof SignedOut || queue.fault instanceof Removed)) event.preventDefault();
 });
 
 // Holds are renewed only while someone is at the page.
@@ -245,3 +289,10 @@ document.addEventListener("visibilitychange", () => {
 
 render();
 queue.sync();
+
+// A note or a star leads here.
+const linked = Number(location.hash.match(/^#post=(\d+)$/)?.[1]);
+if (linked) {
+  history.replaceState(null, "", location.pathname);
+  goBackTo(() => reopen(linked));
+}

@@ -1,16 +1,20 @@
 // The annotator's posts in hand, and the outbox through which everything reaches the server.
 // The page never waits for a save: the next post is already here, and the outbox keeps trying.
 
-import { ask, Refused, Removed } from "./server.js";
+import { account, ask, Refused, Removed } from "./server.js";
 import { LocalStore } from "./storage.js";
 
 const RETRY_MS = 2000;
 const POLL_MS = 3000;
+const SLOW_MS = 1500;
+
+const leavesPost = ({ action }) => action === "save" || action === "skip";
 
 export class PostQueue {
   cards = []; // the current post, then the one fetched ahead
   noPost = null; // the server's reason, when it had none
   fault = null;
+  isSlow = false; // the request in flight, or the one before it
   #sending = null;
   #timer = null;
   #sent = 0;
@@ -29,10 +33,20 @@ export class PostQueue {
     });
   }
 
+  /** How many posts have answers that the server has yet to get. */
+  get unsaved() {
+    return new Set(this.outbox.entries().flatMap(([, { action, body }]) => (action === "save" ? body.post : []))).size;
+  }
+
+  /** Whether something has waited to be sent for longer than usual. */
+  get isStalled() {
+    return Boolean(this.fault || this.isSlow) && this.outbox.entries().length > 0;
+  }
+
   /** Resolves to whether the server has accepted it at the first try. */
   async send(action, body) {
     const name = `${Date.now()}-${String(this.#sent++).padStart(6, "0")}`;
-    this.outbox.put(name, { action, body });
+    this.outbox.put(name, { action, body, account });
     this.#leave({ action, body });
     await this.sync();
     return !this.outbox.get(name) && !this.refused.get(name);
@@ -51,7 +65,7 @@ export class PostQueue {
   }
 
   #leave({ action, body }) {
-    if (action !== "flag") this.cards = this.cards.filter(({ post }) => post !== body.post);
+    if (leavesPost({ action })) this.cards = this.cards.filter(({ post }) => post !== body.post);
     this.noPost = null;
   }
 
@@ -59,6 +73,10 @@ export class PostQueue {
     do {
       const [name, entry] = this.outbox.entries()[0] ?? [];
       let reply;
+      const watch = setTimeout(() => {
+        this.isSlow = true;
+        this.onChange();
+      }, SLOW_MS);
       try {
         reply = await this.#request(entry?.action ?? "next", entry?.body);
       } catch (error) {
@@ -68,9 +86,12 @@ export class PostQueue {
           return;
         }
         this.refused.put(name, { ...entry, cause: error.message });
+      } finally {
+        clearTimeout(watch);
       }
       this.outbox.remove(name);
       this.fault = null;
+      this.isSlow &&= this.outbox.entries().length > 0;
       this.onChange(reply);
     } while (this.outbox.entries().length || !(this.cards.length || this.noPost));
   }
@@ -78,7 +99,7 @@ export class PostQueue {
   /** Posts that the server must not hand out again: in hand, or answered and not yet saved. */
   #known() {
     const unsaved = [...this.outbox.entries(), ...this.refused.entries()];
-    const left = unsaved.filter(([, { action }]) => action !== "flag");
+    const left = unsaved.filter(([, entry]) => leavesPost(entry));
     return [...this.cards, ...left.map(([, { body }]) => body)].map(({ post }) => post);
   }
 

@@ -8,7 +8,7 @@ export class SignedOut extends Error {}
 export class Removed extends Error {}
 
 const TIMEOUT_MS = 20000;
-const { account, member } = document.getElementById("labelling").dataset;
+export const { account, member } = document.getElementById("labelling").dataset;
 
 export async function ask(action, body) {
   // Read anew each time, because signing in again changes the token.

@@ -48,14 +48,14 @@ def test_fetching_ahead_in_many_tabs_stays_within_the_quota(project, study):
     assert (len(known), project.annotations.count(), "DONE1" in ann.page()) == (4, 4, True)
 
 
-def test_an_answer_after_the_hold_ended_is_paid_and_passes_no_overlap(project, study):
+def test_an_answer_after_the_hold_ended_is_paid_and_kept(project, study):
     ann, *others = (Visitor(study, name).start() for name in ("ann", "bo", "cy"))
     card = ann.card()
     project.assignments.update(expires_at=timezone.now() - timedelta(seconds=1))
     for person in others:
         person.label(most=1)
     assert ann.ask("save", post=card["post"], answers={"stance": "for"})["progress"]["done"] == 1
-    assert project.annotations.count() == 2
+    assert project.annotations.count() == 3
 
 
 def test_checks_keep_their_share_and_stay_out_of_every_figure(project, owner, study):

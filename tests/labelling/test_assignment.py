@@ -6,7 +6,6 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from annotator.core.errors import Conflict
 from annotator.labelling.assignment import leave_post, next_posts, revisit_skipped
 from annotator.labelling.models import Annotation, Assignment, Reason
 from annotator.labelling.progress import project_progress
@@ -108,15 +107,15 @@ def test_a_held_post_goes_to_another_when_the_hold_ends(single):
     assert next_id(bob) == post.pk
 
 
-def test_a_late_answer_is_saved_unless_the_post_was_taken(single):
+def test_a_late_answer_is_saved_even_if_the_post_was_taken(single):
     project, alice, bob = single
     add_posts(project, debate_texts(2))
     first, second = next_posts(alice, 2)
     expire_holds()
     assert submit(alice, first.row.post_id, answer_all(first))
     assert next_id(bob) == second.row.post_id
-    with pytest.raises(Conflict):
-        submit(alice, second.row.post_id, answer_all(second))
+    assert submit(alice, second.row.post_id, answer_all(second))
+    assert submit(bob, second.row.post_id, answer_all(second))
 
 
 def test_a_skipped_post_goes_to_others_and_can_be_revisited(single):

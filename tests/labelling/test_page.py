@@ -4,7 +4,8 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from annotator.labelling.models import Annotation, Flag
+from annotator.labelling.assignment import leave_post
+from annotator.labelling.models import Annotation, Assignment, Flag
 from annotator.labelling.queue import set_suggestions
 from tests.factories import PASSWORD, add_posts, debate_texts, label_next, make_member, make_project
 from tests.labelling.pages import answers_after, press
@@ -123,7 +124,7 @@ def test_a_refused_save_is_shown(open_page):
     add_posts(project, ["Close it."])
     page = open_page(make_member(project, "alice"))
     press(page, "1")
-    project.assignments.update(expires_at=project.created_at)
+    leave_post(project.annotators.get(), project.posts.get().pk, Assignment.Status.SKIPPED)
     label_next(make_member(project, "bob"))
     press(page, "Enter")
     expect(page.locator("#refused")).to_contain_text("has all the answers that it needs")

@@ -159,8 +159,8 @@ def test_the_record_of_a_stored_study_is_inferred(project, posts, owner, alice, 
     decide(reviewer, project.posts.get(pk=last), AGAINST)
     change(annotators_per_post=1, overlap_share=0.25)
     model_since = timezone.now()
-    decide(reviewer, agreed[1], AGAINST, saw_model=True)
     send_to_one_more(reviewer, agreed[1])
+    decide(reviewer, agreed[1], AGAINST, saw_model=True)
     expected = record()
     assert {"lot", "second opinion", "decision", "doubt"} == {it[0] for it in expected}
     assert [it[3] for it in expected].count(True) == 1

@@ -23,11 +23,15 @@ GROUPS = {
     (OUTSIDER, READ): "projects:list api:projects",
     (OUTSIDER, WRITE): "api:revoke",
     (OUTSIDER, BOTH): "projects:account api:tokens",
-    (ANNOTATOR, READ): "setup:overview setup:preparing setup:notes labelling:label api:project",
+    (ANNOTATOR, READ): """
+        setup:overview setup:preparing setup:notes labelling:label api:project
+        files:starred files:export_starred api:stars api:starred
+    """,
     (ANNOTATOR, WRITE): """
         labelling:next labelling:save labelling:skip labelling:flag
         labelling:check_topic labelling:chain labelling:earlier
         labelling:reopen labelling:revisit api:next api:skip
+        labelling:star labelling:set_star api:star
     """,
     (ANNOTATOR, BOTH): "api:annotations",
     (REVIEWER, READ): """

@@ -50,7 +50,9 @@ def test_a_page_of_figures_refuses_what_it_does_not_read_and_its_own_links_work(
     assert len(links) > 20
     # Drawing a figure takes long, and its address differs from a table's in the format alone.
     links = [it for it in links if not re.search("format=(svg|pdf|png)", it)]
-    assert [it for it in links if send("GET", it).status_code != 200] == []
+    assert [
+        it for it in links if send("GET", it).status_code != (302 if "/next/" in it else 200)
+    ] == []
     repeated = send("GET", address_of("agreement:dashboard") + "?kind=stance&kind=topic")
     assert (repeated.status_code, "“kind” is given 2 times" in repeated.text) == (400, True)
 

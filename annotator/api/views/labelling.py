@@ -10,7 +10,7 @@ from annotator.corpus.context import LONGEST_CHAIN, PostContext, post_context
 from annotator.labelling import models
 from annotator.labelling.adjudication import decide
 from annotator.labelling.assignment import find_state, leave_post, next_posts
-from annotator.labelling.bodies import AnnotatorAnswers, PostAnswers
+from annotator.labelling.bodies import AnnotatorAnswers, PostAnswers, ReasonSpan
 from annotator.labelling.cards import make_card
 from annotator.labelling.models import Assignment, Origin
 from annotator.labelling.progress import why_no_post
@@ -68,6 +68,7 @@ class Annotation(Result):
     annotator: str
     role: Origin
     answers: dict[str, str]
+    reasons: list[ReasonSpan]
     seconds: float | None
     suggested: bool
     created_at: datetime
@@ -80,12 +81,17 @@ class AnnotationQuery(PageQuery):
 
 def _annotations(member: Annotator) -> Any:
     visible = models.Annotation.objects.visible(member.project).select_related("annotator")
-    return visible.prefetch_related("answers__question")
+    return visible.prefetch_related("answers__question", "rationales__question")
 
 
 def _shown(row: models.Annotation) -> Annotation:
     answers = {answer.question.key: answer.value for answer in row.answers.all()}
-    return Annotation.of(row, post=row.post_id, annotator=row.annotator.name, answers=answers)
+    reasons = [
+        ReasonSpan(question=it.question.key, start=it.start, end=it.end)
+        for it in sorted(row.rationales.all(), key=lambda it: it.pk)
+    ]
+    own = {"post": row.post_id, "annotator": row.annotator.name}
+    return Annotation.of(row, **own, answers=answers, reasons=reasons)
 
 
 def _held_post(state: PostState, member: Annotator) -> HeldPost:

@@ -19,6 +19,8 @@ class MergingForm(forms.Form):
     that quotes the other's, and sending the form again then replaces it.
     """
 
+    shown: Mapping[str, Any] = {}  # what the page had in its fields, once the form is cleaned
+
     def seen(self) -> str:
         return forms.HiddenInput().render(SEEN, json.dumps(self._stored()))
 
@@ -34,7 +36,7 @@ class MergingForm(forms.Form):
     def _merge(self) -> list[tuple[str | None, str]]:
         posted = self.data
         seen, stored = _read_seen(self.data[SEEN]), self._stored()
-        self.data = {name: self[name].data for name in self.fields}
+        self.data, self.shown = {name: self[name].data for name in self.fields}, seen
         conflicts: list[tuple[str | None, str]] = []
         for name, field in self.fields.items():
             sent = self.data[name]

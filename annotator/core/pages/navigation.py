@@ -75,6 +75,7 @@ SET_UP: list[Page | Menu] = [
 LABEL = [
     Page("Label posts", "labelling:label", ANNOTATOR),
     Page("Notes", "setup:notes", ANNOTATOR),
+    Page("Starred", "files:starred", ANNOTATOR),
 ]
 CHECK: list[Page | Menu] = [
     Page("Agreement", "agreement:dashboard", REVIEWER),
