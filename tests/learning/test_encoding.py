@@ -22,7 +22,7 @@ from annotator.learning.runs import examples
 from annotator.learning.runs.requesting import request_run
 from annotator.projects.models import Project
 from ml.readers import downloads
-from ml.readers.inference import Inference
+from ml.readers.inference import Inference, inference
 from ml.runs import trials
 from tests.factories import add_labels, add_posts, make_project
 from tests.learning import reading
@@ -156,7 +156,8 @@ def test_a_topic_that_an_annotator_adds_is_read(db, read):
 
 
 @pytest.mark.slow
-def test_a_chunk_ends_when_its_time_is_up_and_the_next_goes_on(project, monkeypatch):
+def test_a_chunk_ends_when_its_time_is_up_and_the_next_goes_on(project, monkeypatch, settings):
+    inference(settings.ENTAILMENT_MODEL)  # or the chunk might only ask for its download
     monkeypatch.setattr(encoding, "CHUNK_SECONDS", 0)
     monkeypatch.setattr(encoding, "SMALLEST_CHUNK", 1)
     add_posts(project, texts(3))
