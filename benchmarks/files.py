@@ -1,6 +1,6 @@
 """Time and memory of imports, exports and refusals, each as a command in a process of its own.
 
-python -m benchmarks.files [--posts 100000] [--team] [--only sizes|formats|limits|dump]
+python -m benchmarks.files [--posts 100000] [--team] [--only sizes|formats|limits|dump|columns]
 """
 
 import argparse
@@ -8,11 +8,14 @@ import base64
 import json
 import os
 import random
+import sqlite3
 import subprocess
 import tempfile
 import time
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -166,6 +169,33 @@ def dump(bench: Bench) -> Table:
     return Table("A sample of 1,000 from a packed dump", ("Dump", *COSTS), rows)
 
 
+def columns(bench: Bench) -> Table:
+    """On SQLite, another writer asks for the lock all the while, as an annotator's save does."""
+    slug, rows = bench.project("columns"), []
+    posts, cells = bench.folder / "short.csv", bench.folder / "cells.csv"
+    posts.write_text("id,text\n" + "".join(f"{n},Post {n}\n" for n in range(bench.posts)))
+    cells.write_text("id,ward\n" + "".join(f"{n},W{n % 9}\n" for n in range(bench.posts)))
+    bench.store(slug, posts)
+    commands = {"Add a column": ("import_posts", slug, cells), "Undo it": ("undo_import", slug)}
+    for name, command in commands.items():
+        with ThreadPoolExecutor() as pool:
+            running = pool.submit(bench.run, *command, "--no-wait")
+            waits = []
+            for path in bench.folder.rglob("stanceloop.sqlite3"):
+                while not running.done():
+                    waits.append(_wait_to_write(path))
+        rows.append([name, *running.result().cells(), f"{max(waits):.2f}" if waits else ""])
+    return Table(f"A column for {bench.posts:,} posts", ("Command", *COSTS, "Longest wait"), rows)
+
+
+def _wait_to_write(database: Path) -> float:
+    time.sleep(0.02)
+    with closing(sqlite3.connect(database, timeout=600, isolation_level=None)) as other:
+        started = time.monotonic()
+        other.execute("BEGIN IMMEDIATE")
+        return time.monotonic() - started
+
+
 def _workbook(folder: Path, cells: Iterable[tuple[int, int]]) -> Path:
     with xlsxwriter.Workbook(folder / "sheet.xlsx", {"constant_memory": True}) as book:
         sheet = book.add_worksheet()
@@ -179,6 +209,7 @@ PARTS: dict[str, Callable[[Bench], Table]] = {
     "formats": formats,
     "limits": limits,
     "dump": dump,
+    "columns": columns,
 }
 
 if __name__ == "__main__":

@@ -72,6 +72,6 @@ def _plain(cells: Sequence[str]) -> list[str]:
     if is_shown and all(map(_POINTED.fullmatch, points)):
         marks = str.maketrans(",", ".", ".")
     else:
-        marks = str.maketrans({",": "." if has_decimal_comma else None})
+        marks = {ord(","): ord(".") if has_decimal_comma else None}
     joined = (re.sub(r"[^-+\d.,]", "", it) if _SPACED.fullmatch(it) else it for it in cells)
     return ["" if cell.casefold() in _MISSING else cell.translate(marks) for cell in joined]

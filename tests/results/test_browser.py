@@ -105,3 +105,23 @@ def test_a_researcher_builds_a_two_way_chart_and_an_interaction(transactional_db
     assert "party=left," in download.value.path().read_text()
     page.get_by_role("link", name="Explain a column").click()
     expect(page.locator(".lead")).to_contain_text("for the posts with the answer “for”")
+
+
+def test_arabic_runs_from_the_right_in_a_note_and_is_found_without_its_hamza(
+    transactional_db, page_of
+):
+    project = make_project(topics=None)
+    [post] = store_posts(project, 1)
+    project.posts.update(text="لا أوافق على ذلك!")
+    owner = make_member(project, "owner", Role.ADMIN)
+    post.flags.create(project=project, annotator=owner, note="هل هذه سخرية؟ (انظر 12)")
+    page = page_of(owner)
+    page.goto("/projects/town/notes/")
+    gap = """it => {
+        const words = new Range();
+        words.selectNodeContents(it);
+        return it.getBoundingClientRect().right - words.getBoundingClientRect().right;
+    }"""
+    assert page.locator(".typed").evaluate(gap) < 2
+    page.goto("/projects/town/posts/?q=اوافق")
+    expect(page.locator(".posts mark")).to_have_text("أوافق")

@@ -43,8 +43,8 @@ def id_column(names: Mapping[str, str], rows: Sequence[FileRow], text: str | Non
     order = [*usual, *RARER_NAMES]
     found = [column for column, name in names.items() if bare(name) in order]
     found.sort(key=lambda it: (names[it].startswith("_"), order.index(bare(names[it]))))
-    if found and bare(names[found[0]]) == ID:
-        return found[0]
+    if plain := [it for it in found if bare(names[it]) == ID and not names[it].startswith("_")]:
+        return ID if ID in plain else plain[0]
     fitting = [column for column in found if _tells_apart(column, rows, text)]
     return next(iter(fitting or [it for it in found if bare(names[it]) in usual]), None)
 

@@ -55,8 +55,8 @@ class Texts:
         if "&" in plain and plain != (plain := without_entities(plain)):
             self.table.note("Entities such as &amp; were turned into their characters.")
         is_written = self.writes_breaks and "\\" in plain and WRITTEN_BREAK.search(plain)
-        is_written = is_written and (self.is_habit or LIKELY_BREAK.search(plain))
-        if is_written and not OTHER_BACKSLASH.search(plain):
+        is_meant = is_written and (self.is_habit or LIKELY_BREAK.search(plain))
+        if is_meant and not OTHER_BACKSLASH.search(plain):
             plain = with_line_breaks(plain)
             self.table.note("A written \\n was read as a line break.")
         if plain.startswith("RT @") and (mark := RETWEET.match(plain)):

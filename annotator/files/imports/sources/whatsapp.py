@@ -12,9 +12,9 @@ MARKS = "\u200e\u200f\u202a\u202c"  # of the direction of writing
 _DAY = rf"\d{{1,4}}[{MARKS}]?[./-] ?\d\d?[{MARKS}]?[./-] ?\d{{1,4}}"
 _TIME = r"\D{0,14}\d\d?[:.]\d\d(?:[:.]\d\d)?\D{0,14}?"
 START = re.compile(
-    rf"[{MARKS}]*\[?(?:(?P<day>{_DAY})\.?[,،]?\s{_TIME}|{_TIME}, (?P<later>{_DAY}))(?:\]| -) "
+    rf"[{MARKS}]*\[?(?:(?P<day>{_DAY})\.?[,،]?\s{_TIME}|{_TIME}, (?P<later>{_DAY}))(?:\]|\s[-–])\s"
 )
-SENDER = re.compile(r'([^:"“„«\n]{1,80}):(?: |$)', re.MULTILINE)
+SENDER = re.compile(r'([^:"“„«\n]{1,80}):(?:[ \xa0]|$)', re.MULTILINE)
 # What the app writes in a message's place. On iOS that starts with a mark, in any language.
 NOTICE = re.compile(
     r"\u200e.*|<[^<>]+>|null|This message was deleted\.?|You deleted this message\.?"

@@ -20,7 +20,8 @@ class OtherIds:
         self.keys: dict[str, str] = {}  # the project's id for the file's
         self.copies: Counter[str] = Counter()
         done = source.project.imports.filter(status=Import.Status.READY, digest=source.digest)
-        self.is_known = done.exists() or None  # the file is the same, or most of its texts are
+        # Whether the file is the same, or the project has most of its texts.
+        self.is_known: bool | None = done.exists() or None
         self.by_text: dict[int, deque[str]] = {}
         others = [it for it in done if _id_columns(it) != _id_columns(source)]
         rows = self.posts.filter(source__in=others).order_by("pk").values_list("key", "text")
