@@ -1,23 +1,26 @@
-"""SVG charts. They carry no style or script of their own: the stylesheet draws them."""
+"""SVG charts. They carry no style or script of their own: the stylesheet draws them.
 
+Places across are percentages and places down are pixels, so a chart fits any width while its text
+keeps its size.
+"""
+
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
-from xml.etree.ElementTree import Element
+from itertools import pairwise
+from xml.etree.ElementTree import Element, SubElement, tostring
 
-import pygal
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import Truncator
-from pygal.style import Style
 
 from ml.questions import OPINIONS, PRESENCE, SIDES
 
-WIDTH = 560
-LONGEST_NAME = 28  # characters; pygal would let a longer one crowd out the bars
-_FONTS = ("label", "major_label", "legend", "value")
-# These sizes only lay a chart out. pygal overrates a title's width, and would wrap one that fits.
-_STYLE = Style(title_font_size=11, **{f"{name}_font_size": 13 for name in _FONTS})
+LONGEST_NAME = 44  # characters
+LONGEST_LABEL = 8  # of a series that is named beside its bars, and not in a legend
+NAME_HEIGHT, BAR_HEIGHT, GAP, AXIS_HEIGHT, LINES_HEIGHT = 19, 17, 7, 20, 250
+MOST_TICKS = 6
+DODGE = 0.012  # of the width, between the series' whiskers
 # A series with one of these titles takes that answer's colour. No other title reaches a class.
 _ANSWERS = (*SIDES, *OPINIONS, *PRESENCE)
 
@@ -34,10 +37,26 @@ class Point:
     link_name: str = ""  # for screen readers
 
 
-class _Lines(pygal.XY):
-    def _confidence_interval(self, node: Any, x: float, y: float, value: Any, data: Any) -> None:
-        """pygal would take the pair of x and y for the height."""
-        super()._confidence_interval(node, x, y, value[1], data)
+@dataclass(frozen=True)
+class _Scale:
+    low: float
+    high: float
+
+    def part(self, value: float) -> float:
+        return min(max((value - self.low) / (self.high - self.low or 1), 0), 1)
+
+    def across(self, value: float, shift: float = 0) -> str:
+        return f"{100 * (self.part(value) + shift):.2f}%"
+
+    def down(self, value: float) -> float:
+        return round(LINES_HEIGHT * (1 - self.part(value)), 1)
+
+    def ticks(self) -> list[float]:
+        least = (self.high - self.low or 1) / (MOST_TICKS - 1)
+        unit = 10 ** math.floor(math.log10(least))
+        step = next(it * unit for it in (1, 2, 5, 10) if it * unit >= least * 0.999)
+        first, last = math.ceil(self.low / step - 1e-6), math.floor(self.high / step + 1e-6)
+        return [round(it * step, 12) for it in range(first, last + 1)]
 
 
 def bar_chart(
@@ -45,19 +64,26 @@ def bar_chart(
     names: Sequence[str],
     series: Mapping[str, Sequence[Point]],
     *,
-    limits: tuple[float, float] | None = (0, 1),
+    limits: tuple[float, float] = (0, 1),
     spec: str = ".0%",
     x_title: str = "",
 ) -> SafeString:
     """Horizontal bars, top to bottom, with a point for each name in each series."""
-    rows = len(names) * (14 + 16 * len(series))
-    height = 56 + rows + 30 * (len(series) > 1) + 24 * bool(x_title)
-    options = _options(series, height, limits, spec)
-    chart = pygal.HorizontalBar(**options, truncate_label=-1, x_title=x_title or None)
-    chart.x_labels = [Truncator(name).chars(LONGEST_NAME) for name in reversed(names)]
-    for title, points in series.items():
-        chart.add(title, [_datum(point, point.value) for point in reversed(points)])
-    return _render(chart, description, series)
+    scale, row = _Scale(*limits), NAME_HEIGHT + BAR_HEIGHT * len(series) + GAP
+    height = row * len(names)
+    svg = _frame(description, series, height + AXIS_HEIGHT)
+    for tick in scale.ticks():
+        x = scale.across(tick)
+        _add(svg, "line", "grid" if tick else "zero", x1=x, x2=x, y1=NAME_HEIGHT, y2=height)
+        _add(svg, "text", "tick", _number(tick, spec), x=x, y=height + 15)
+    is_labelled = len(series) > 1 and max(map(len, series)) <= LONGEST_LABEL
+    for place, name in enumerate(names):
+        _add(svg, "text", "name", Truncator(name).chars(LONGEST_NAME), x=0, y=row * place + 14)
+        for number, (title, points) in enumerate(series.items()):
+            top = row * place + NAME_HEIGHT + BAR_HEIGHT * number
+            mark = _mark(svg, points[place], _tone(number, title))
+            _bar(mark, points[place], scale, top, spec, f" {title}" * is_labelled)
+    return _figure("bars", svg, {} if is_labelled else _tones(series), x_title)
 
 
 def line_chart(
@@ -67,7 +93,7 @@ def line_chart(
     x_title: str,
     y_title: str = "",
     x_names: Mapping[float, str] | None = None,
-    limits: tuple[float, float] | None = None,
+    limits: tuple[float, float] = (0, 1),
     spec: str = ".0%",
     x_spec: str = ",.0f",
     guide: tuple[str, Point, Point] | None = None,
@@ -77,86 +103,89 @@ def line_chart(
     `x_names` labels chosen places on the axis. `guide` is a dashed line: its title and its ends.
     """
     lines = {**series, guide[0]: guide[1:]} if guide else series
-    chart = _Lines(
-        **_options(lines, 320, limits, spec),
-        x_title=x_title or None,
-        y_title=y_title or None,
-        x_value_formatter=lambda x: format(x, x_spec),
-        dots_size=3.5,
-        truncate_label=-1,
-    )
-    if x_names:
-        chart.x_labels = [{"value": x, "label": name} for x, name in x_names.items()]
-    for title, points in lines.items():
-        known = [_datum(it, (it.x, it.value)) for it in points if it.value is not None]
-        chart.add(title, known, show_dots=title in series)
-    return _render(chart, description, series)
+    tones = _tones(lines) | ({guide[0]: "guide"} if guide else {})
+    xs = [it.x for points in lines.values() for it in points] or [0]
+    room = 0.05 * (max(xs) - min(xs)) or 1
+    across, up = _Scale(min(xs) - room, max(xs) + room), _Scale(*limits)
+    svg = _frame(description, series, LINES_HEIGHT + AXIS_HEIGHT)
+    for tick in up.ticks():
+        _add(svg, "line", "grid", x1=0, x2="100%", y1=up.down(tick), y2=up.down(tick))
+        _add(svg, "text", "tick side", _number(tick, spec), x=-6, y=up.down(tick) + 4)
+    for x, name in (x_names or {it: _number(it, x_spec) for it in across.ticks()}).items():
+        _add(svg, "text", "tick", name, x=across.across(x), y=LINES_HEIGHT + 18)
+    has_whiskers = any(it.low != it.high for points in series.values() for it in points)
+    for number, (title, points) in enumerate(lines.items()):
+        shift = DODGE * (number - (len(series) - 1) / 2) * (has_whiskers and title in series)
+        known = [
+            (it, across.across(it.x, shift), up.down(it.value))
+            for it in points
+            if it.value is not None
+        ]
+        line = _add(svg, "g", tones.get(title) or _tone(number, title))
+        for (_, x1, y1), (_, x2, y2) in pairwise(known):
+            _add(line, "line", "line", x1=x1, y1=y1, x2=x2, y2=y2)
+        for it, cx, cy in known if title in series else ():
+            mark = _mark(line, it)
+            if it.low is not None and it.high is not None and it.low != it.high:
+                _add(mark, "line", "ci", x1=cx, x2=cx, y1=up.down(it.low), y2=up.down(it.high))
+            _add(mark, "circle", "dot", cx=cx, cy=cy, r=4)
+    return _figure("lines", svg, tones, x_title, y_title)
 
 
-def _options(
-    series: Mapping[str, object], height: int, limits: tuple[float, float] | None, spec: str
-) -> dict[str, Any]:
-    return {
-        "width": WIDTH,
-        "height": height,
-        "margin": 12,
-        "margin_right": 28,
-        "style": _STYLE,
-        "css": [],
-        "js": [],
-        "range": limits,
-        "max_scale": 8,
-        "value_formatter": lambda value: format(value, spec).replace("-", "−"),
-        "show_legend": len(series) > 1,
-        "legend_at_bottom": True,
-        "legend_at_bottom_columns": min(len(series), 4),
-        "truncate_legend": 22,
-        "no_data_text": "Nothing to draw yet",
-        "disable_xml_declaration": True,
-    }
+def _bar(mark: Element, it: Point, scale: _Scale, top: int, spec: str, name: str) -> None:
+    """A figure that can be negative is a dot, as papers draw a coefficient."""
+    middle, end = top + 7, max(it.value or 0, it.high or 0)
+    if it.value is not None and scale.low < 0:
+        _add(mark, "circle", "dot", cx=scale.across(it.value), cy=middle, r=4.5)
+    elif it.value is not None:
+        _add(mark, "rect", "bar", x=0, y=top, width=scale.across(it.value), height=14, rx=2)
+    if it.value is not None and it.low is not None and it.high is not None and it.low != it.high:
+        ends = {"x1": scale.across(it.low), "x2": scale.across(it.high)}
+        _add(mark, "line", "ci", "", **ends, y1=middle, y2=middle)
+    figure = "–" if it.value is None else _number(it.value, spec.replace("g", ".3g"))
+    _add(mark, "text", "value", figure + name, x=scale.across(end), dx=8, y=top + 12)
 
 
-def _datum(point: Point, value: object) -> dict[str, Any]:
-    datum: dict[str, Any] = {"value": value}
-    if point.value is not None and point.low is not None and point.low != point.high:
-        datum["ci"] = {"low": point.low, "high": point.high}
-    if point.link:
-        datum["xlink"] = {"href": point.link, "aria-label": point.link_name}
-    return datum
-
-
-def _render(chart: Any, description: str, series: Mapping[str, Sequence[Point]]) -> SafeString:
+def _frame(description: str, series: Mapping[str, Sequence[Point]], height: int) -> Element:
     has_links = any(point.link for points in series.values() for point in points)
-    tones = {f"color-{n}": f"is-{title}" for n, title in enumerate(series) if title in _ANSWERS}
-    tones[f"color-{len(series)}"] = "guide-line"
-
-    def tidy(root: Element) -> Element:
-        for node in list(root.iter()):
-            _tidy_node(node, tones)
-        root.set("role", "group" if has_links else "img")
-        root.set("aria-label", description)
-        return root
-
-    chart.add_xml_filter(tidy)
-    # ElementTree escapes every name and title.
-    svg = mark_safe(chart.render(is_unicode=True))
-    return format_html('<figure class="chart">{}</figure>', svg)
+    named = {"role": "group" if has_links else "img", "aria-label": description}
+    return Element("svg", named, width="100%", height=str(height))
 
 
-def _tidy_node(node: Element, tones: Mapping[str, str]) -> None:
-    """Drop what only pygal's own script and styles would use."""
-    for child in list(node):
-        if child.tag in ("defs", "desc", "title") or not isinstance(child.tag, str):
-            node.remove(child)
-    node.attrib.pop("style", None)
-    node.attrib.pop("id", None)
-    if link := node.attrib.pop("{http://www.w3.org/1999/xlink}href", None):
-        node.set("href", link)  # not every screen reader takes the older spelling for a link
-    classes = node.get("class", "").split()
-    # Bars are drawn from the bottom up, and the keyboard should meet them from the top down.
-    if "bars" in classes:
-        node[:] = list(node)[::-1]
-    if "plot" in classes:
-        node[:] = sorted(node, key=lambda it: it.get("class", "").partition("series ")[2])
-    if own := [tones[name] for name in classes if name in tones]:
-        node.set("class", " ".join(classes + own))
+def _add(parent: Element, tag: str, classes: str, text: str = "", **places: object) -> Element:
+    child = SubElement(parent, tag, {"class": classes} | {k: str(it) for k, it in places.items()})
+    child.text = text
+    return child
+
+
+def _mark(parent: Element, point: Point, tone: str = "") -> Element:
+    link = {"href": point.link, "aria-label": point.link_name} if point.link else {}
+    return _add(parent, "a" if link else "g", tone, "", **link)
+
+
+def _tone(number: int, title: str) -> str:
+    return f"is-{title}" if title in _ANSWERS else f"color-{number}"
+
+
+def _tones(series: Mapping[str, object]) -> dict[str, str]:
+    """For a legend, which one series does not need."""
+    return {it: _tone(number, it) for number, it in enumerate(series) if len(series) > 1}
+
+
+def _number(value: float, spec: str) -> str:
+    return format(value, spec).replace("-", "−")
+
+
+def _figure(
+    kind: str, svg: Element, legend: Mapping[str, str], below: str, above: str = ""
+) -> SafeString:
+    keys = ((tone, Truncator(title).chars(LONGEST_NAME)) for title, tone in legend.items())
+    return format_html(
+        '<figure class="chart {}"><p class="key"><span>{}</span>{}</p>{}<p class="axis">{}</p>'
+        "</figure>",
+        kind,
+        above,
+        format_html_join("", '<span class="legend {}">{}</span>', keys),
+        mark_safe(tostring(svg, "unicode")),  # ElementTree escapes every name and title
+        below,
+    )

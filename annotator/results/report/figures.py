@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from django.utils.text import Truncator
 
+from annotator.core.pages.charts import DODGE
 from annotator.results.report.fonts import families_for
 from annotator.results.sections.plots import Plot
 
@@ -78,8 +79,9 @@ def _dots(axes: Any, plot: Plot) -> None:
 
 def _timeline(axes: Any, plot: Plot) -> None:
     days = [point.x for point in next(iter(plot.series.values()))]
-    for values, errors, style in _series(plot):
-        axes.errorbar(days, values, yerr=errors, linewidth=1, **style)
+    for number, (values, errors, style) in enumerate(_series(plot)):
+        shift = DODGE * np.ptp(days) * (number - (len(plot.series) - 1) / 2)
+        axes.errorbar(np.add(days, shift), values, yerr=errors, linewidth=1, **style)
     axes.set_xticks(list(plot.ticks()), plot.ticks().values())
     axes.set_ylim(plot.limits)
 

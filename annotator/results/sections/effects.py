@@ -92,10 +92,14 @@ class EffectTable:
             Point(self.scale * it.value, self.scale * it.low, self.scale * it.high)
             for it in (row.effect for row in rows)
         ]
-        reach = 1.05 * max(max(-(it.low or 0), it.high or 0) for it in points) or 1
+        low, high = (
+            min(0, *(it.low or 0 for it in points)),
+            max(0, *(it.high or 0 for it in points)),
+        )
+        room = 0.05 * (high - low) or 1
         axis = self.measure + ", with 95% intervals" * (not self.is_count)
         names = [row.name for row in rows]
-        limits = 0 if self.is_level and min(it.low or 0 for it in points) >= 0 else -reach, reach
+        limits = 0 if self.is_level and not low else low - room, high + room
         return Plot(self.title, names, {self.measure: points}, axis, limits, "zg")
 
     def figures(self) -> Cells:

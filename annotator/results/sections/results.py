@@ -1,5 +1,6 @@
 """Shares as charts and tables, in which each figure may lead to its posts."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -248,7 +249,7 @@ def rows_plot(
             series.setdefault(cell.value, []).append(cell.point())
     points = [point for own in series.values() for point in own]
     longest = max(point.high or point.value or 0 for point in points)
-    limits = 0, 0.5 if may_zoom and longest < 0.5 else 1
+    limits = 0, min(math.floor(10 * longest) + 1, 10) / 10 if may_zoom else 1
     return Plot(description, [row.name for row in rows], series, axis_title(rows), limits)
 
 
