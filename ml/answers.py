@@ -1,7 +1,7 @@
 """The table of answers: a row for each that anyone gave, and which of them count."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,16 +11,30 @@ from ml.consensus import AnswerTable, RaterWeights, count_votes, find_last, is_l
 from ml.gates import GateState, conditions
 from ml.memo import Memo
 from ml.questions import OPINIONS, group_of
-from ml.records import ADJUDICATOR, AIMED, IMPORTED, NO_VALUE, REASONS, in_order
+from ml.records import (
+    ADJUDICATOR,
+    AIMED,
+    FILE,
+    IMPORTED,
+    NO_VALUE,
+    PILOT,
+    REASONS,
+    has_purpose,
+    in_order,
+)
 from ml.verdicts import Verdicts, judge
 
 CURRENT, REPLACED, SHUT, CONFLICT = "current", "replaced", "shut", "conflict"
+OUTDATED = "outdated"
 _LEFT_OUT = max(GateState) + 1  # in place of an answer's `GateState`
 
 
 @dataclass(frozen=True)
 class Labels:
-    """What people said to one question. Each array has a row for each post with an answer."""
+    """What people said to one question, pilots aside.
+
+    Each array has a row for each post with an answer, or that waits for its recoding.
+    """
 
     posts: np.ndarray  # ids, in order
     consensus: np.ndarray
@@ -44,6 +58,7 @@ class Answers:
     is_weighted: bool = False  # the consensus weighs annotators by their reliability
     # If these are only some posts' answers: all of them, so that a post reads the same alone.
     whole: Callable[[], "Answers"] | None = None
+    has_only_pilots: bool = False  # nobody has given any other answer that still counts
     memo: Memo = field(default_factory=lambda: Memo(64))
 
     @cached_property
@@ -52,8 +67,22 @@ class Answers:
 
     @cached_property
     def answered_posts(self) -> np.ndarray:
-        """Those with an answer of any kind by someone who is not excluded."""
-        return np.unique(self.given["post"][self._counts(self.given)])
+        """Those with an answer of any kind by someone who is not excluded, pilots aside."""
+        given = self.given
+        return np.unique(given["post"][self._counts(given) & ~has_purpose(given, PILOT)])
+
+    def of_round(self, number: int) -> "Answers":
+        """One round's answers, also those set aside since, unless the round has recoded them."""
+
+        def cut() -> Answers:
+            given = self.given.compress(self.given["round"] == number)
+            unit, is_old = given["post"] << 32 | given["root"], given["is_outdated"]
+            recoded = unit[~is_old & (given["rater"] > 0) & ~has_purpose(given, PILOT)]
+            given = given.compress(~(is_old & np.isin(unit, recoded)))
+            given["is_outdated"] = given["is_repiloted"] = False
+            return replace(self, given=given, has_only_pilots=True, memo=Memo(64))
+
+        return self.memo(("round", number), cut)
 
     def table(
         self,
@@ -86,7 +115,8 @@ class Answers:
 
     def latest(self) -> AnswerTable:
         """The same from everyone's latest answers, independent or not."""
-        return self._of_people(self.given["rater"] > 0)
+        is_in = self.has_only_pilots | ~has_purpose(self.given, PILOT)
+        return self._of_people((self.given["rater"] > 0) & self._verdicts.training & is_in)
 
     def counted(self) -> Verdicts:
         """The rows of `given` that each use rests on in the end, one for a person and unit."""
@@ -108,9 +138,12 @@ class Answers:
         stands, conflicts = find_last(self.given, self._width)
         independent = self._verdicts.agreement
         conflicts[independent] |= find_last(self.given.compress(independent), self._width)[1]
-        is_shut = self._gate_states(np.ones_like(stands), self._weights) >= GateState.SHUT
+        is_outdated = self.given["is_outdated"]
+        is_shut = self._gate_states(~is_outdated, self._weights) >= GateState.SHUT
         return np.select(
-            [conflicts & ~stands, ~stands, is_shut], [CONFLICT, REPLACED, SHUT], CURRENT
+            [is_outdated, conflicts & ~stands, ~stands, is_shut],
+            [OUTDATED, CONFLICT, REPLACED, SHUT],
+            CURRENT,
         )
 
     def labels(self, key: str) -> Labels:
@@ -160,11 +193,24 @@ class Answers:
 
     @cached_property
     def _verdicts(self) -> Verdicts:
-        return judge(self.given)
+        return judge(self.given, self.has_only_pilots)
 
     @cached_property
     def _for_training(self) -> np.ndarray:
         return self._gated(self._verdicts.training, self._weights)
+
+    @cached_property
+    def _outside_pilots(self) -> np.ndarray:
+        is_pilot, given = has_purpose(self.given, PILOT), self._for_training
+        if is_pilot.any():
+            given = self._gated(self._verdicts.training & ~is_pilot, self._weights)
+        return given.compress(self._counts(given) & (given["gate"] == GateState.OPEN))
+
+    @cached_property
+    def _outdated(self) -> np.ndarray:
+        """The answers whose posts the queue asks again before it draws any other."""
+        given = self.given.compress(self.given["is_outdated"] & (self.given["rater"] > 0))
+        return given.compress(self._counts(given) & ~has_purpose(given, PILOT))
 
     @cached_property
     def _for_estimate(self) -> np.ndarray:
@@ -178,14 +224,16 @@ class Answers:
         return ~np.isin(given["annotator"], list(self.excluded))
 
     def _labels(self, key: str) -> Labels:
-        ids, given = [self.ids[key]] if key in self.ids else [], self._for_estimate
-        table = self.table(ids)
-        unaided = count_votes(
-            given.compress(np.isin(given["root"], ids)), self._width, self._weights
+        ids = [self.ids[key]] if key in self.ids else []
+        *counted, outdated = (
+            it.compress(np.isin(it["root"], ids))
+            for it in (self._outside_pilots, self._for_estimate, self._outdated)
         )
+        table, unaided = (count_votes(it, self._width, self._weights) for it in counted)
         # A doubt may have shut a gate for training that stays open for the estimate.
-        posts = np.union1d(table.units["post"], unaided.units["post"])
-        consensus, from_file = np.full(len(posts), NO_VALUE, "i1"), np.zeros(len(posts), bool)
+        posts = np.union1d(table.units["post"], np.append(unaided.units["post"], outdated["post"]))
+        consensus = np.full(len(posts), NO_VALUE, "i1")
+        from_file = np.isin(posts, outdated["post"][outdated["reason"] == REASONS.index(FILE)])
         means = np.full((2, len(posts), len(self.codebook.values(key))), np.nan)
         for mean, own in zip(means, (table, unaided), strict=True):
             rows = np.searchsorted(posts, own.units["post"])
@@ -238,6 +286,7 @@ class Answers:
         is_gate = np.isin(given["root"], [gate for _, gate, _ in gates])
         counted = given.compress(kept & is_gate & self._counts(given))
         units = count_votes(counted, self._width, weights).units
+        outdated = given.compress(given["is_outdated"] & is_gate)
         for question, gate, passing in gates:
             is_closed = (units["question"] == gate) & ~np.isin(units["consensus"], passing)
             closed = units.compress(is_closed)
@@ -248,6 +297,12 @@ class Answers:
             for state, where in ((GateState.UNDECIDED, is_undecided), (GateState.SHUT, is_shut)):
                 rows = behind[np.isin(given["post"][behind], closed["post"][where])]
                 states[rows] = np.maximum(states[rows], state)
+            # What is behind a gate waits with it for its recoding.
+            waiting = np.setdiff1d(
+                outdated["post"][outdated["root"] == gate], units["post"][units["question"] == gate]
+            )
+            rows = behind[np.isin(given["post"][behind], waiting)]
+            states[rows] = np.maximum(states[rows], GateState.UNDECIDED)
         return states
 
 

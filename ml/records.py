@@ -18,7 +18,7 @@ REASONS = TEST, RANDOM, COVERAGE, UNCERTAIN, PICKED, FILE, AIMED = (
 )
 DRAWN = (TEST, RANDOM, AIMED)
 # Why one person was asked. A post's first answers are by the lot, or on a post that was chosen.
-PURPOSES = IN_FILE, LOT, CHOSEN, SECOND_OPINION, TIE_BREAK, DECISION, DOUBT = (
+PURPOSES = IN_FILE, LOT, CHOSEN, SECOND_OPINION, TIE_BREAK, DECISION, DOUBT, PILOT, RECODING = (
     "file",
     "lot",
     "chosen",
@@ -26,6 +26,8 @@ PURPOSES = IN_FILE, LOT, CHOSEN, SECOND_OPINION, TIE_BREAK, DECISION, DOUBT = (
     "tie-break",
     "decision",
     "doubt",
+    "pilot",  # an answer in a pilot, or a decision among such answers
+    "recoding",
 )
 
 
@@ -45,6 +47,7 @@ ANNOTATION = record(
     advised="?",  # or a reviewer's note
     saw_answers="?",  # or other people's answers
     is_late="?",  # it changes their own earlier answers, and not at once
+    round="i4",  # its number
 )
 # An answer with its annotation. `root` is the question that its own was merged into, or its own.
 GIVEN = record(
@@ -53,6 +56,8 @@ GIVEN = record(
     question="i8",
     value="i1",  # its place among the question's values
     gate="i1",  # a `GateState`
+    is_outdated="?",  # it was set aside, to be recoded
+    is_repiloted="?",  # it is of a pilot, and another has started since
 )
 
 

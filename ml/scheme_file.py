@@ -43,6 +43,7 @@ MAX_VALUES = 20
 MAX_SCORE = 1_000_000_000
 MAX_SCHEME_BYTES = 1_000_000
 SENTENCE_LENGTH = 1000
+GUIDELINES_LENGTH = 50_000
 
 Name = Annotated[str, Field(min_length=1, max_length=NAME_LENGTH, pattern=r"^[^\x00-\x1f]*$")]
 Sentence = Annotated[str, Field(max_length=SENTENCE_LENGTH, pattern=r"^[^\x00]*$")]
@@ -141,6 +142,7 @@ class SchemeFile(_Table):
     consensus: Literal["majority", "weighted"] = "majority"
     test_share: float = Field(0.2, ge=0, le=0.5)
     ask_imported: bool = False
+    guidelines: str = Field("", max_length=GUIDELINES_LENGTH, pattern=r"^[^\x00]*$")
     targets: list[Name] = Field([], max_length=MAX_NAMES)
     stance: Sides | None = None
     topics: TopicSettings | None = None

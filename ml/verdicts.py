@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ml.records import ADJUDICATOR, DOUBT, TIE_BREAK, has_purpose
+from ml.records import ADJUDICATOR, DOUBT, IMPORTED, PILOT, TIE_BREAK, has_purpose
 
 
 class Verdicts(NamedTuple):
@@ -19,21 +19,28 @@ class Verdicts(NamedTuple):
     agreement: np.ndarray
 
 
-def judge(given: np.ndarray) -> Verdicts:
+def judge(given: np.ndarray, has_only_pilots: bool = False) -> Verdicts:
+    """`has_only_pilots` is said of the whole study, of which `given` may be a part."""
     is_person = given["rater"] > 0
     # The model sways people towards itself. Its errors would then be hidden from the estimate,
     # which corrects for them. A doubt mends only those labels that differ from the model.
     is_swayed = given["suggested"] | has_purpose(given, DOUBT)
     # So is a decision swayed that has only swayed answers to choose among.
     unit = given["post"] << 32 | given["root"]
-    swayed_units = np.setdiff1d(unit[is_person & is_swayed], unit[is_person & ~is_swayed])
+    is_pilot = has_purpose(given, PILOT)
+    is_live = ~(given["is_outdated"] | given["is_repiloted"])
+    is_main = is_live & ~is_pilot
+    among = is_person & is_main
+    swayed_units = np.setdiff1d(unit[among & is_swayed], unit[among & ~is_swayed])
     is_swayed |= (given["rater"] == ADJUDICATOR) & np.isin(unit, swayed_units)
 
     may_have_conferred = given["advised"] | given["saw_answers"] | given["is_late"]
     # Only disputed posts get a tie-break, so it would pull agreement down.
     is_independent = ~(is_swayed | may_have_conferred | has_purpose(given, TIE_BREAK))
+    # A pilot's post is asked again if its lot comes up, and the new answers then take over.
+    is_redone = is_pilot & np.isin(unit, unit[is_main & (given["rater"] != IMPORTED)])
     return Verdicts(
-        training=np.ones(len(given), bool),
-        estimate=~is_swayed,
-        agreement=is_person & is_independent,
+        training=is_live & ~is_redone,
+        estimate=is_main & ~is_swayed,
+        agreement=is_person & is_independent & (is_live if has_only_pilots else is_main),
     )

@@ -23,6 +23,7 @@ from annotator.api.views import (
     predictions,
     presets,
     projects,
+    rounds,
     runs,
     stars,
 )
@@ -43,6 +44,10 @@ of_project = [
     path("choices/<int:id>/", choices.ChoiceDetail.as_view(), name="choice"),
     path("choices/<int:id>/remove/", choices.RemoveChoice.as_view(), name="remove_choice"),
     path("stance-gate/", choices.GateOfStance.as_view(), name="stance_gate"),
+    path("codebook/", rounds.CodebookDetail.as_view(), name="codebook"),
+    path("codebook/examples/", rounds.Examples.as_view(), name="examples"),
+    path("recode/", rounds.Recode.as_view(), name="recode"),
+    path("rounds/", rounds.RoundList.as_view(), name="rounds"),
     path("imports/", files.ImportList.as_view(), name="imports"),
     path("imports/<int:id>/", files.ImportDetail.as_view(), name="import"),
     path("imports/<int:id>/undo/", files.UndoImport.as_view(), name="undo_import"),

@@ -14,7 +14,7 @@ STATUS, REVISION, PURPOSE, SAW, LATE = "status", "revision", "purpose", "saw", "
 # What an export of labels says of each answer. A file must have them all to be taken for one.
 RECORD_COLUMNS = (
     *(STATUS, REVISION, "position", PURPOSE, "reason", "chance", "overlap", "overlap_share"),
-    *(SAW, "columns_shown", LATE, *Verdicts._fields),
+    *("round", "version", SAW, "columns_shown", LATE, *Verdicts._fields),
 )
 RETIRED = "retired"  # a status: the question is no longer asked, or the value is gone
 # The words of `SAW`, with their fields.

@@ -93,5 +93,13 @@ def send_to_one_more(reviewer: Annotator, post: Post, labellers: int | None = No
     return team.exclude(pk__in=answered).exclude(pk=reviewer.pk).exists()
 
 
+@transaction.atomic
+def settle(reviewer: Annotator, post: Post, key: str, value: str) -> None:
+    """Decide one question as a team that meets over a round does, whatever has become of it."""
+    adjudicate(reviewer, post.pk, {key: value})
+    note_seen(reviewer, post)
+    _record(reviewer, post, "adjudicate", f"Adjudicated the post {post.key}")
+
+
 def _record(reviewer: Annotator, post: Post, kind: str, summary: str) -> None:
     log_action(reviewer.project, reviewer, kind, summary, post=post.key)

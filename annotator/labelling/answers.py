@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from annotator.core.rows import query, save
 from annotator.corpus.models import Import
-from annotator.labelling.models import Annotation
+from annotator.labelling.models import Annotation, Purpose
 from annotator.projects.models import Annotator, Project
 
 
@@ -17,8 +17,15 @@ class GivenAnswer(NamedTuple):
     reason: str
     suggested: bool
     advised: bool
+    purpose: str
+    round: int
     question_id: int
     value: str
+    is_outdated: bool = False
+
+    @property
+    def is_pilot(self) -> bool:
+        return self.purpose == Purpose.PILOT
 
 
 def given_answers(
@@ -38,7 +45,7 @@ def answers_and_excluded(
     of_roles = "AND a.role IN (?)" if roles else ""
     rows = query(
         "SELECT a.id, a.post_id, a.annotator_id, a.role, a.reason, a.suggested, a.advised, "
-        "b.question_id, b.value, "
+        "a.purpose, a.round, b.question_id, b.value, b.is_outdated, "
         "(SELECT is_excluded FROM projects_annotator WHERE id = a.annotator_id) "
         "FROM labelling_annotation a CROSS JOIN labelling_answer b "
         f"WHERE b.annotation_id = a.id AND {scope} {of_roles} AND NOT EXISTS "

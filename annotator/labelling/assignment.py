@@ -52,11 +52,11 @@ def hand_out(
 
 
 def already_left(annotator: Annotator, post_ids: Collection[int]) -> list[int]:
-    """Those of these posts that the annotator has finished or skipped, as in another tab."""
+    """Those that the annotator has finished or skipped, as in another tab, or had last round."""
     found = query(
         "SELECT post_id FROM labelling_assignment "
-        "WHERE post_id IN (?) AND +annotator_id = ? AND status IN (?)",
-        *(post_ids, annotator.pk, (Status.DONE, Status.SKIPPED)),
+        "WHERE post_id IN (?) AND +annotator_id = ? AND (status IN (?) OR round < ?)",
+        *(post_ids, annotator.pk, (Status.DONE, Status.SKIPPED), annotator.project.round),
     )
     return [post_id for (post_id,) in found]
 
@@ -73,7 +73,8 @@ def follow_questions(annotator: Annotator, post_ids: Collection[int]) -> list[Po
         for state in states:
             asked = state.assignment(annotator.pk).asked
             asked |= {each.key: each.ids for each in state.questions if each.key in asked}
-            save(state.assignment(annotator.pk), "asked")
+            state.assignment(annotator.pk).version = state.project.version
+            save(state.assignment(annotator.pk), "asked", "version")
         return states
 
 
@@ -179,7 +180,7 @@ def _hold(queue: Queue, state: PostState, annotator: Annotator) -> bool:
     if state.open_to(annotator.pk):
         freeze_topics(state)
     asked = state.open_to(annotator.pk)
-    if asked or state.row.lane == Lane.STARTED:
+    if asked or not state.is_fresh:
         assignment = state.assignment(annotator.pk)
         if asked:
             now = timezone.now()
@@ -193,7 +194,7 @@ def _hold(queue: Queue, state: PostState, annotator: Annotator) -> bool:
         else:
             assignment.status = Status.DONE
         save(assignment)
-    if asked and state.row.lane != Lane.STARTED:
+    if asked and state.is_fresh:
         state.count_slots()  # now, so that the row is written once
         record_draw(queue, state.row)
     save_state(state)

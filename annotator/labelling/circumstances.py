@@ -22,6 +22,10 @@ def note_hand_out(state: PostState, assignment: Assignment) -> None:
     assignment.overlap = state.project.annotators_per_post
     assignment.overlap_share = state.overlap_share
     assignment.shown_columns = _columns(state, assignment)
+    assignment.round, assignment.version = state.project.round, state.project.version
+    assignment.is_pilot = state.pilot is not None
+    # The team has met over a pilot's answers, and some are examples in the guidelines.
+    assignment.saw_answers |= not assignment.is_pilot and any(it.is_pilot for it in state.stored)
 
 
 def note_seen(reviewer: Annotator, post: Post, *, saw_model: bool = False) -> None:
@@ -48,12 +52,18 @@ def of_answers(state: PostState, annotator_id: int, values: dict[int, str]) -> d
     kept = ("suggestion", "suggested", "advised", "saw_answers", "overlap", "overlap_share")
     fields = {name: getattr(assignment, name) for name in kept}
     fields |= {"chance": state.row.chance, "shown_columns": _columns(state, assignment)}
+    # A post that was fetched before a revision was answered by the words that came with it.
+    is_fetched = assignment.status == Assignment.Status.HELD or assignment.left_at is None
+    version = assignment.version if is_fetched else state.project.version
+    fields |= {"round": assignment.round, "version": version}
     own = [
         it for it in state.answers if (it.annotator_id, it.role) == (annotator_id, Origin.ANNOTATOR)
     ]
+    revised = [it.annotation_id for it in own if it.question_id in values]
+    if not revised and state.pilot is None and (purpose := _recoding(state, values)):
+        return fields | {"purpose": purpose}
     if not own:
         return fields | {"purpose": _purpose(state, annotator_id)}
-    revised = [it.annotation_id for it in own if it.question_id in values]
     first = Annotation.objects.get(pk=min(revised, default=own[0].annotation_id))
     return fields | {"purpose": first.purpose, "is_late": bool(revised) and _is_late(first)}
 
@@ -63,7 +73,17 @@ def _columns(state: PostState, assignment: Assignment) -> list[str]:
     return list(dict.fromkeys([*assignment.shown_columns, *shown]))
 
 
+def _recoding(state: PostState, values: dict[int, str]) -> Purpose | None:
+    outdated = {it.question_id for it in state.stored if it.is_outdated and not it.is_pilot}
+    if not (again := outdated & values.keys()):
+        return None
+    before = {it.annotator_id for it in state.answers if it.question_id in again} & state.labellers
+    return Purpose.TIE_BREAK if len(before) >= state.overlap else Purpose.RECODING
+
+
 def _purpose(state: PostState, annotator_id: int) -> Purpose:
+    if state.pilot is not None:
+        return Purpose.PILOT
     if state.is_tie_break(annotator_id):
         return Purpose.TIE_BREAK
     if any(it.role == Origin.ANNOTATOR for it in state.answers):

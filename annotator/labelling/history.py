@@ -1,7 +1,7 @@
 """Loading a project's table of answers, which a process keeps and tops up.
 
 An annotation never changes once it is visible, so only new ones are read from the database.
-The exception is a renaming that its answers must follow: see `note_rewrite`.
+The exceptions are a renaming that its answers must follow, and a recoding: see `note_rewrite`.
 """
 
 from collections.abc import Collection
@@ -9,25 +9,36 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from django.db.models import Case, Q, QuerySet, Value, When
+from django.db.models import Case, Max, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce
 
 from annotator.core.arrays import ids_of, to_array
 from annotator.core.caching import cached
 from annotator.corpus.models import PostTopics
-from annotator.labelling.models import Annotation, Answer, Origin
+from annotator.labelling.models import Annotation, Answer, Origin, Purpose
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Consensus, Project
 from annotator.projects.questions import load_codebook
 from ml.answers import Answers
 from ml.codebook import Codebook
 from ml.questions import group_of, question_key
-from ml.records import ADJUDICATOR, ANNOTATION, GIVEN, IMPORTED, NO_VALUE, PURPOSES, REASONS, record
+from ml.records import (
+    ADJUDICATOR,
+    ANNOTATION,
+    GIVEN,
+    IMPORTED,
+    NO_VALUE,
+    PILOT,
+    PURPOSES,
+    REASONS,
+    has_purpose,
+    record,
+)
 
 REWRITE = "rewrite_answers"
 
-_ANSWER = record(annotation="i8", question="i8", value="i2")
-_SPELLED_ANSWER = record(annotation="i8", question="i8", value="O")
+_ANSWER = record(annotation="i8", question="i8", value="i2", is_outdated="?")
+_SPELLED_ANSWER = record(annotation="i8", question="i8", value="O", is_outdated="?")
 
 
 @dataclass(frozen=True)
@@ -59,9 +70,11 @@ def load_answers(project: Project, post_ids: Collection[int] | None = None) -> A
     return cached(project.pk, "answers", version, load)[1]
 
 
-def note_rewrite(admin: Annotator, summary: str, **details: object) -> None:
-    """Log that stored answers were respelled or refiled, which has every process read them anew."""
-    log_action(admin.project, admin, REWRITE, summary, **details)
+def note_rewrite(
+    project: Project, admin: Annotator | None, summary: str, **details: object
+) -> None:
+    """Log that stored answers were changed, which has every process read them anew."""
+    log_action(project, admin, REWRITE, summary, **details)
 
 
 def _empty(rewrites: int) -> _History:
@@ -93,16 +106,17 @@ def _extend(history: _History, rows: QuerySet[Annotation], ids: np.ndarray) -> _
         Case(*(When(Q((name, each)), then=place) for place, each in enumerate(words)))
         for name, words in (("reason", REASONS), ("purpose", PURPOSES))
     )
-    flags = "suggested", "advised", "saw_answers", "is_late"
+    flags = "suggested", "advised", "saw_answers", "is_late", "round"
     columns = rows.values_list("id", "post", "annotator", rater, reason, purpose, *flags)
     added = to_array(columns, ANNOTATION)
     annotations = np.concatenate([history.annotations, added[np.isin(added["id"], ids)]])
 
     given = Answer.objects.filter(annotation__in=rows.values("id"))
-    spelled = to_array(given.values_list("annotation", "question", "value"), _SPELLED_ANSWER)
+    spelled = to_array(given.values_list(*_SPELLED_ANSWER.names or ()), _SPELLED_ANSWER)
     places = {value: place for place, value in enumerate(history.vocabulary)}
     values = [places.setdefault(value, len(places)) for value in spelled["value"]]
-    answers = np.rec.fromarrays([spelled["annotation"], spelled["question"], values], _ANSWER)
+    spelled["value"] = values
+    answers = spelled.astype(_ANSWER)
     return _History(
         annotations[np.argsort(annotations["id"])],
         np.concatenate([history.answers, answers[np.isin(answers["annotation"], ids)]]),
@@ -136,6 +150,10 @@ def _tabulate(project: Project, codebook: Codebook, history: _History, *, is_par
     names, group = np.unique(list(map(group_of, keys.values())), return_inverse=True)
     places = _places(codebook, names.tolist(), history.vocabulary)
     given["value"] = places[group[question], answers["value"]]
+    given["is_outdated"], is_pilot = answers["is_outdated"], has_purpose(given, PILOT)
+    if is_pilot.any():
+        last = project.rounds.filter(is_pilot=True).aggregate(it=Max("number", default=0))["it"]
+        given["is_repiloted"] = is_pilot & (given["round"] < last)
 
     taken_back = PostTopics.objects.filter(withdrawn__isnull=False).values_list("post", "withdrawn")
     withdrawn = [post << 32 | pk for post, pks in taken_back for pk in pks or ()]
@@ -149,7 +167,14 @@ def _tabulate(project: Project, codebook: Codebook, history: _History, *, is_par
         excluded=[pk for pk, _, is_excluded in people if is_excluded],
         is_weighted=project.consensus == Consensus.WEIGHTED,
         whole=partial(load_answers, project) if is_part else None,
+        has_only_pilots=bool(is_pilot.any()) and not has_main_answers(project),
     )
+
+
+def has_main_answers(project: Project) -> bool:
+    """Whether anyone has given an answer outside the pilots that is not set aside."""
+    own = Annotation.objects.visible(project).filter(role=Origin.ANNOTATOR)
+    return own.exclude(purpose=Purpose.PILOT).filter(answers__is_outdated=False).exists()
 
 
 def _places(codebook: Codebook, groups: list[str], vocabulary: tuple[str, ...]) -> np.ndarray:

@@ -4,10 +4,13 @@ from typing import ClassVar
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
+from django.utils.text import get_text_list
 
+from annotator.core.pages.wording import counted
 from annotator.corpus.models import Import, Post
 from annotator.projects.models import Annotator, Project, Question
 from ml import records
+from ml.questions import TOPIC, name_of
 from ml.scheme_file import VALUE_LENGTH
 
 
@@ -33,6 +36,8 @@ class Purpose(models.TextChoices):
     TIE_BREAK = records.TIE_BREAK, "Another answer, because others differed"
     DECISION = records.DECISION, "An adjudicator's decision"
     DOUBT = records.DOUBT, "A decision that the model prompted"
+    PILOT = records.PILOT, "An answer or a decision in a pilot"
+    RECODING = records.RECODING, "An answer in place of some that were set aside"
 
 
 class Origin(models.TextChoices):
@@ -64,6 +69,9 @@ class Conditions(models.Model):
     # That share of the posts was to go to so many annotators. A file's answers have neither.
     overlap = models.PositiveSmallIntegerField(null=True, blank=True)
     overlap_share = models.FloatField(null=True, blank=True)
+    # The numbers of the round and of the codebook's version.
+    round = models.PositiveIntegerField(default=0, db_default=0)
+    version = models.PositiveIntegerField(default=1, db_default=1)
 
     class Meta:
         abstract = True
@@ -102,11 +110,55 @@ class Answer(models.Model):
     )
     question = models.ForeignKey(Question, models.RESTRICT, related_name="answers")
     value = models.CharField(max_length=VALUE_LENGTH)
+    is_outdated = models.BooleanField(default=False, db_default=False)  # set aside by a `Recoding`
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["annotation", "question"], name="answer_question")
         ]
+
+
+class Round(models.Model):
+    """A stretch of labelling, which lasts until the next starts. Round 0 has no row."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="rounds")
+    number = models.PositiveIntegerField()
+    name = models.CharField(max_length=60)
+    is_pilot = models.BooleanField(default=False)
+    post_count = models.PositiveIntegerField(default=0)  # of a pilot
+    started_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="round_number")]
+
+
+class Recoding(models.Model):
+    """One time that a question's answers were set aside, on the posts that had some values."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="recodings")
+    # None stands for every key topic.
+    question = models.ForeignKey(Question, models.CASCADE, null=True, blank=True, related_name="+")
+    values = models.JSONField(default=list, blank=True)  # empty for all
+    round = models.PositiveIntegerField()
+    version = models.PositiveIntegerField()
+    is_revision = models.BooleanField(default=False)  # that version changed their meaning
+    post_count = models.PositiveIntegerField(default=0)  # that were asked again
+    pilot_post_count = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def key(self) -> str:
+        return self.question.key if self.question else TOPIC
+
+    @property
+    def summary(self) -> str:
+        """Such as: the answers to “frame” on 12 posts that had “cost” or “safety”."""
+        name = name_of(self.key)
+        asked = f"“{name}”" if name else "the stance" if self.question else "the key topics"
+        counts = {"post": self.post_count, "pilot post": self.pilot_post_count}
+        posts = " and ".join(counted(n, noun) for noun, n in counts.items() if n) or "no post"
+        values = get_text_list([f"“{it}”" for it in self.values])
+        return f"the answers to {asked} on {posts}" + f" that had {values}" * bool(values)
 
 
 class Queue(models.Model):
@@ -127,6 +179,7 @@ class Lane(models.IntegerChoices):
     TEST = 1
     TRAINING = 2
     DUPLICATE = 3  # its text is labelled in another post: served last
+    PILOT = 4  # for everyone while the pilot lasts, and then back among the training posts
 
 
 class QueueRow(models.Model):
@@ -184,6 +237,7 @@ class Assignment(Conditions):
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
     # The questions as they were handed out: each key, with the ids that its answer is kept under.
     asked = models.JSONField(default=dict, blank=True)
+    is_pilot = models.BooleanField(default=False, db_default=False)  # as it was last handed out
     held_at = models.DateTimeField(null=True, blank=True)
     expires_at = models.DateTimeField(null=True, blank=True)
     left_at = models.DateTimeField(null=True, blank=True)  # first finished or skipped

@@ -13,6 +13,7 @@ from annotator.labelling.models import (
     Assignment,
     Lane,
     Origin,
+    Purpose,
     Queue,
     QueueRow,
     Reason,
@@ -42,10 +43,11 @@ def refresh_posts(project: Project, post_ids: Collection[int]) -> None:
     """Work out again what a batch of posts needs, after their labels or questions changed."""
     with locked_queue(project):
         by_people = Annotation.objects.visible(project).exclude(role=Origin.IMPORTED)
-        labelled = set(by_people.filter(post__in=post_ids).values_list("post", flat=True))
+        by_people = by_people.filter(post__in=post_ids).exclude(purpose=Purpose.PILOT)
+        labelled = set(by_people.values_list("post", flat=True))
         rows = list(queue_rows(project).filter(post__in=post_ids))
         for state in load_states(project, rows, freeze=labelled):
-            if state.row.post_id in labelled and state.row.lane != Lane.STARTED:
+            if state.row.post_id in labelled and state.is_fresh:
                 start_post(state.row, Reason.FILE)
             save_state(state)
 
@@ -55,8 +57,9 @@ def start_post(row: QueueRow, reason: str, chance: float | None = None) -> None:
     row.lane, row.reason, row.chance = Lane.STARTED, reason, chance
     save(row, "lane", "reason", "chance", "missing", "slots")
     query(
-        'UPDATE labelling_queuerow SET lane = ? WHERE project_id = ? AND "group" = ? AND lane != ?',
-        *(Lane.DUPLICATE, row.project_id, row.group, Lane.STARTED),
+        'UPDATE labelling_queuerow SET lane = ? WHERE project_id = ? AND "group" = ? '
+        "AND lane != ? AND lane != ?",
+        *(Lane.DUPLICATE, row.project_id, row.group, Lane.STARTED, Lane.PILOT),
     )
 
 

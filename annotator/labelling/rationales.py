@@ -12,7 +12,7 @@ from annotator.labelling.models import Annotation, Answer, Origin, Rationale
 from annotator.labelling.state import PostState
 from annotator.projects.models import Project, Question
 from annotator.projects.questions import load_questions
-from ml.answers import REPLACED
+from ml.answers import OUTDATED, REPLACED
 from ml.refusal import Refusal
 
 Span = tuple[int, int, int]  # a question's id, a start and an end
@@ -101,4 +101,6 @@ def read_reasons(project: Project, post_ids: Collection[int]) -> list[GivenReaso
 
 
 def standing_reasons(project: Project, post_id: int) -> list[GivenReason]:
-    return [it for it in read_reasons(project, [post_id]) if it.status not in (REPLACED, "")]
+    return [
+        it for it in read_reasons(project, [post_id]) if it.status not in (REPLACED, OUTDATED, "")
+    ]

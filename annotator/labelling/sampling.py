@@ -15,7 +15,7 @@ from annotator.labelling.selection import drop_aim, set_priorities
 from annotator.projects.models import Project, Selection
 from ml.posts import Posts
 from ml.questions import TOPIC
-from ml.records import DRAWN, record
+from ml.records import DRAWN, PILOT, record
 from ml.sample import Aim, Sample, TopicWork
 
 _FAVOURED = record(post="i8", stratum="i8")
@@ -89,6 +89,7 @@ def _listed_in(file: Import) -> np.ndarray:
 def _read_topic_work(project: Project, posts: Posts) -> TopicWork:
     on_topic = Answer.objects.filter(annotation=OuterRef("pk"), question__kind=TOPIC)
     counted = Annotation.objects.visible(project).filter(annotator__is_excluded=False)
+    counted = counted.exclude(purpose=PILOT)
     labelled = counted.exclude(role=Origin.ADJUDICATOR).filter(Exists(on_topic))
     queue = project.queue_rows
     done = ids_of(queue.filter(lane__in=Lane.values, missing=0))

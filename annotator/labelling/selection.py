@@ -70,7 +70,8 @@ def candidates(queue: Queue, annotator: Annotator) -> Iterator[QueueRow]:
     # Test posts keep to their share over time, but no annotator can count to the next one.
     started = queue.started_test + queue.started_training + 1
     is_due = random.random() < annotator.project.test_share * started - queue.started_test
-    for lane in (Lane.STARTED, *(FRESH if is_due else reversed(FRESH)), Lane.DUPLICATE):
+    lanes = Lane.STARTED, *(FRESH if is_due else reversed(FRESH)), Lane.DUPLICATE
+    for lane in [Lane.PILOT] if annotator.project.is_piloting else lanes:
         yield from select_rows(
             head, annotator.project_id, lane, annotator.pk, Assignment.Status.OPEN
         )
@@ -168,6 +169,15 @@ def drop_aim(project: Project) -> None:
     with locked_queue(project):
         aimed = ranked.filter(reason=Reason.AIMED)
         aimed.update(priority=UNRANKED + _place_by_lot(), reason=Reason.RANDOM)
+
+
+def leave_pilot(project: Project) -> None:
+    """Put a pilot's posts back at their lots, as if nobody had seen them."""
+    rows = project.queue_rows.filter(lane=Lane.PILOT)
+    started = project.queue_rows.filter(lane=Lane.STARTED).values("group")
+    rows.update(priority=UNRANKED + _place_by_lot())
+    rows.filter(group__in=started).update(lane=Lane.DUPLICATE)
+    rows.update(lane=Lane.TRAINING)
 
 
 def _place_by_lot() -> Combinable:

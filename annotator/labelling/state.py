@@ -3,7 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from django.db.models import QuerySet
@@ -12,12 +12,14 @@ from django.utils import timezone
 from annotator.core.rows import select, select_joined
 from annotator.corpus.models import Post, PostTopics
 from annotator.labelling.answers import GivenAnswer, answers_and_excluded
-from annotator.labelling.models import Assignment, Origin, QueueRow, Reason
+from annotator.labelling.models import Assignment, Lane, Origin, QueueRow, Reason
 from annotator.labelling.questions import PostQuestion, gates_of, post_questions
 from annotator.projects.models import Project
 from ml.consensus import has_majority
 from ml.gates import shut_by
 from ml.questions import Gate
+
+EVERYONE = 1_000_000
 
 
 @dataclass
@@ -25,9 +27,38 @@ class PostState:
     project: Project
     row: QueueRow
     questions: list[PostQuestion]
-    answers: list[GivenAnswer]
+    stored: list[GivenAnswer]  # every answer, oldest first
     assignments: dict[int, Assignment]  # by annotator id
     excluded: set[int] = field(default_factory=set)  # whose answers fill no slot and shut no gate
+    # The number of the pilot that the post is being asked in.
+    pilot: int | None = None
+    answers: list[GivenAnswer] = field(init=False)  # those that fill a slot
+
+    def __post_init__(self) -> None:
+        self.answers = list(filter(self._fills_a_slot, self.stored))
+
+    def _fills_a_slot(self, answer: GivenAnswer) -> bool:
+        """A pilot is not recoded, since its team has met over the posts."""
+        if answer.is_pilot:
+            return answer.round == self.pilot
+        return not answer.is_outdated and (self.pilot is None or answer.role == Origin.IMPORTED)
+
+    def add(self, answers: Sequence[GivenAnswer]) -> None:
+        self.stored += answers
+        self.answers += filter(self._fills_a_slot, answers)
+
+    def in_pilot(self, number: int) -> "PostState":
+        """The post as that pilot left it. Nothing that is counted on this state may be saved."""
+        return replace(self, stored=list(self.stored), pilot=number)
+
+    @property
+    def is_recoded(self) -> bool:
+        return any(it.is_outdated and not it.is_pilot for it in self.stored)
+
+    @property
+    def is_fresh(self) -> bool:
+        """Whether the next person to be asked would start it."""
+        return self.pilot is None and self.row.lane != Lane.STARTED
 
     @property
     def labellers(self) -> set[int]:
@@ -54,6 +85,8 @@ class PostState:
     @property
     def answers_wanted(self) -> int:
         """How many people are to answer each question."""
+        if self.pilot is not None:
+            return EVERYONE
         return max(self.overlap + (self.project.break_ties and self._is_tied()), self.row.wanted)
 
     def is_tie_break(self, annotator_id: int) -> bool:
@@ -71,7 +104,7 @@ class PostState:
 
     def last_annotation(self, annotator_id: int) -> int:
         """The id of an annotator's last revision, or 0."""
-        own = (it for it in self.answers if it.annotator_id == annotator_id)
+        own = (it for it in self.stored if it.annotator_id == annotator_id)
         return max((it.annotation_id for it in own if it.role == Origin.ANNOTATOR), default=0)
 
     def answered_by(self, annotator_id: int) -> list[PostQuestion]:
@@ -141,6 +174,8 @@ class PostState:
         for _, wanted, people, holders in self._demand():
             self.row.missing = max(self.row.missing, wanted - len(people - self.excluded))
             self.row.slots = max(self.row.slots, wanted - len((people | holders) - self.excluded))
+        if self.pilot is not None:
+            self.row.missing = self.row.slots = min(self.row.missing, 1)
 
     def reopened(self) -> list[Assignment]:
         """The finished assignments whose annotator has a new question to answer."""
@@ -227,9 +262,13 @@ def load_states(
 ) -> list[PostState]:
     """The state of a batch of `queue_rows`, in a fixed number of queries."""
     answers, excluded = answers_and_excluded(project, [row.post_id for row in rows])
-    states = {row.post_id: PostState(project, row, [], [], {}, excluded) for row in rows}
+    pilots = {Lane.PILOT.value: project.round}
+    states = {
+        row.post_id: PostState(project, row, [], [], {}, excluded, pilots.get(row.lane))
+        for row in rows
+    }
     for answer in answers:
-        states[answer.post_id].answers.append(answer)
+        states[answer.post_id].add([answer])
     for assignment in select(Assignment, "WHERE post_id IN (?)", states):
         states[assignment.post_id].assignments[assignment.annotator_id] = assignment
     questions = post_questions(project, [row.post for row in rows], answers, freeze=freeze)

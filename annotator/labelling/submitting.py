@@ -11,10 +11,11 @@ from annotator.labelling import circumstances
 from annotator.labelling.answers import GivenAnswer, add_annotation
 from annotator.labelling.assignment import find_state, freeze_topics
 from annotator.labelling.bodies import AnnotatorAnswers
-from annotator.labelling.models import Annotation, Assignment, Lane, Origin, Purpose, Queue, Reason
+from annotator.labelling.models import Annotation, Assignment, Origin, Purpose, Queue, Reason
 from annotator.labelling.questions import PostQuestion
 from annotator.labelling.queue import locked_queue, save_state, start_post
 from annotator.labelling.rationales import check_spans, store_spans
+from annotator.labelling.recoding import catch_up
 from annotator.labelling.renamed import under_present_names
 from annotator.labelling.state import PostState
 from annotator.projects.log import log_action
@@ -42,6 +43,10 @@ def save_answers(
 ) -> Annotation | None:
     freeze_topics(state)
     assignment = state.assignment(annotator.pk)
+    # The pilot ended while the post was on their screen, or their answers on the way.
+    is_after_pilot = assignment.is_pilot and state.pilot is None
+    if is_after_pilot:
+        state = state.in_pilot(assignment.round)
     answers = under_present_names(state, assignment, body.answers)
     added = _add_topics(state, annotator, body.added_topics, answers)
     allowed = _allowed(state, assignment, answers) | added
@@ -57,11 +62,18 @@ def save_answers(
         queue.version += 1
     if body.reasons is not None:
         store_spans(state, annotator.pk, values, spans, is_new=bool(annotation))
+    if not is_after_pilot:
+        _finish(state, assignment)
+    if annotation and annotation.version < state.project.version:
+        catch_up(state.project, annotation)
+    return annotation
+
+
+def _finish(state: PostState, assignment: Assignment) -> None:
     assignment.status = Assignment.Status.DONE
     assignment.left_at = assignment.left_at or timezone.now()
     save(assignment, *(["status", "left_at"] if assignment.pk else []))
     save_state(state)
-    return annotation
 
 
 def adjudicate(
@@ -72,7 +84,11 @@ def adjudicate(
         state = find_state(reviewer.project, post_id)
         freeze_topics(state)
         values = _values_by_id(state, answers, _ids_by_key(state.questions))
-        if state.row.lane != Lane.STARTED:
+        purpose, number = Purpose.DECISION, state.project.round
+        pilots = [it.round for it in state.stored if it.is_pilot]
+        if state.pilot is not None or (pilots and state.is_fresh):
+            purpose, number = Purpose.PILOT, max(pilots, default=number)
+        elif state.is_fresh:
             start_post(state.row, Reason.PICKED)
         queue.version += 1
         # Deciding a doubt once more, from another page, does not make it one's own idea.
@@ -83,7 +99,9 @@ def adjudicate(
             reviewer,
             values,
             role=Origin.ADJUDICATOR,
-            purpose=Purpose.DOUBT if saw_model else Purpose.DECISION,
+            purpose=Purpose.DOUBT if saw_model and purpose != Purpose.PILOT else purpose,
+            round=number,
+            version=state.project.version,
             suggested=saw_model,
             saw_answers=True,
         )
@@ -217,7 +235,7 @@ def _add_topics(
 def _add_revision(
     state: PostState, annotator: Annotator, values: dict[int, str], seconds: float | None
 ) -> Annotation:
-    if state.row.lane != Lane.STARTED:
+    if state.is_fresh:
         start_post(state.row, Reason.PICKED)
     fields = circumstances.of_answers(state, annotator.pk, values)
     return _store(state, annotator, values, seconds=seconds, **fields)
@@ -229,7 +247,7 @@ def _store(
     """Add an annotation to the database and to the state."""
     new = add_annotation(person, state.row.post_id, values, reason=state.row.reason, **fields)
     head = new.pk, new.post_id, person.pk, new.role, new.reason, new.suggested, new.advised
-    state.answers += [GivenAnswer(*head, pk, value) for pk, value in values.items()]
+    state.add([GivenAnswer(*head, new.purpose, new.round, *it) for it in values.items()])
     if person.is_excluded:
         state.excluded.add(person.pk)
     return new

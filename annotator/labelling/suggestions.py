@@ -13,7 +13,8 @@ WITHHELD_ONE_IN = 4
 def attach_suggestion(state: PostState, assignment: Assignment, asked: list[PostQuestion]) -> None:
     """Note on a hold what the model would answer, and whether the annotator is shown it."""
     row = state.row
-    if not (state.project.show_suggestions and row.suggestion) or row.post.is_test:
+    is_blind = row.post.is_test or state.pilot is not None or state.is_recoded
+    if is_blind or not (state.project.show_suggestions and row.suggestion):
         assignment.suggestion = None
         return
     assignment.suggestion = {

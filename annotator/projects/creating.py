@@ -27,6 +27,18 @@ from ml.text.languages import ENGLISH
 
 # Addresses under /projects/ that are not a project's.
 RESERVED_SLUGS = ("new", "restore")
+# A scheme's other keys have the names of the project's fields.
+RENAMED = {
+    "aim",
+    "models",
+    "topics",
+    "stance",
+    "targets",
+    "tags",
+    "choices",
+    "focus",
+    "overlap_share",
+}
 
 
 def free_slug(title: str) -> str:
@@ -48,11 +60,9 @@ def check_slug(slug: str) -> None:
         raise Refusal(f"The short name “{slug}” is reserved. Choose another.")
 
 
-def _project_fields(scheme: SchemeFile) -> dict[str, Any]:
+def project_fields(scheme: SchemeFile) -> dict[str, Any]:
     topics = scheme.topics or TopicSettings()
-    # The other keys have the names of their fields.
-    renamed = {"aim", "models", "topics", "stance", "targets", "tags", "choices"}
-    return scheme.model_dump(exclude={*renamed, "focus", "overlap_share"}) | {
+    return scheme.model_dump(exclude=RENAMED) | {
         "overlap_setting": scheme.overlap,
         "sides": scheme.codebook().describe(STANCE).sentences,
         "has_topics": scheme.topics is not None,
@@ -84,7 +94,7 @@ def _questions(project: Project, codebook: Codebook) -> Iterator[Question]:
 def create_project(slug: str, scheme: SchemeFile, owner: User | None = None) -> Project:
     check_slug(slug)
     try:
-        project = Project.objects.create(slug=slug, **_project_fields(scheme))
+        project = Project.objects.create(slug=slug, **project_fields(scheme))
     except IntegrityError:
         raise Refusal(f"There is already a project called “{slug}”.") from None
     Question.objects.bulk_create(_questions(project, scheme.codebook()))

@@ -9,6 +9,8 @@ from django.db.models import Q, QuerySet
 
 from annotator.projects.models import Action, Annotator, Project
 
+THE_APP = "Stanceloop"
+
 
 def log_action(
     project: Project, actor: Annotator | None, kind: str, summary: str, **details: Any
@@ -16,7 +18,7 @@ def log_action(
     """Record a change. Without an actor, it came from a command or from the app itself."""
     return Action.objects.create(
         project=project,
-        actor=actor.name if actor else "Stanceloop",
+        actor=actor.name if actor else THE_APP,
         kind=kind,
         summary=summary,
         details=details,

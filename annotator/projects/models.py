@@ -84,6 +84,9 @@ class Project(models.Model):
     encoding_paused = models.BooleanField(default=False)
     seed = models.PositiveIntegerField(default=0)
     revision = models.PositiveIntegerField(default=0)
+    version = models.PositiveIntegerField(default=1)  # the number of the current `CodebookVersion`
+    round = models.PositiveIntegerField(default=0)  # and of the current round
+    is_piloting = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     is_deleted = models.BooleanField(default=False)  # gone for its users; a job erases its rows
 
@@ -211,6 +214,19 @@ class Question(models.Model):
     def root(self) -> "Question":
         """The question under which this one is asked and its answers are counted."""
         return self.merged_into or self
+
+
+class CodebookVersion(models.Model):
+    """The questions and the guidelines at one time. A project gets its first at its first edit."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    scheme = models.JSONField()  # `Codebook.to_json`
+    guidelines = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="version_number")]
 
 
 class Role(models.TextChoices):

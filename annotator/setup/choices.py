@@ -117,7 +117,7 @@ def _respell(admin: Annotator, choice: Question, spelling: Mapping[str, str]) ->
                 rows.filter(pk=row_id).update(suggestion=shown | {pk: spelling[shown[pk]]})
     pairs = ", ".join(f"“{old}” to “{new}”" for old, new in spelling.items())
     summary = f"Renamed {pairs} in the answers to “{choice.name}”"
-    note_rewrite(admin, summary, question=choice.pk, values=spelling)
+    note_rewrite(project, admin, summary, question=choice.pk, values=spelling)
 
 
 def _words(choice: Description) -> str:

@@ -1,5 +1,9 @@
 """Changing the questions in mid-study. Answers hang on rows, so they follow a new name."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 from django.db.models import Max
 
 from annotator.labelling.models import Assignment
@@ -11,6 +15,8 @@ from annotator.projects.questions import load_codebook
 from ml.questions import CHOICE, TARGET, name_of
 from ml.refusal import Refusal
 from ml.scheme_file import MAX_NAMES, check_choices, check_names
+
+_is_midway = ContextVar("is_midway", default=False)
 
 
 def add_question(admin: Annotator, kind: str, name: str, description: str = "") -> Question:
@@ -79,8 +85,21 @@ def drop_question(question: Question) -> None:
     Question.objects.filter(pk=question.pk).delete()
 
 
+@contextmanager
+def checked_at_the_end(project: Project) -> Iterator[None]:
+    """For several changes in one transaction, between which a gate may name what is not there."""
+    token = _is_midway.set(True)
+    try:
+        yield
+    finally:
+        _is_midway.reset(token)
+    check_questions(project)
+
+
 def check_questions(project: Project) -> None:
     """Refuse a change that leaves nothing to ask, or a gate that could never open."""
+    if _is_midway.get():
+        return
     codebook = load_codebook(project)
     if not codebook.groups:
         raise Refusal("That would leave nothing to ask. Add another question first.")

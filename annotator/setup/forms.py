@@ -17,9 +17,8 @@ from annotator.setup.choice_forms import GateField
 from annotator.setup.focus import Focus, focus_of
 from ml.overlap import AUTO
 from ml.questions import STANCE, TAG, TARGET
-from ml.scheme_file import NAME_LENGTH, SENTENCE_LENGTH
+from ml.scheme_file import GUIDELINES_LENGTH, NAME_LENGTH, SENTENCE_LENGTH
 
-GUIDELINES_LENGTH = 50_000
 REPLY_LENGTH = 2000
 
 

@@ -34,6 +34,6 @@ def release_name(admin: Annotator, topic: Question, name: str) -> None:
         assignment.asked[heir.key] = [heir.pk]
         assignment.save(update_fields=["asked"])
     note_rewrite(
-        admin, f"Kept the answers on {len(strays):,} posts under “{name}”, which they hold"
+        project, admin, f"Kept the answers on {len(strays):,} posts under “{name}”, which they hold"
     )
     refresh_queue(project)

@@ -1,13 +1,15 @@
 """What the overview tells each member to do next."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.template.defaultfilters import pluralize
 
 from annotator.agreement.disputes import open_disputes
+from annotator.agreement.rounds import Advice, RoundResult, running_pilot
 from annotator.core.pages.wording import counted
 from annotator.labelling.progress import ProjectProgress, is_importing, own_count
+from annotator.labelling.recoding import awaiting_recoding
 from annotator.projects.models import Annotator
 from annotator.setup.curation import CURATE
 from annotator.setup.notes import unseen_replies
@@ -20,6 +22,7 @@ class Step:
     route: str
     action: str
     reason: str
+    number: int | None = None  # of a round, if the route takes one
 
 
 UPLOAD = Step("files:files", "Upload posts", "CSV, Excel and JSON Lines all work.")
@@ -37,6 +40,18 @@ TRAIN = Step("learning:scores", "Train a model", "It learns from the labels so f
 REPORT = Step(
     "results:paper", "Write it up", "A methods paragraph for your paper, and a file for reviewers."
 )
+PILOT = Step(
+    "setup:new_pilot",
+    "Run a pilot",
+    "Everyone labels the same few posts, and you see whether the codebook is reliable.",
+)
+AFTER_A_PILOT = {
+    Advice.REVISE: Step("setup:guidelines", "Revise the codebook", "Say what the team agreed on."),
+    Advice.PILOT_AGAIN: Step("setup:new_pilot", "Pilot again", "It takes fresh posts."),
+    Advice.START: Step(
+        "setup:new_round", "Start the main coding", "Its answers give the estimate."
+    ),
+}
 
 
 def next_steps(
@@ -53,6 +68,12 @@ def next_steps(
     has_labels = project.annotations.exists()
     setting_up = _setting_up(member, progress, has_labels) if member.is_admin else {}
     yield from (step for step, is_pressing in setting_up.items() if is_pressing)
+    if pilot := running_pilot(project):
+        yield from pilot_steps(member, pilot)
+        return
+    if project.recodings.exists() and (waiting := awaiting_recoding(project)):
+        reason = f"The queue starts with {counted(waiting, 'post')} whose answers were set aside."
+        yield Step("labelling:label", "Recode", reason)
     settling = _settling(member) if member.is_reviewer and has_labels else {}
     yield from (step for step, is_pressing in settling.items() if is_pressing)
     labelling = list(_labelling(member, progress))
@@ -60,6 +81,33 @@ def next_steps(
     finishing += _finishing(member, progress) if has_labels else []
     yield from finishing + labelling if is_precise else labelling + finishing
     yield from (step for step, is_pressing in setting_up.items() if not is_pressing)
+
+
+def pilot_steps(member: Annotator, pilot: RoundResult, is_on_page: bool = False) -> Iterator[Step]:
+    """While it is the current round. On its own page, the step does not lead there."""
+    (advice, reason), number = pilot.advice, pilot.round.number
+    label = Step(
+        "labelling:label",
+        "Label the pilot",
+        f"Everyone gets the same {counted(pilot.round.post_count, 'post')}.",
+    )
+    has_started = any(it.annotator_id == member.pk for it in pilot.work)
+    has_finished = any(it.annotator_id == member.pk for it in pilot.finishers)
+    if not has_finished and (has_started or advice == Advice.WAIT or not member.is_reviewer):
+        yield label
+    if advice != Advice.WAIT and member.is_admin:
+        # Revising starts from where people differed.
+        step, is_elsewhere = AFTER_A_PILOT[advice], advice == Advice.REVISE and not is_on_page
+        yield (
+            Step("setup:round", step.action, reason, number)
+            if is_elsewhere
+            else replace(step, reason=reason)
+        )
+    if member.is_reviewer and not is_on_page:
+        action = "Follow the pilot" if advice == Advice.WAIT else "Meet over the pilot"
+        yield Step("setup:round", action, reason, number)
+    if member.is_admin:
+        yield from (step for other, step in AFTER_A_PILOT.items() if other != advice)
 
 
 def _setting_up(admin: Annotator, progress: ProjectProgress, has_labels: bool) -> dict[Step, bool]:
@@ -71,6 +119,8 @@ def _setting_up(admin: Annotator, progress: ProjectProgress, has_labels: bool) -
         steps[GUIDE] = not has_labels
     if project.team_size < max(2, project.annotators_per_post):
         steps[INVITE] = project.is_short_of_people and not has_labels
+    if progress.is_open and not has_labels and not project.round:
+        steps[PILOT] = False
     if project.has_topics and progress.is_open and not project.actions.filter(kind=CURATE).exists():
         steps[TIDY] = False
     return steps

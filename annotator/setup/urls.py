@@ -1,6 +1,17 @@
 from django.urls import path
 
-from annotator.setup.views import choices, context, notes, overview, scheme, settings, team, topics
+from annotator.setup.views import (
+    choices,
+    context,
+    notes,
+    overview,
+    rounds,
+    scheme,
+    settings,
+    team,
+    topics,
+    versions,
+)
 
 app_name = "setup"
 urlpatterns = [
@@ -10,6 +21,15 @@ urlpatterns = [
     path("prepare/", overview.prepare, name="prepare"),
     path("notes/", notes.notes, name="notes"),
     path("notes/<int:flag_id>/reply/", notes.reply, name="reply"),
+    path("rounds/", rounds.rounds, name="rounds"),
+    path("rounds/new/", rounds.new_round, {"is_pilot": False}, name="new_round"),
+    path("rounds/new-pilot/", rounds.new_round, {"is_pilot": True}, name="new_pilot"),
+    path("rounds/<int:number>/", rounds.round_page, name="round"),
+    path("rounds/<int:number>/<int:post_id>/settle/", rounds.settle_case, name="settle_case"),
+    path("rounds/<int:number>/<int:post_id>/example/", rounds.example, name="example"),
+    path("versions/", versions.versions, name="versions"),
+    path("versions/scheme.toml", versions.scheme_file, name="scheme_file"),
+    path("versions/recode/", versions.recode, name="recode"),
     path("topics/", topics.topics, name="topics"),
     path("topics/hidden/", topics.topics, {"hidden": True}, name="hidden_topics"),
     path("topics/topic/", topics.topic, name="topic"),

@@ -14,6 +14,8 @@ import pytest
 
 from annotator.files.archive.format import TABLES
 from annotator.files.imports.importing import restore_file
+from annotator.labelling.rounds import all_rounds
+from annotator.labelling.versions import list_versions
 from tests.release.make_fixtures import HERE, run_apart
 from tests.release.snapshots import ARCHIVE, DUMP, EXPECTED, study
 
@@ -51,6 +53,8 @@ def test_the_archive_is_restored_with_everything(db, release, expected):
     rows = expected["study"]["rows"]
     assert all(rows.get(table.name, True) for table in TABLES if not table.is_optional)
     assert_holds(study(project), expected["study"])
+    assert set(project.annotations.values_list("round", "version")) == {(0, 1)}
+    assert len(all_rounds(project)) == len(list_versions(project)) == 1
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ def test_values_keep_their_scores_on_the_page(project, owner, client_of):
     def send(changes):
         shown = {field.name: field.value() for field in client.get(page).context["form"]}
         data = {name: value for name, value in (shown | changes).items() if value is not None}
-        return client.post(page, data, follow=True).text
+        return client.post(page, data | {"meaning": "same"}, follow=True).text
 
     for changes in ({"values": "don't know"}, {"value:0": "calm"}, {"place:4": -1}):
         assert "is saved" in send(changes) and mean(project) == pytest.approx(2)
@@ -45,7 +45,7 @@ def test_they_keep_them_through_the_api_and_an_archive(project, owner, api_of, t
     route = f"/api/v1/projects/town/choices/{project.questions.get(name='anger').pk}/"
     api = api_of(owner)
     body = {"renamed": {"0": "calm"}, "values": ["unsure", "4", "3", "2", "1", "calm"]}
-    [choice] = api.post(route, body).json()["choices"]
+    [choice] = api.post(route, body | {"changes_meaning": False}).json()["choices"]
     assert choice["scores"] == {"4": 4, "3": 3, "2": 2, "1": 1, "calm": 0}
     assert mean(project) == pytest.approx(2)
     api.post(route, {"scores": {"calm": 0, "4": 1}})

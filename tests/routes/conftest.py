@@ -72,6 +72,7 @@ def arguments(project, owner, reviewer, alice, bob):
         "job_id": job.pk,
         "run_id": run.pk,
         "token_id": 1,
+        "number": 0,
         "outside_id": outside.pk,
         "model_id": outside.pk,
         "uidb64": uid,

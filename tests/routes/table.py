@@ -37,15 +37,19 @@ GROUPS = {
     (REVIEWER, READ): """
         agreement:dashboard agreement:questions agreement:pairs agreement:annotators
         agreement:disputes agreement:next_dispute jobs:status results:posts results:post
+        setup:rounds setup:round api:rounds
         results:doubts api:agreement api:jobs api:job api:posts api:post api:predictions
     """,
-    (REVIEWER, WRITE): "agreement:one_more setup:reply results:settle_doubt api:adjudications",
+    (REVIEWER, WRITE): """
+        agreement:one_more setup:reply results:settle_doubt api:adjudications setup:settle_case
+    """,
     (REVIEWER, BOTH): "agreement:adjudicate",
     (ADMIN, READ): """
         crowd:participants crowd:payments api:participants
         setup:team setup:log setup:topics setup:hidden_topics setup:topic setup:topic_changes
         learning:scores learning:runs learning:run learning:models learning:multilabel
         learning:learning learning:suggestions learning:tried_text results:results
+        setup:versions setup:scheme_file
         learning:score_details setup:answer
         results:topic_results results:split learning:encoding learning:outside
         files:export files:archive files:faults results:report
@@ -63,6 +67,7 @@ GROUPS = {
         agreement:exclusion setup:prepare setup:curate setup:undo setup:invite
         setup:withdraw_invite setup:invite_annotator setup:role setup:remove setup:reset_link
         setup:min_posts setup:language setup:question
+        setup:example setup:recode api:examples api:recode api:rounds
         api:choice api:remove_choice api:stance_gate
         learning:retrain learning:cancel learning:restore learning:analyse
         learning:remove_outside learning:stop_language_model
@@ -76,6 +81,7 @@ GROUPS = {
         crowd:settings crowd:checks api:crowd api:checks
         projects:new setup:settings setup:questions setup:guidelines setup:delete api:consensus
         api:focus
+        setup:new_round setup:new_pilot api:codebook
         setup:new_choice setup:choice setup:context api:choices
         setup:topic_suggestions learning:try_text files:restore files:files files:import
         files:import_predictions learning:ask_language_model api:outside api:llm

@@ -59,7 +59,7 @@ def answers(project):
 def test_answers_and_gates_follow_a_new_name_and_swapped_values(project, post, alice, send):
     before = answers(project)
     changes = {"name": "on topic", "value:yes": "no", "value:no": "yes", "values": "unsure: Hm."}
-    assert "is saved" in send(page_for(project, "relevant"), changes)
+    assert "is saved" in send(page_for(project, "relevant"), changes | {"meaning": "same"})
     del before["choice:relevant"]
     assert answers(project) == before | {"choice:on topic": "no"} and not next_posts(alice)
     codebook = load_codebook(project)

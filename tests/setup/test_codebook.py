@@ -34,7 +34,7 @@ def change(project, owner, client_of):
 
 def test_answers_follow_a_renamed_tag(project, post, alice, change):
     label_next(alice)
-    change("anger", name="rage", description="The author rages.")
+    change("anger", name="rage", description="The author rages.", meaning="same")
     assert consensus(project) == {(post.pk, "tag:rage"): "yes", (post.pk, "tag:hope"): "yes"}
     assert tag_sentences(load_codebook(project))["rage"] == "The author rages." and not next_posts(
         alice

@@ -57,6 +57,7 @@ def dashboard(request: HttpRequest, member: Annotator) -> HttpResponse:
         disputes = open_disputes(member.project)
         context |= {
             "chart": figures_chart(found),
+            "is_of_pilot": answers.has_only_pilots,
             "questions": _question_rows(found, top_questions),
             "question_count": len(ids),
             "questions_chart": questions_chart(found, top_questions),

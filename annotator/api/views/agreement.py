@@ -2,9 +2,9 @@ from typing import Any
 
 from pydantic import BaseModel, Field, RootModel
 
+from annotator.agreement.requests import AgreementRequest, find_agreement
 from annotator.api.views.base import Route, operation
 from annotator.projects.models import Role
-from annotator.results.study import load_study
 
 # These shapes only describe the document, which the command prints too.
 
@@ -52,6 +52,6 @@ class Agreement(RootModel[dict[str, KindFigures]]):
 
 class AgreementFigures(Route):
     @operation("get_agreement", Role.REVIEWER, document=Agreement)
-    def get(self) -> Any:
+    def get(self, query: AgreementRequest) -> Any:
         """Cohen's kappa, Fleiss' kappa and Krippendorff's alpha, as `agreement --json` prints."""
-        return load_study(self.project).agreement().document()
+        return find_agreement(self.project, query).document()

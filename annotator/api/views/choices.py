@@ -10,11 +10,11 @@ from pydantic import ConfigDict, Field
 from annotator.api.views.base import Result, Route, operation
 from annotator.api.views.projects import Choice
 from annotator.core.requests import StrictRequest, Text, Texts
-from annotator.labelling.queue import locked_queue
 from annotator.projects.models import Question
 from annotator.projects.questions import load_codebook
 from annotator.setup.choices import add_choice, edit_choice, set_stance_gate
 from annotator.setup.codebook import delete_question, set_retired
+from annotator.setup.revising import Meaning, revising
 from ml.questions import CHOICE, STANCE, Description, Gate
 from ml.refusal import Refusal
 from ml.scheme_file import Score, check_choice, repeated
@@ -45,7 +45,7 @@ class NewChoice(StrictRequest):
     only_if: OnlyIf = {}
 
 
-class ChoiceChange(NewChoice):
+class ChoiceChange(NewChoice, Meaning):
     """A key that is left out stays as it is."""
 
     name: Text = ""
@@ -103,7 +103,9 @@ def _changed(choice: Question, change: ChoiceChange) -> NewChoice:
     spelt = [change.renamed.get(value, value) for value in stored]
     if twice := repeated(spelt):
         raise Refusal(f"Two values would be called “{twice}”. Their answers cannot be joined.")
-    sent = change.model_dump(exclude_unset=True, exclude={"renamed", "is_retired"})
+    sent = change.model_dump(
+        exclude_unset=True, exclude={"renamed", "is_retired", *Meaning.model_fields}
+    )
     values = sent.get("values", spelt)
     if lost := set(change.renamed.values()) - set(values):
         raise Refusal(f"“{min(lost)}” is a new name, but is not among the values.")
@@ -136,7 +138,8 @@ class ChoiceList(ChoicesRoute):
     @operation("add_choice")
     def post(self, body: NewChoice) -> StoredChoices:
         """Add a choice. Finished posts reopen for it alone."""
-        add_choice(self.member, _checked(body))
+        with revising(self.member, Meaning()):
+            add_choice(self.member, _checked(body))
         return self.choices()
 
 
@@ -144,7 +147,7 @@ class ChoiceDetail(ChoicesRoute):
     @operation("change_choice")
     def post(self, id: int, body: ChoiceChange) -> StoredChoices:
         """Change, retire or bring back a choice, whole or not at all. No answer is lost."""
-        with locked_queue(self.project):
+        with revising(self.member, body):
             choice = self.find_choice(id)
             new = _checked(_changed(choice, body))
             rescored = {it: body.scores.get(it) for it in new.values if body.scores}
@@ -158,7 +161,8 @@ class RemoveChoice(ChoicesRoute):
     @operation("remove_choice")
     def post(self, id: int) -> StoredChoices:
         """Delete a choice that has no answers."""
-        delete_question(self.member, self.find_choice(id))
+        with revising(self.member, Meaning()):
+            delete_question(self.member, self.find_choice(id))
         return self.choices()
 
 
@@ -169,5 +173,6 @@ class GateOfStance(ChoicesRoute):
         gate = _gate(body.only_if)
         if not self.project.sides:
             raise Refusal("The project has no stance to ask.")
-        set_stance_gate(self.member, gate)
+        with revising(self.member, Meaning()):
+            set_stance_gate(self.member, gate)
         return self.choices()

@@ -71,6 +71,8 @@ class Annotation(Result):
     reasons: list[ReasonSpan]
     seconds: float | None
     suggested: bool
+    round: int = Field(description="Its number.")
+    version: int = Field(description="Of the codebook.")
     created_at: datetime
 
 

@@ -1,25 +1,20 @@
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from django.core.exceptions import PermissionDenied
 from pydantic import BeforeValidator, Field
 
 from annotator.api.views.base import Page, PageQuery, Result, Route, operation
-from annotator.core.requests import StrictRequest
+from annotator.core.requests import StrictRequest, build
 from annotator.labelling.progress import ProjectProgress, own_count, project_progress
+from annotator.projects import models
 from annotator.projects.access import find_member, may_create_projects, visible_projects
 from annotator.projects.creating import create_project
 from annotator.projects.models import Annotator, Role
 from annotator.projects.questions import load_codebook
-from ml.codebook import Codebook
+from annotator.projects.schemes import only_if
 from ml.questions import CHOICE, STANCE, TAG, TARGET
 from ml.scheme_file import SchemeFile, check_scheme
-
-
-class NewProject(StrictRequest):
-    slug: str = Field(pattern=r"^[-a-zA-Z0-9_]{1,60}$")
-    scheme: Annotated[SchemeFile, BeforeValidator(check_scheme)]  # refused as a file would be
-
 
 Gate = Annotated[
     dict[str, list[str]],
@@ -44,13 +39,47 @@ class Choice(Result):
 
 
 class Scheme(Result):
+    """It can be posted back, wherever a scheme file's keys can."""
+
+    title: str
     language: str = Field(description="Of the posts, in ISO 639-1.")
     stance: dict[str, str]
     targets: list[str]
     tags: dict[str, str]
     has_topics: bool
+    topics: dict[str, int] = Field({}, description="`top` and `min_posts`.")
     choices: dict[str, Choice] = Field(description="By name.")
     stance_only_if: Gate
+
+
+def _as_file(scheme: Any) -> SchemeFile:
+    """It is refused as a file would be."""
+    if not isinstance(scheme, dict) or "has_topics" not in scheme:
+        return check_scheme(scheme)
+    own = build(Scheme, scheme)
+    gate = {"only_if": only_if(own.stance_only_if)}
+    rest = {key: it for key, it in scheme.items() if key not in ("has_topics", "stance_only_if")}
+    return check_scheme(
+        rest
+        | {
+            "stance": own.stance | gate if own.stance else None,
+            "topics": own.topics if own.has_topics else None,
+            "choices": {
+                name: it.model_dump(exclude={"sentences"})
+                | {"values": {value: it.sentences.get(value, "") for value in it.values}}
+                | {"only_if": only_if(it.only_if)}
+                for name, it in own.choices.items()
+            },
+        }
+    )
+
+
+PostedScheme = Annotated[SchemeFile, BeforeValidator(_as_file)]
+
+
+class NewProject(StrictRequest):
+    slug: str = Field(pattern=r"^[-a-zA-Z0-9_]{1,60}$")
+    scheme: PostedScheme
 
 
 class ProjectState(Project):
@@ -68,10 +97,13 @@ class ProjectState(Project):
     labelled_by_you: int
 
 
-def _scheme(codebook: Codebook) -> Scheme:
+def _scheme(project: models.Project) -> Scheme:
+    codebook = load_codebook(project)
     stance = codebook.describe(STANCE)
     return Scheme.of(
         codebook,
+        title=project.title,
+        topics={"top": project.top_topics, "min_posts": project.min_posts},
         stance=stance.sentences,
         targets=codebook.names(TARGET),
         tags={it.name: it.text for it in codebook.of_kind(TAG)},
@@ -85,7 +117,7 @@ def project_state(member: Annotator) -> ProjectState:
     return ProjectState.of(
         project,
         models=project.model_preset,
-        scheme=_scheme(load_codebook(project)),
+        scheme=_scheme(project),
         progress=project_progress(project),
         role=member.role,
         labelled_by_you=own_count(member),
@@ -104,7 +136,10 @@ class ProjectList(Route):
 
     @operation("create_project", role=None, status=[201])
     def post(self, body: NewProject) -> ProjectState:
-        """Make a project, if you are an admin of another. `scheme` has a scheme file's keys."""
+        """Make a project, if you are an admin of another.
+
+        `scheme` has a scheme file's keys, or is the `scheme` of another project.
+        """
         create_project(body.slug, body.scheme, self.user)
         return project_state(find_member(self.user, body.slug, Role.ADMIN))
 

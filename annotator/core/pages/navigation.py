@@ -67,6 +67,7 @@ SET_UP: list[Page | Menu] = [
     Page("Files", "files:files"),
     Page("Questions", "setup:questions", also=("setup:choice", "setup:new_choice")),
     Page("Guidelines", "setup:guidelines"),
+    Page("Versions", "setup:versions"),
     Page("Context", "setup:context"),
     Menu("Topics", TOPICS),
     Page("Team", "setup:team"),
@@ -79,6 +80,7 @@ LABEL = [
 ]
 CHECK: list[Page | Menu] = [
     Page("Agreement", "agreement:dashboard", REVIEWER),
+    Page("Rounds", "setup:rounds", REVIEWER),
     Page("Disputes", "agreement:disputes", REVIEWER),
     Page("Doubts", "results:doubts", REVIEWER),
     Page("Posts", "results:posts", REVIEWER),

@@ -22,11 +22,13 @@ from annotator.labelling.models import (
     Queue,
     QueueRow,
     Rationale,
+    Recoding,
+    Round,
     Star,
 )
 from annotator.learning.llm.models import Consent, Reply
 from annotator.learning.outside.models import OutsideAnswer, OutsideModel
-from annotator.projects.models import Action, Annotator, Project, Question
+from annotator.projects.models import Action, Annotator, CodebookVersion, Project, Question
 
 MANIFEST = "stanceloop.json"
 FORMAT = "stanceloop-archive"
@@ -62,7 +64,7 @@ PROJECT = ArchiveTable(
     "slug title notice guidelines sides has_topics top_topics min_posts annotators_per_post "
     "test_share ask_imported selection show_suggestions retrain_every encoding_paused seed "
     "shown_columns created_at language model_preset overlap_share break_ties consensus "
-    "is_overlap_auto focus_by",
+    "is_overlap_auto focus_by version round is_piloting",
     {"sides": dict[str, str], "shown_columns": list[str]},
     owner="pk",
 )
@@ -106,11 +108,13 @@ ANNOTATIONS = ArchiveTable(
     "annotations",
     Annotation,
     "id source post annotator role reason chance seconds suggestion suggested advised created_at "
-    "purpose is_late saw_answers shown_columns overlap overlap_share",
+    "purpose is_late saw_answers shown_columns overlap overlap_share round version",
     {"suggestion": dict[int, str], "shown_columns": list[str]},
     former={"is_tie_break": bool},
 )
-ANSWERS = ArchiveTable("answers", Answer, "annotation question value", owner="annotation__project")
+ANSWERS = ArchiveTable(
+    "answers", Answer, "annotation question value is_outdated", owner="annotation__project"
+)
 RATIONALES = ArchiveTable(
     "reasons",
     Rationale,
@@ -131,8 +135,25 @@ ASSIGNMENTS = ArchiveTable(
     "assignments",
     Assignment,
     "post annotator status asked suggestion suggested advised held_at expires_at left_at "
-    "saw_answers shown_columns overlap overlap_share",
+    "saw_answers shown_columns overlap overlap_share round version is_pilot",
     {"asked": dict[str, list[int]], "suggestion": dict[int, str], "shown_columns": list[str]},
+)
+VERSIONS = ArchiveTable(
+    "versions",
+    CodebookVersion,
+    "number scheme guidelines created_at",
+    {"scheme": dict[str, Any]},
+    is_optional=True,
+)
+ROUNDS = ArchiveTable(
+    "rounds", Round, "number name is_pilot post_count started_at", is_optional=True
+)
+RECODINGS = ArchiveTable(
+    "recodings",
+    Recoding,
+    "question values round version is_revision post_count pilot_post_count created_at",
+    {"values": list[str]},
+    is_optional=True,
 )
 FLAGS = ArchiveTable(
     "flags", Flag, "post annotator note created_at reply reviewer replied_at seen_at"
@@ -206,6 +227,9 @@ CONTENT = (
     QUEUE_ROWS,
     AIM,
     ASSIGNMENTS,
+    VERSIONS,
+    ROUNDS,
+    RECODINGS,
     FLAGS,
     CROWD_STUDY,
     PARTICIPANTS,

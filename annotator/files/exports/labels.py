@@ -12,6 +12,7 @@ from annotator.files.exports.tables import ExportTable, post_batches
 from annotator.files.exports.writers import Cell
 from annotator.labelling.history import load_answers
 from annotator.labelling.models import Annotation, Answer, Origin
+from annotator.labelling.rounds import round_names
 from annotator.projects.models import Project, Question
 from annotator.projects.questions import load_questions
 from ml.answers import CONFLICT
@@ -50,6 +51,7 @@ def _rows(project: Project, keys: dict[int, str], names: Mapping[int, str]) -> I
     judged = dict(
         zip(answers.given[["id", "question"]].tolist(), zip(*facts, strict=True), strict=True)
     )
+    rounds = round_names(project)
     values = {pk: project.describe(it).values for pk, it in questions.items()}
 
     votes: dict[tuple[int, int, bool, int], list[tuple[Annotation, Question, str]]] = {}
@@ -81,6 +83,8 @@ def _rows(project: Project, keys: dict[int, str], names: Mapping[int, str]) -> I
                 revision,
                 own.index(value) + 1 if value in own else "",
                 *_asked(annotation),
+                rounds.get(annotation.round, ""),
+                annotation.version,
                 "|".join(saw),
                 "|".join(annotation.shown_columns),
                 *map(_word, [annotation.is_late, *verdicts]),

@@ -46,6 +46,8 @@ def _settings(run: Run) -> Iterator[str]:
 
 
 def _labels(run: Run) -> Iterator[str]:
+    if run.started_at and run.project.recodings.filter(created_at__gt=run.started_at).exists():
+        yield "It learnt from answers that have been set aside since."
     is_old = Q(pk__lte=run.last_annotation)
     now = Annotation.objects.visible(run.project).aggregate(
         all=Count("id"), old=Count("id", filter=is_old)

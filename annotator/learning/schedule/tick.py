@@ -24,7 +24,7 @@ IDLE_SECONDS = 60
 
 # All that an idle server asks, ten times a second. The ORM would take longer to build it.
 _SIGNS = """
-SELECT id, version, revision, retrain_every, model_preset,
+SELECT id, q.version, revision, retrain_every, model_preset,
     (SELECT COUNT(*) FROM projects_annotator WHERE project_id = p.id AND NOT is_removed),
     EXISTS (SELECT 1 FROM jobs_job WHERE status IN (?)),
     EXISTS (SELECT 1 FROM jobs_job j WHERE status = ? AND j.project_id = p.id AND kind = ?)

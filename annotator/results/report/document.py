@@ -16,6 +16,7 @@ from annotator import __version__
 from annotator.agreement.charts import figures_chart
 from annotator.corpus.loading import column_uses
 from annotator.files.downloads import Download
+from annotator.labelling.versions import without_posts
 from annotator.learning.models import Run
 from annotator.learning.predictions.refreshing import live_run
 from annotator.learning.sections.models import model_reach
@@ -26,6 +27,7 @@ from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook
 from annotator.results.report.disclosure import without_file_names
 from annotator.results.report.facts import Facts, gather_facts
+from annotator.results.report.history import gather_history
 from annotator.results.report.methods import Methods, comparison_methods, write_methods
 from annotator.results.sections.effects import EffectTable, comparison_table
 from annotator.results.sections.results import (
@@ -75,6 +77,8 @@ def report(
             "".join((settings.ASSETS_DIR / it).read_text("utf-8") for it in STYLES)
         ),
         "facts": facts,
+        "history": gather_history(project),
+        "guidelines": without_posts(project.guidelines),
         "pseudonyms": pseudonyms,
         "codebook": load_codebook(project),
         "agreement": [(it, figures_chart(it)) for it in agreement],

@@ -80,6 +80,7 @@ class Facts:
 
 def gather_facts(project: Project, *, pseudonyms: bool) -> Facts:
     corpus, annotations = load_corpus(project), Annotation.objects.visible(project)
+    annotations = annotations.exclude(purpose=Purpose.PILOT)  # the history tells of those
     labelled, adjudicated = _posts(role=Origin.ANNOTATOR), _posts(role=Origin.ADJUDICATOR)
     counts = annotations.aggregate(
         labelled=labelled,

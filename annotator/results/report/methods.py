@@ -18,6 +18,7 @@ from annotator.learning.templatetags.scores import with_interval
 from annotator.projects.models import Consensus, Project
 from annotator.projects.questions import load_codebook
 from annotator.results.report.facts import Facts, Overlap
+from annotator.results.report.history import gather_history
 from annotator.results.sections.results import SampleFacts, ShareRow
 from ml.agreement.groups import GroupAgreement
 from ml.estimates import differences
@@ -93,6 +94,7 @@ def write_methods(
     first_phase = max((it.first_phase for it in samples.values()), default=0)
     sentences = [
         *_scheme(project, facts),
+        *gather_history(project).sentences(KRIPPENDORFF),
         *_labelling(project, facts),
         *crowd_sentences(project),
         *_agreement(agreement),

@@ -7,15 +7,16 @@ from annotator.projects.forms import refusals_on
 from annotator.projects.models import Annotator, Role
 from annotator.setup.choice_forms import ChoiceForm
 from annotator.setup.choices import add_choice, edit_choice
-from annotator.setup.views.editing import editing
+from annotator.setup.views.versions import asks_meaning, editing_codebook
 from ml.questions import CHOICE
 
 
 @requires(Role.ADMIN)
 @require_http_methods(["GET", "POST"])
+@asks_meaning
 def choice(request: HttpRequest, member: Annotator, choice_id: int | None = None) -> HttpResponse:
     project, found = member.project, None
-    with editing(request, project) as data:
+    with editing_codebook(request, member) as data:
         if choice_id is not None:
             found = get_object_or_404(project.questions, kind=CHOICE, pk=choice_id)
         form = ChoiceForm(project, found, data)

@@ -9,7 +9,7 @@ from annotator.projects.forms import cleaned, refusals_on
 from annotator.projects.models import Annotator, Question, Role
 from annotator.setup.codebook import add_question, delete_question, edit_question, set_retired
 from annotator.setup.forms import NewQuestionForm, QuestionForm, QuestionListForm
-from annotator.setup.views.editing import editing
+from annotator.setup.views.versions import asks_meaning, editing_codebook
 from ml.questions import CHOICE, TAG, TARGET
 
 CHANGES = ("retire", "bring back", "delete")
@@ -17,13 +17,15 @@ CHANGES = ("retire", "bring back", "delete")
 
 @requires(Role.ADMIN)
 @require_http_methods(["GET", "POST"])
+@asks_meaning
 def questions(request: HttpRequest, member: Annotator) -> HttpResponse:
     """Saves the whole list, or adds the one question whose `kind` is posted."""
     project = member.project
     if "kind" in request.POST:
-        return _done(request, [_add(member, **cleaned(NewQuestionForm(request.POST)))])
+        with editing_codebook(request, member):
+            return _done(request, [_add(member, **cleaned(NewQuestionForm(request.POST)))])
     rows = project.questions.filter(kind__in=[CHOICE, TARGET, TAG]).annotate(given=Count("answers"))
-    with editing(request, project) as data:
+    with editing_codebook(request, member) as data:
         form = QuestionListForm(list(rows.order_by("is_retired", "position", "id")), data)
         if form.is_valid():
             with refusals_on(form), transaction.atomic():
@@ -33,11 +35,13 @@ def questions(request: HttpRequest, member: Annotator) -> HttpResponse:
 
 @requires(Role.ADMIN)
 @require_POST
+@asks_meaning
 def question(request: HttpRequest, member: Annotator, question_id: int) -> HttpResponse:
     found = get_object_or_404(member.project.questions, kind__in=[TARGET, TAG], pk=question_id)
-    if (change := request.POST.get("change", "")) in CHANGES:
-        return _done(request, [_change(member, found, change)])
-    return _done(request, [_edit(member, found, **cleaned(QuestionForm(request.POST)))])
+    with editing_codebook(request, member):
+        if (change := request.POST.get("change", "")) in CHANGES:
+            return _done(request, [_change(member, found, change)])
+        return _done(request, [_edit(member, found, **cleaned(QuestionForm(request.POST)))])
 
 
 def _save_list(request: HttpRequest, admin: Annotator, form: QuestionListForm) -> list[str]:

@@ -14,15 +14,16 @@ from annotator.setup.configuration import change_settings, set_guidelines
 from annotator.setup.deletion import count_contents, delete_project
 from annotator.setup.focus import set_focus
 from annotator.setup.forms import GuidelinesForm, MinPostsForm, SettingsForm
-from annotator.setup.views.editing import editing
+from annotator.setup.views.versions import asks_meaning, editing_codebook
 from ml.readers.presets import default_preset
 from ml.refusal import Refusal
 
 
 @requires(Role.ADMIN)
 @require_http_methods(["GET", "POST"])
+@asks_meaning
 def settings(request: HttpRequest, member: Annotator) -> HttpResponse:
-    with editing(request, member.project) as data:
+    with editing_codebook(request, member) as data:
         form = SettingsForm(member.project, data)
         if form.is_valid():
             with refusals_on(form), transaction.atomic():
@@ -60,8 +61,9 @@ def default_models(request: HttpRequest, member: Annotator) -> HttpResponse:
 
 @requires(Role.ADMIN)
 @require_http_methods(["GET", "POST"])
+@asks_meaning
 def guidelines(request: HttpRequest, member: Annotator) -> HttpResponse:
-    with editing(request, member.project) as data:
+    with editing_codebook(request, member) as data:
         form = GuidelinesForm(data, initial={"guidelines": member.project.guidelines})
         if form.is_valid() and "preview" not in data:
             set_guidelines(member, form.cleaned_data["guidelines"])

@@ -127,12 +127,12 @@ def test_a_conflict_shows_both_and_a_second_save_decides(project, alice, admin, 
         "title": (project, address("settings"), address("settings")),
         "reply": (flag, address("notes"), address("reply", flag.pk)),
     }[field]
-    shown = form_with(admin.get(page), field)
+    shown = form_with(admin.get(page), field) | {"meaning": "same"}
     rival.post(target, shown | {field: "Theirs"})
     response = admin.post(target, shown | {field: "Mine"})
     row.refresh_from_db()
     assert getattr(row, field) == "Theirs" and "changed this to “Theirs”" in response.text
-    admin.post(target, form_with(response, field))
+    admin.post(target, form_with(response, field) | {"meaning": "same"})
     row.refresh_from_db()
     assert getattr(row, field) == "Mine"
 

@@ -3,8 +3,9 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from typing import Any
 
+from annotator.agreement.requests import AgreementRequest, find_agreement
+from annotator.core.requests import add_flags, read_flags
 from annotator.projects.commands import StanceloopCommand, find_project
-from annotator.results.study import load_study
 from ml.agreement.groups import GroupAgreement
 from ml.figure import Figure
 
@@ -17,9 +18,10 @@ class Command(StanceloopCommand):
         parser.add_argument(
             "--json", action="store_true", help="as JSON, with every question and pair"
         )
+        add_flags(parser, AgreementRequest, round={"metavar": "NAME"})
 
     def handle(self, slug: str, **options: Any) -> str:
-        agreement = load_study(find_project(slug)).agreement()
+        agreement = find_agreement(find_project(slug), read_flags(AgreementRequest, options))
         if options["json"]:
             return json.dumps(agreement.document(), indent=2, allow_nan=False)
         return "\n\n".join("\n".join(_lines(found)) for found in agreement.groups)

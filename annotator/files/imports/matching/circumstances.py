@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from annotator.files import layout
 from annotator.files.imports.matching.values import RowFault, UnknownValue
-from ml.answers import CONFLICT, REPLACED
+from ml.answers import CONFLICT, OUTDATED, REPLACED
 from ml.questions import PRESENCE
 from ml.records import IN_FILE, PURPOSES
 from ml.verdicts import Verdicts
@@ -14,6 +14,7 @@ FLAGS = (*layout.SEEN.values(), "is_late")  # as an annotation names them
 LEFT_OUT = {
     layout.RETIRED: "whose question is no longer asked",
     CONFLICT: "in conflict after a merge of topics",
+    OUTDATED: "that were set aside to be recoded",
 }
 
 

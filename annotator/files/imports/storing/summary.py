@@ -24,6 +24,8 @@ def summarise(entries: Entries, stage: Stage, stored: Counter[str]) -> str:
     lines = [f"Imported {added}." if added else NOTHING]
     if known:
         lines[0] += f" The project already had {known} of this file."
+    if stored["pilot"]:
+        lines.append("People’s answers in a pilot are the pilot’s, and stay out of the estimates.")
     if stored["changed"]:
         changed = counted(stored["changed"], "earlier answer")
         lines.append(f"The file changes {changed}, each by a new revision.")

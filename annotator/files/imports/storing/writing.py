@@ -20,7 +20,7 @@ from annotator.files.imports.matching.circumstances import FLAGS, Circumstances
 from annotator.files.imports.storing.cells import remove_cells
 from annotator.files.imports.storing.staging import Stage, StagedAnnotation
 from annotator.labelling.answers import GivenAnswer, given_answers
-from annotator.labelling.models import Annotation, Answer, Origin, Rationale
+from annotator.labelling.models import Annotation, Answer, Origin, Purpose, Rationale
 from annotator.projects.models import Question
 from annotator.projects.questions import ensure_topics, load_questions
 from ml.questions import TOPIC, name_of, question_key, topic_phrase
@@ -37,6 +37,7 @@ class Storer:
     def __init__(self, source: Import, progress: Progress) -> None:
         self.source, self.project, self.progress = source, source.project, progress
         self.own = {"project_id": source.project_id, "source_id": source.pk}
+        self.under = {"round": self.project.round, "version": self.project.version}
         self.counts: Counter[str] = Counter()
         self.questions = load_questions(self.project)
         self.by_key = {_file_key(question): question for question in self.questions.values()}
@@ -87,6 +88,8 @@ class Storer:
         """Only the answers that the project does not hold yet."""
         said: dict[tuple[object, ...], list[GivenAnswer]] = {}
         for given in given_answers(self.project, older) if older else ():
+            if given.is_outdated:
+                continue
             question = self.questions.get(given.question_id)
             root = question.root.pk if question else given.question_id
             said.setdefault((given.post_id, given.annotator_id, given.role, root), []).append(given)
@@ -97,7 +100,8 @@ class Storer:
                 continue
             who, changes = (post_ids[each.key], self.annotators.get(each.annotator), each.role), {}
             for key, value in list(each.answers.items()):
-                if not (earlier := said.get((*who, self.by_key[key].root.pk))):
+                earlier = said.get((*who, self.by_key[key].root.pk), [])
+                if not (earlier := [it for it in earlier if self._may_revise(each, it)]):
                     continue
                 del each.answers[key]
                 is_known = _is_known(value, each.circumstances, earlier)
@@ -109,6 +113,17 @@ class Storer:
             late = each.circumstances._replace(is_late=each.role == Origin.ANNOTATOR)
             news.append(replace(each, circumstances=late, answers=changes))
         return [each for each in news if each.answers]
+
+    def _purpose(self, each: StagedAnnotation) -> str:
+        """People's answers that come in during a pilot are the pilot's."""
+        purpose = each.circumstances.purpose
+        is_pilot = self.project.is_piloting and each.role != Origin.IMPORTED
+        return Purpose.PILOT.value if is_pilot and purpose == Purpose.FILE else purpose
+
+    def _may_revise(self, each: StagedAnnotation, earlier: GivenAnswer) -> bool:
+        if self._purpose(each) != each.circumstances.purpose:
+            return earlier.round == self.project.round
+        return earlier.is_pilot == (each.circumstances.purpose == Purpose.PILOT)
 
     def _add_annotators(self, batch: list[StagedAnnotation], excluded: set[str]) -> None:
         """A file can exclude only those whom it brings."""
@@ -123,11 +138,11 @@ class Storer:
         rows = [
             (
                 *(post_ids[a.key], self.annotators[a.annotator], a.role, a.seconds),
-                *(a.circumstances.purpose, *(bool(getattr(a.circumstances, it)) for it in FLAGS)),
+                *(self._purpose(a), *(bool(getattr(a.circumstances, it)) for it in FLAGS)),
             )
             for a in batch
         ]
-        insert(Annotation, ANNOTATION_FIELDS, rows, **self.own)
+        insert(Annotation, ANNOTATION_FIELDS, rows, **self.own, **self.under)
         newest = self.source.annotations.order_by("-id").values_list("id", flat=True)[: len(rows)]
         answers = [
             (annotation_id, question_id, value)
@@ -139,6 +154,7 @@ class Storer:
         ]
         insert(Answer, ("annotation_id", "question_id", "value"), answers)
         self.counts["answers"] += len(answers)
+        self.counts["pilot"] += sum(self._purpose(it) == Purpose.PILOT for it in batch)
 
 
 def _is_known(value: str, circumstances: Circumstances, earlier: list[GivenAnswer]) -> bool:
