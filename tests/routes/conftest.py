@@ -11,6 +11,7 @@ from annotator.crowd.checks import CheckText, add_check_texts
 from annotator.crowd.studies import configure_study, set_link
 from annotator.crowd.views.joining import COOKIE
 from annotator.labelling.flags import raise_flag
+from annotator.labelling.rounds import RoundRequest, start_round
 from annotator.learning.outside.models import OutsideModel
 from annotator.learning.outside.storing import store_predictions
 from annotator.learning.predictions.texts import request_texts
@@ -72,7 +73,7 @@ def arguments(project, owner, reviewer, alice, bob):
         "job_id": job.pk,
         "run_id": run.pk,
         "token_id": 1,
-        "number": 0,
+        "number": start_round(project, owner, RoundRequest(name="main")).number,
         "outside_id": outside.pk,
         "model_id": outside.pk,
         "uidb64": uid,

@@ -90,4 +90,6 @@ def alpha_of(rows):
 def of_round(rows, name):
     """The rows behind a round's α, as the manual gives them."""
     own = [it for it in rows if (it["round"], it["role"]) == (name, "annotator")]
+    recoded = {it["id"] for it in own if it["status"] != "outdated" and it["purpose"] != "pilot"}
+    own = [it for it in own if not (it["status"] == "outdated" and it["id"] in recoded)]
     return [it for it in own if not it["saw"] and it["late"] == "no"]

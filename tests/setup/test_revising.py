@@ -39,7 +39,7 @@ from tests.factories import (
 )
 from tests.files.archive.contents import exported, results, rows
 from tests.setup.pages import address
-from tests.setup.studies import KEY, SCHEME, abuse, begin, code, strictly, texts
+from tests.setup.studies import KEY, SCHEME, abuse, alpha_of, begin, code, of_round, strictly, texts
 
 NARROWER = "The post insults a person."
 
@@ -158,6 +158,15 @@ def test_an_answer_that_was_given_before_the_revision_and_arrives_after_it(proje
     assert untouched in load_answers(project).by_post()
     assert code(alice, 1, by=lambda text: "abuse") == [touched]
     assert touched in load_answers(project).by_post()
+
+
+def test_a_rounds_alpha_never_pairs_an_old_meaning_with_a_new(project, alice, bob, reword):
+    code(alice, 40, by=strictly), code(bob, 40, by=strictly)
+    reword(recode={KEY: ["abuse"]})
+    code(alice, 12)
+    found = json.loads(command("agreement", "town", "--json", "--round", "initial"))[KEY]
+    assert (found["n"], found["alpha"]) == (28, 1)
+    assert alpha_of(of_round(exported(project, "labels"), "initial")) == 1
 
 
 def test_a_pilot_is_set_aside_but_not_asked_again(project, owner, alice, bob, reword):
