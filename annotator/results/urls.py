@@ -23,6 +23,15 @@ urlpatterns = [
     path("posts/<int:post_id>/settle/", posts.settle_doubt, name="settle_doubt"),
     path("files/report/", report.download_report, name="report"),
     path("results/download/", report.download_exhibit, name="exhibit"),
+    path("results/paper/analyses/", report.add_analysis, name="add_analysis"),
+    path(
+        "results/paper/analyses/<int:analysis_id>/remove/",
+        report.remove_analysis,
+        name="remove_analysis",
+    ),
+    path("results/frozen/", report.frozen, name="frozen"),
+    path("results/frozen/summary/", report.frozen_summary, name="frozen_summary"),
+    path("results/frozen/<int:frozen_id>/<str:file>", report.download_frozen, name="frozen_file"),
     path("results/paper/", report.paper, name="paper"),
     path("results/paper/replication/", report.download_replication, name="replication"),
 ]

@@ -19,6 +19,7 @@ from benchmarks.tables import Table
 
 CORPORA = ("abortion", "guns", "atheism")
 TIMED = ("march", "guns", "abortion", "moderation", "refugees", "warming")
+WITH_BAD_MODELS = ("march", "refugees")
 FIGURES = ("share", "group", "difference", "category", "number")
 MIN_COVERAGE = 0.93
 PLANS = 30
@@ -87,8 +88,9 @@ class Benchmark:
         """Each ratio is of mean squared errors, for the same time."""
         rows = []
         for corpus in self.options.corpus or TIMED:
+            designs = list(hours.DESIGNS)[: None if corpus in WITH_BAD_MODELS else -2]
             two, auto, aimed, by_group, *bad = found = [
-                self.measured(hours.measure, corpus, it, self.options.draws) for it in hours.DESIGNS
+                self.measured(hours.measure, corpus, it, self.options.draws) for it in designs
             ]
             pairs = [
                 (two, auto, "shares"),
@@ -104,7 +106,7 @@ class Benchmark:
             cells = (it for own in found for it in own.values() if it[2] >= self.options.draws / 2)
             lowest = min(covered for _, covered, _ in cells)
             self.lowest = min(self.lowest, lowest)
-            rows.append([corpus, *ratios, f"{100 * lowest:.1f}"])
+            rows.append([corpus, *ratios, *[""] * (2 - len(bad)), f"{100 * lowest:.1f}"])
         header = ["Corpus", "Overlap", "Chances", "Both", "A difference", "An unrelated question"]
         header += ["Useless model", "Overconfident model", "Lowest coverage"]
         return Table(f"What the time of {hours.BUDGET} annotations is worth", header, rows)

@@ -14,6 +14,7 @@ PAGES = {
     "export": "files:files",
     "posts": "results:posts",
     "post": "results:posts",
+    **dict.fromkeys(("star", "stars", "starred"), "files:starred"),
     "next": "labelling:label",
     "skip": "labelling:label",
     "annotations": "labelling:label",
@@ -40,6 +41,9 @@ PAGES = {
     "replication": "results:paper",
     **dict.fromkeys(("choices", "choice", "remove_choice"), "setup:questions"),
     "stance_gate": "setup:settings",
+    "frozen": "results:frozen",
+    "frozen_file": "results:frozen",
+    "codebook": "setup:settings",
     "focus": "setup:settings",
     "consensus": "setup:settings",
     "language": "setup:settings",
@@ -55,7 +59,7 @@ PAGES = {
     "jobs": "agreement:dashboard",
     "job": "agreement:dashboard",
 }
-PARTS = {"id": 1, "table": "posts", "extension": "csv"}
+PARTS = {"id": 1, "frozen_id": 1, "file": "report.html", "table": "posts", "extension": "csv"}
 
 
 def operations(slug="town", **parts):

@@ -78,6 +78,9 @@ def arguments(project, owner, reviewer, alice, bob):
         "model_id": outside.pk,
         "uidb64": uid,
         "reset_token": reset_token,
+        "analysis_id": 1,
+        "frozen_id": project.frozen_results.create(name="First", figures=[]).pk,
+        "file": "report.html",
         "table": "labels",
         "extension": "csv",
     }

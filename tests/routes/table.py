@@ -54,7 +54,7 @@ GROUPS = {
         results:topic_results results:split learning:encoding learning:outside
         files:export files:archive files:faults results:report
         api:import api:export api:run api:rules api:shares api:predicted
-        results:two_way results:effect api:effect
+        results:two_way results:effect results:frozen_summary results:frozen_file api:frozen_file
         results:compare results:regression results:dividing_topics results:plan
         results:plan_summary results:exhibit results:paper results:replication
         api:group_shares api:compare api:compare_pairs api:dividing_topics api:regress
@@ -74,14 +74,14 @@ GROUPS = {
         api:remove_outside api:preview_llm api:stop_llm
         learning:read_every_post setup:default_models
         learning:pause_encoding learning:resume_encoding results:oversample api:oversample
-        results:ask_again
+        results:ask_again results:add_analysis results:remove_analysis
         files:stop files:discard api:projects api:cancel_run api:restore_run api:predict
     """,
     (ADMIN, BOTH): """
         crowd:settings crowd:checks api:crowd api:checks
         projects:new setup:settings setup:questions setup:guidelines setup:delete api:consensus
-        api:focus
         setup:new_round setup:new_pilot api:codebook
+        api:focus results:frozen api:frozen
         setup:new_choice setup:choice setup:context api:choices
         setup:topic_suggestions learning:try_text files:restore files:files files:import
         files:import_predictions learning:ask_language_model api:outside api:llm

@@ -108,6 +108,7 @@ RESULTS: list[Page | Menu] = [
     Menu("Key topics", TOPIC_RESULTS),
     Page("When to stop", "results:plan"),
     Page("Methods and replication", "results:paper"),
+    Page("Frozen", "results:frozen"),
 ]
 SETTINGS = [
     Page("Project", "setup:settings"),

@@ -29,6 +29,7 @@ from annotator.labelling.models import (
 from annotator.learning.llm.models import Consent, Reply
 from annotator.learning.outside.models import OutsideAnswer, OutsideModel
 from annotator.projects.models import Action, Annotator, CodebookVersion, Project, Question
+from annotator.results.models import ChosenAnalysis, FrozenPart, FrozenResult
 
 MANIFEST = "stanceloop.json"
 FORMAT = "stanceloop-archive"
@@ -214,6 +215,19 @@ HANDOUTS = ArchiveTable(
     {"answers": dict[str, str]},
     is_optional=True,
 )
+CHOSEN_ANALYSES = ArchiveTable(
+    "chosen_analyses", ChosenAnalysis, "page query question number title", is_optional=True
+)
+FROZEN_RESULTS = ArchiveTable(
+    "frozen_results",
+    FrozenResult,
+    "id name figures created_at",
+    {"figures": list[tuple[str, str, float | None, float | None, float | None]]},
+    is_optional=True,
+)
+FROZEN_PARTS = ArchiveTable(
+    "frozen_parts", FrozenPart, "result file content", owner="result__project", is_optional=True
+)
 
 # In an order in which every row comes after those that it names.
 CONTENT = (
@@ -239,5 +253,8 @@ CONTENT = (
     OUTSIDE_ANSWERS,
     LLM_CONSENT,
     LLM_REPLIES,
+    CHOSEN_ANALYSES,
+    FROZEN_RESULTS,
+    FROZEN_PARTS,
 )
 TABLES = (PROJECT, QUESTIONS, ANNOTATORS, IMPORTS, OUTSIDE_MODELS, *CONTENT, ADDED_CELLS, QUEUE)

@@ -109,10 +109,11 @@ class TwoWayForm(OutcomeForm, CutForm):
         self.columns = [*self.columns, *names]
         self._offer_columns("column", self.ways)
         self._offer_columns("lines", self.ways, "Nothing")
-        if not data:  # such as a line for each party over time
+        if "column" not in data:  # such as a line for each party over time
             first = next(iter(self.uses.dates), self.column_name())
             second = next((it for it in self.uses.groups if it != first), "")
-            self.data = {"column": first, "lines": second}
+            self.data = start = data.copy()
+            start.update({"column": first, "lines": data.get("lines", second)})
 
     def column_name(self) -> str:
         return str(self.data.get("column") or next(iter(self.uses.splits or self.ways[-1:]), ""))

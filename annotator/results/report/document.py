@@ -2,7 +2,6 @@
 
 import platform
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
@@ -14,7 +13,6 @@ from django.utils.safestring import mark_safe
 
 from annotator import __version__
 from annotator.agreement.charts import figures_chart
-from annotator.corpus.loading import column_uses
 from annotator.files.downloads import Download
 from annotator.labelling.versions import without_posts
 from annotator.learning.models import Run
@@ -25,11 +23,12 @@ from annotator.learning.sections.rules import rules_section
 from annotator.learning.sections.scores import scores_section
 from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook
+from annotator.results.report.chosen import chosen_exhibits
 from annotator.results.report.disclosure import without_file_names
 from annotator.results.report.facts import Facts, gather_facts
 from annotator.results.report.history import gather_history
 from annotator.results.report.methods import Methods, comparison_methods, write_methods
-from annotator.results.sections.effects import EffectTable, comparison_table
+from annotator.results.sections.effects import EffectTable
 from annotator.results.sections.results import (
     SampleFacts,
     SharesSection,
@@ -38,11 +37,9 @@ from annotator.results.sections.results import (
     topics_section,
 )
 from annotator.results.study import load_study
-from ml.refusal import Refusal
-from ml.requests import CompareRequest, Scope
+from ml.requests import Scope
 
 TOPICS = 10
-COMPARED_COLUMNS = 3
 STYLES = ("static/stanceloop.css", "static/report.css")
 LIBRARIES = ("spacy", "scikit-learn", "pulp", "torch", "transformers", "numpy")
 
@@ -56,16 +53,18 @@ def report(
 ) -> Download:
     """It quotes no post, so that it can go where the corpus may not.
 
-    All its figures, and its methods, are about the one `scope`.
+    Its shares and its methods are about the one `scope`. Each chosen analysis names its own.
     """
     scope = scope or Scope()
-    comparisons = comparisons or usual_comparisons(project, scope)
+    chosen = list(chosen_exhibits(project))
+    analyses = [it for _, it in chosen if it]
+    analyses += [it for it in comparisons if it not in analyses]
     facts, run = gather_facts(project, pseudonyms=pseudonyms), live_run(project)
     agreement = [it for it in load_study(project).agreement().groups if it.has_figures]
     study = load_study(project)
     shares, topics = share_tables(study, scope), topics_section(study, study.topics[:TOPICS], scope)
     methods = _methods(project, facts, shares, topics, scope)
-    if tested := [it for it in comparisons if not it.is_count]:
+    if tested := [it for it in analyses if isinstance(it, EffectTable) and it.is_tested_difference]:
         correction = max(tested, key=lambda it: len(it.rows)).correction
         methods = Methods.citing([methods.paragraph, comparison_methods(correction)])
     if pseudonyms:
@@ -85,7 +84,8 @@ def report(
         "outside": outside_section(project),
         "shares": shares,
         "topics": topics,
-        "comparisons": comparisons,
+        "analyses": [(it, isinstance(it, EffectTable)) for it in analyses],
+        "unanswered": [it.title for it, exhibit in chosen if not exhibit],
         "methods": methods,
         "sample": shares.sample,
         "versions": {"Stanceloop": __version__, "Python": platform.python_version()}
@@ -95,19 +95,6 @@ def report(
     return Download(
         f"{project.slug}-report.html", "text/html; charset=utf-8", iter([html.encode()])
     )
-
-
-def usual_comparisons(project: Project, scope: Scope) -> list[EffectTable]:
-    """The main question's first answer, by each column that has groups with enough labels."""
-    study, tables = load_study(project), []
-    if question := study.codebook.focus:
-        value = question.values[0]
-        for column in column_uses(project).groups[:COMPARED_COLUMNS]:
-            with suppress(Refusal):
-                asked = CompareRequest(question=question.key, value=value, by=column, **dict(scope))
-                table = comparison_table(study.compare(asked).pairs, value, asked)
-                tables.append(table.about(question))
-    return tables
 
 
 def study_methods(project: Project, scope: Scope | None = None) -> Methods:

@@ -27,7 +27,7 @@ def make_parser(operations: dict[str, Any]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__, argument_default=argparse.SUPPRESS)
     one_of, options = parser.add_mutually_exclusive_group(), dict[str, Any]()
     for name, it in operations.items():
-        options |= {key: own for key, own in it["options"].items() if key not in it["arguments"]}
+        options = {k: own for k, own in it["options"].items() if k not in it["arguments"]} | options
         if name != USUAL:
             words = " ".join(it["arguments"]).upper()
             one_of.add_argument(flag(name), nargs="*", metavar="…", help=words)
@@ -47,6 +47,9 @@ def make_request(name: str, operation: dict[str, Any], given: dict[str, Any]) ->
     words, options, arguments = given.pop(name, []), operation["options"], operation["arguments"]
     if unknown := given.keys() - options.keys():
         raise Refusal(f"{flag(min(unknown))} is no option of {name}.")
+    for key, it in given.items():  # one operation takes a list where another takes a value
+        if isinstance(it, list) and options[key]["type"] != "array":
+            given[key], *words = it + words
     for key in (it for it in arguments if words):
         given[key], words = (
             (words, []) if options[key]["type"] == "array" else (words[0], words[1:])

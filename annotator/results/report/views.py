@@ -1,12 +1,14 @@
-from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_GET
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from annotator.core.requests import read_query
+from annotator.core.requests import build, read_query
 from annotator.corpus.loading import column_uses, load_corpus
-from annotator.projects.access import requires
+from annotator.projects.access import done, requires
 from annotator.projects.models import Annotator, Role
 from annotator.results.forms.base import ScopeForm
+from annotator.results.report import freezing
+from annotator.results.report.chosen import choose, find_exhibit
 from annotator.results.report.disclosure import ReplicationRequest, offers
 from annotator.results.report.document import report, study_methods
 from annotator.results.report.exhibits import exhibit_file
@@ -14,19 +16,6 @@ from annotator.results.report.methods import Methods, comparison_methods
 from annotator.results.report.replication import replication_package
 from annotator.results.views import effects, results
 from ml.estimates.differences import HOLM
-from ml.refusal import Refusal
-
-# By the names of their routes.
-PAGES = {
-    "results": results.results_context,
-    "split": results.split_context,
-    "topic_results": results.topics_context,
-    "two_way": results.two_way_context,
-    "effect": effects.effect_context,
-    "compare": effects.compare_context,
-    "regression": effects.regression_context,
-    "dividing_topics": effects.dividing_context,
-}
 
 
 @requires(Role.ADMIN)
@@ -46,13 +35,7 @@ def download_report(request: HttpRequest, member: Annotator) -> StreamingHttpRes
 @requires(Role.ADMIN)
 @require_GET
 def download_exhibit(request: HttpRequest, member: Annotator) -> StreamingHttpResponse:
-    """The address is its page's own, with which page it is, which table and which format."""
-    if not (read_page := PAGES.get(request.GET.get("of", "results"))):
-        raise Http404
-    context = read_page(request, member, "of", "number", "format")
-    exhibits = {str(number): it for number, it in enumerate(context["exhibits"])}
-    if not (exhibit := exhibits.get(request.GET.get("number", "0"))):
-        raise Refusal(context.get("reason", "That page no longer has this table. Reload it."))
+    exhibit, _ = find_exhibit(member, request.GET)
     return exhibit_file(member.project, exhibit, request.GET.get("format", "csv")).response()
 
 
@@ -62,6 +45,7 @@ def paper(request: HttpRequest, member: Annotator) -> HttpResponse:
     form = ScopeForm.read(member, request.GET)
     with results.explaining(member.project, form) as context:
         context["offers"] = offers(member.project, load_corpus(member.project))
+        context["chosen"] = member.project.chosen_analyses.order_by("id")
         context["methods"] = study_methods(member.project, form.scope())
         if column_uses(member.project).splits:
             context["comparing"] = Methods.citing([comparison_methods(HOLM)])
@@ -73,3 +57,54 @@ def paper(request: HttpRequest, member: Annotator) -> HttpResponse:
 def download_replication(request: HttpRequest, member: Annotator) -> StreamingHttpResponse:
     asked = read_query(ReplicationRequest, request.GET)
     return replication_package(member.project, asked).response()
+
+
+@requires(Role.ADMIN)
+@require_POST
+def add_analysis(request: HttpRequest, member: Annotator) -> HttpResponse:
+    chosen = choose(member, request.GET)
+    return done(request, "results:paper", f"The report now has “{chosen.title}”.")
+
+
+@requires(Role.ADMIN)
+@require_POST
+def remove_analysis(request: HttpRequest, member: Annotator, analysis_id: int) -> HttpResponse:
+    member.project.chosen_analyses.filter(pk=analysis_id).delete()
+    return done(request, "results:paper", "That analysis is no longer in the report.")
+
+
+@requires(Role.ADMIN)
+@require_http_methods(["GET", "POST"])
+def frozen(request: HttpRequest, member: Annotator) -> HttpResponse:
+    project, sent = member.project, request.POST
+    with results.explaining(project) as context:
+        kept = list(project.frozen_results.order_by("-id"))
+        figures = freezing.current_figures(project) if kept else []
+        context["frozen"] = [(it, freezing.moves(it, figures)) for it in kept]
+        context["offers"] = offers(project, load_corpus(project))
+        if request.method == "POST":
+            values = {it: sent[it] for it in ("name", "ids", "texts") if it in sent}
+            asked = build(freezing.FreezeRequest, values | {"column": sent.getlist("column")})
+            name = freezing.freeze(project, member, asked).name
+            return done(request, "results:frozen", f"The results are frozen as “{name}”.")
+    return render(request, "results/report/frozen.html", context)
+
+
+@requires(Role.ADMIN)
+@require_GET
+def frozen_summary(request: HttpRequest, member: Annotator) -> HttpResponse:
+    """A notice that Results fetches once it is shown."""
+    project, context = member.project, {}
+    if last := project.frozen_results.order_by("id").last():
+        moves = freezing.moves(last, freezing.current_figures(project))
+        context = {"project": project, "result": last, "moves": moves}
+    return render(request, "results/report/frozen_summary.html", context)
+
+
+@requires(Role.ADMIN)
+@require_GET
+def download_frozen(
+    request: HttpRequest, member: Annotator, frozen_id: int, file: str
+) -> StreamingHttpResponse:
+    result = get_object_or_404(member.project.frozen_results, pk=frozen_id)
+    return freezing.frozen_file(result, file).response()

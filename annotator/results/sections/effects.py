@@ -78,6 +78,10 @@ class EffectTable:
         return all(row.effect.is_count for row in self.rows)
 
     @property
+    def is_tested_difference(self) -> bool:
+        return NEWCOMBE in self.notes
+
+    @property
     def caption(self) -> str:
         return f"{self.title}. {COUNTED if self.is_count else WITH_INTERVALS}"
 
