@@ -31,7 +31,6 @@ SINGULARS = {
     **{word: word for word in ("clothes", "data", "media", "riches", "species", "specimen")},
     **{word: word for word in ("economics", "electronics", "ethics", "eugenics", "genetics")},
     **{word: word for word in ("logistics", "mathematics", "physics", "politics", "robotics")},
-    "leaves": "leaf",
 }
 SEVERAL_WORDS = re.compile(f" |[{UNSPACED}]{{3}}")
 
