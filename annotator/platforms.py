@@ -21,7 +21,24 @@ def check_platform() -> None:
             "run Stanceloop in Docker: see docs/deploying.md, under “Windows and Macs”. "
             "On a Mac with Apple silicon, install a Python for arm64."
         )
+    macos = platform.mac_ver()[0] if platform.system() == "Darwin" else ""
+    if macos and int(macos.split(".")[0]) < 14:
+        sys.exit(
+            "Stanceloop needs macOS 14 (Sonoma) or later, and this is " + macos + ". Update macOS, "
+            "or run Stanceloop in Docker: see docs/deploying.md, under “Windows and Macs”."
+        )
+
+
+def check_pins() -> None:
+    """Only `make` is bound to the versions in requirements.txt."""
+    if sys.version_info[:2] > (3, 14):
+        sys.exit(
+            "Stanceloop needs Python 3.11 to 3.14, and this is " + platform.python_version() + ". "
+            "Not all of its libraries are built for it yet. "
+            "Install an older one and name it: make run PYTHON=python3.12"
+        )
 
 
 if __name__ == "__main__":
     check_platform()
+    check_pins()

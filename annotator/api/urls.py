@@ -39,6 +39,7 @@ def no_route(request: HttpRequest) -> JsonResponse:
 
 of_project = [
     path("", projects.ProjectDetail.as_view(), name="project"),
+    path("delete/", projects.DeleteProject.as_view(), name="delete_project"),
     path("language/", language.ProjectLanguage.as_view(), name="language"),
     path("models/", presets.ProjectModels.as_view(), name="models"),
     path("choices/", choices.ChoiceList.as_view(), name="choices"),

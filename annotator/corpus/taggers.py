@@ -9,7 +9,7 @@ from annotator.corpus.models import Tagger
 from annotator.projects.models import Project
 from ml.refusal import Refusal
 from ml.text.languages import ENGLISH
-from ml.text.pipelines import DEFAULT_PIPELINE, PipelineUnavailable, pipelines_for
+from ml.text.pipelines import DEFAULT_PIPELINE, FAMILIES, PipelineUnavailable, pipelines_for
 
 if TYPE_CHECKING:
     from ml.text.parsing import Parser
@@ -30,6 +30,17 @@ def pipeline_of(project: Project) -> str:
         if tagger.language != language:  # a job that began before the language changed wrote it
             tagger, _ = Tagger.objects.update_or_create(project=project, defaults=choice)
     return tagger.pipeline
+
+
+def lacks_pipeline(project: Project) -> bool:
+    """Whether word lists stand in for a pipeline that could not be fetched or loaded."""
+    plain = Tagger.objects.filter(project=project, language=project.language, pipeline="")
+    return project.language in FAMILIES and plain.exists()
+
+
+def has_gained_pipeline(project: Project) -> bool:
+    """Try again for the pipeline that a project lacks."""
+    return lacks_pipeline(project) and bool(_choose(project.language)["pipeline"])
 
 
 def _choose(language: str) -> dict[str, str]:

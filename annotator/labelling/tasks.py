@@ -15,6 +15,7 @@ from annotator.corpus.languages import identify_languages
 from annotator.corpus.models import Post, PostTopics
 from annotator.corpus.parsing import BATCH_CHARACTERS, tag_texts
 from annotator.corpus.sizes import has_many_posts
+from annotator.corpus.taggers import has_gained_pipeline
 from annotator.corpus.topics import (
     Span,
     find_candidates,
@@ -45,13 +46,18 @@ def reparse_posts(project: Project) -> None:
     """Find the key topics anew, with the queue closed meanwhile. A post that somebody has labelled
     keeps its questions, and so its answers.
     """
+    with locked_queue(project):
+        cancel(preparing_jobs(project))
+        _forget_topics(project)
+        prepare_posts(project)
+
+
+def _forget_topics(project: Project) -> None:
     with locked_queue(project) as queue:
         queue.is_open = False
-        cancel(preparing_jobs(project))
         outdate_candidates(project)
         frozen = PostTopics.objects.filter(post__project=project, frozen__isnull=False)
         frozen.exclude(post__in=_labelled(project)).update(frozen=None)
-        prepare_posts(project)
 
 
 def refresh_queue(project: Project) -> None:
@@ -77,6 +83,10 @@ def plan_parsing(progress: Progress) -> None:
     project = progress.project
     pending = project.jobs.filter(kind=parse_posts.name, status__in=UNFINISHED)
     planned = {pk for job in pending for pk in job.arguments["post_ids"]}
+    if not planned and has_gained_pipeline(project):
+        with transaction.atomic():
+            _forget_topics(project)
+            refresh_queue(project)
     identify_languages(project)
     posts = _unparsed(project).order_by("draw").values_list("id", Length("text"))
     lengths = {pk: length for pk, length in posts if pk not in planned}

@@ -33,13 +33,19 @@ def delete_project(admin: Annotator, typed_name: str) -> Job:
     project = admin.project
     if typed_name.split() not in (project.title.split(), [project.slug]):
         raise Refusal(f"That is not the project's name, “{project.title}”. Nothing was deleted.")
+    with transaction.atomic():
+        User.objects.filter(pk__in=[admin.user_id]).update(is_staff=True)
+        return withdraw_project(project)
+
+
+def withdraw_project(project: Project) -> Job:
+    """It is gone for its users when this returns, and the job erases its rows."""
     with locked_queue(project) as queue:
         queue.is_open = False
         cancel(project.jobs.all())
         # No address holds a tilde, so the project cannot be reached and its short name is free.
         Project.objects.filter(pk=project.pk).update(is_deleted=True, slug=f"~{project.pk}")
         project.annotators.update(user=None)
-        User.objects.filter(pk__in=[admin.user_id]).update(is_staff=True)
         return request_erasure(project)
 
 

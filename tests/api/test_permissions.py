@@ -11,6 +11,7 @@ PAGES = {
     "imports": "files:files",
     "import": "files:files",
     "undo_import": "files:files",
+    "delete_project": "setup:delete",
     "export": "files:files",
     "posts": "results:posts",
     "post": "results:posts",

@@ -2,6 +2,7 @@ import re
 
 import pytest
 from django.core.management import call_command
+from django.urls import reverse
 
 from annotator.api.tokens import create_token
 from annotator.core.jobs.inline import finish_jobs
@@ -10,9 +11,11 @@ from annotator.corpus.models import Post, StoredParse
 from annotator.corpus.parsing import lazy_parses, parse_texts, tag_texts
 from annotator.corpus.taggers import LOADED_TAGGERS, load_tagger
 from annotator.labelling.assignment import next_posts
-from annotator.labelling.models import Answer
+from annotator.labelling.models import Answer, Queue
 from annotator.labelling.questions import post_questions
 from annotator.labelling.tasks import preparing_jobs
+from annotator.projects.access import join
+from annotator.projects.models import Role
 from annotator.setup.configuration import change_settings
 from ml.text.languages import phrase_pattern
 from ml.text.topics import find_phrase, find_topics, resolve_overlaps
@@ -171,3 +174,19 @@ def test_posts_are_tagged_only_once_the_project_asks_for_topics(project, owner):
     change_settings(owner, has_topics=True)
     finish_jobs(preparing_jobs(project))
     assert {"bus", "tax"} <= set(highlights(post))
+
+
+@pytest.mark.slow
+def test_a_failed_download_is_tried_again(db, monkeypatch, django_user_model, client):
+    project = make_project(language="de")
+    with monkeypatch.context() as offline:
+        offline.setattr("annotator.corpus.taggers.pipelines_for", lambda *_: ["xx_missing"])
+        posts = add_posts(project, posts_in("de"))
+    user = django_user_model.objects.create_user("olga")
+    join(project, user, Role.ADMIN)
+    client.force_login(user)
+    assert "Try the download again" in client.get(f"/projects/{project.slug}/topics/").text
+    client.post(reverse("setup:prepare", args=[project.slug]))
+    finish_jobs(preparing_jobs(project))
+    assert not tagger_note(project) and Queue.objects.get(project=project).is_open
+    assert highlights(posts[8])["erneuerbare energie"] == ["erneuerbaren Energien"]

@@ -85,7 +85,7 @@ GROUPS = {
         setup:new_choice setup:choice setup:context api:choices
         setup:topic_suggestions learning:try_text files:restore files:files files:import
         files:import_predictions learning:ask_language_model api:outside api:llm
-        files:undo_import api:undo_import
+        files:undo_import api:undo_import api:delete_project
         api:imports api:language api:models api:runs
     """,
 }

@@ -1,7 +1,9 @@
 import pytest
 from django.apps import apps
+from django.core.management import CommandError, call_command
 from django.urls import reverse
 
+from annotator.api.tokens import create_token
 from annotator.core.jobs.inline import finish_jobs
 from annotator.core.jobs.models import Job
 from annotator.corpus.models import StoredParse
@@ -114,3 +116,27 @@ def test_deleting_erases_the_project_and_leaves_the_others(project, owner, alice
     assert count_rows() == others and StoredParse.objects.count() == 2
     owner.user.refresh_from_db()
     assert may_create_projects(owner.user) and make_project("town")
+
+
+def test_the_command_deletes_only_when_told_to(project, alice, capsys):
+    add_posts(project, debate_texts(3))
+    label_next(alice)
+    with pytest.raises(CommandError, match=r"3 posts.*add --yes"):
+        call_command("delete_project", "town")
+    assert project.posts.count() == 3
+    call_command("delete_project", "town", "--yes")
+    assert "Deleted “Town centre”" in capsys.readouterr().out
+    assert not type(project).with_deleted.exists() and not StoredParse.objects.exists()
+
+
+def test_the_route_deletes_only_with_the_name(project, owner, client):
+    add_posts(project, debate_texts(3))
+    headers = {"Authorization": f"Bearer {create_token(owner.user, 'script')}"}
+
+    def delete(name):
+        route = "/api/v1/projects/town/delete/"
+        return client.post(route, {"name": name}, "application/json", headers=headers)
+
+    assert delete("other").status_code == 422
+    assert delete("town").json()["posts"] == 3
+    assert delete("town").status_code == 404

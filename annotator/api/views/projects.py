@@ -13,6 +13,7 @@ from annotator.projects.creating import create_project
 from annotator.projects.models import Annotator, Role
 from annotator.projects.questions import load_codebook
 from annotator.projects.schemes import only_if
+from annotator.setup.deletion import count_contents, delete_project
 from ml.questions import CHOICE, STANCE, TAG, TARGET
 from ml.scheme_file import SchemeFile, check_scheme
 
@@ -149,3 +150,32 @@ class ProjectDetail(Route):
     def get(self) -> ProjectState:
         """A project's scheme, guidelines and progress."""
         return project_state(self.member)
+
+
+class Contents(Result):
+    posts: int
+    answers: int
+    notes: int
+    runs: int
+
+
+def _contents(project: models.Project) -> Contents:
+    return Contents(**{f"{name}s": count for name, count in count_contents(project).items()})
+
+
+class Deletion(StrictRequest):
+    name: str = Field(description="The project's title or short name, to confirm.")
+
+
+class DeleteProject(Route):
+    @operation("plan_deletion")
+    def get(self) -> Contents:
+        """What deleting the project would erase."""
+        return _contents(self.project)
+
+    @operation("delete_project")
+    def post(self, body: Deletion) -> Contents:
+        """Delete the project for good. It is gone at once, and a worker erases its rows."""
+        contents = _contents(self.project)
+        delete_project(self.member, body.name)
+        return contents

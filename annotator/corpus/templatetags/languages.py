@@ -4,10 +4,12 @@ from django import template
 
 from annotator.corpus.languages import check_language, tagger_note
 from annotator.corpus.models import Import
+from annotator.corpus.taggers import lacks_pipeline
 from annotator.projects.models import Annotator
 
 register = template.Library()
 register.simple_tag(tagger_note)
+register.simple_tag(lacks_pipeline)
 
 
 @register.inclusion_tag("corpus/language_warning.html")

@@ -3,13 +3,15 @@
 from pathlib import Path
 from typing import IO
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from annotator.core.errors import Conflict
 from annotator.core.jobs.inline import finish_jobs
-from annotator.core.jobs.models import Job
+from annotator.core.jobs.models import Job, Status
 from annotator.core.jobs.sending import cancel, enqueue
 from annotator.corpus.models import Import
 from annotator.files import limits
@@ -19,8 +21,9 @@ from annotator.files.imports.faults import Fault, Faults, FaultyFile
 from annotator.files.imports.mapping import FileMapping
 from annotator.files.imports.reading.files import open_file
 from annotator.files.imports.tasks import INTERRUPTED, fail, import_jobs, job_key, store_import
-from annotator.files.imports.uploads import new_import, receive
+from annotator.files.imports.uploads import digest_of, new_import, receive
 from annotator.projects.models import Annotator, Project
+from annotator.setup.deletion import withdraw_project
 from ml.refusal import Refusal
 
 OPEN = (Import.Status.PREVIEW, Import.Status.FAILED)
@@ -41,10 +44,14 @@ def import_file(
     with open_file(path) as file:
         if kind != Import.Kind.ARCHIVE and not (mapping and mapping.is_part):
             limits.check_size(path.stat().st_size)
-        source = new_import(project, kind, path.name, file)
+        source = new_import(project, kind, path.name, digest_of(file))
+    return _import_here(source, path, mapping or FileMapping())
+
+
+def _import_here(source: Import, path: Path, mapping: FileMapping) -> Import:
     with transaction.atomic():
-        _begin(source, mapping or FileMapping())
-        project.jobs.create(
+        _begin(source, mapping)
+        source.project.jobs.create(
             kind=store_import.name,
             queue=store_import.queue,
             key=job_key(source),
@@ -75,13 +82,34 @@ def start_restore(name: str, file: IO[bytes], slug: str, owner: User) -> Import:
 
 
 def restore_file(path: Path, slug: str, accounts: bool = False) -> Import:
-    with open_file(path) as file, open_archive(file) as archive:
-        project = open_project(archive, slug, None, accounts)
+    """The new project takes the place of one whose restore was killed or has failed."""
+    with open_file(path) as file:
+        digest = digest_of(file)
+        file.seek(0)
+        with open_archive(file) as archive, transaction.atomic():
+            erasures = [withdraw_project(it.project).pk for it in _dead_restores(slug, digest)]
+            project = open_project(archive, slug, None, accounts)
+            source = new_import(project, Import.Kind.ARCHIVE, path.name, digest)
     try:
-        return import_file(project, Import.Kind.ARCHIVE, path)
+        finish_jobs(Job.objects.filter(pk__in=erasures))
+        return _import_here(source, path, FileMapping())
     except (Refusal, KeyboardInterrupt):
         project.delete()
         raise
+
+
+def _dead_restores(slug: str, digest: str) -> list[Import]:
+    """The same archive again takes over at once. Another must wait until the first is silent."""
+    imports = Import.objects.filter(project__slug=slug)
+    if imports.filter(status=Import.Status.READY).exists():
+        return []
+    since = timezone.now() - settings.JOB_LOST_AFTER
+    alive = Q(status=Status.RUNNING, heartbeat_at__gte=since) | Q(status=Status.WAITING, attempts=0)
+    return [
+        source
+        for source in imports.filter(kind=Import.Kind.ARCHIVE)
+        if source.digest == digest or not import_jobs(source).filter(alive).exists()
+    ]
 
 
 def _begin(source: Import, mapping: FileMapping) -> None:

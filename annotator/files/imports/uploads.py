@@ -17,18 +17,22 @@ from ml.refusal import Refusal
 PIECE_BYTES = 2_000_000
 
 
-def new_import(project: Project, kind: str, name: str, file: IO[bytes]) -> Import:
+def digest_of(file: IO[bytes]) -> str:
     digest = hashlib.sha256()
     for piece in pieces_of(file):
         digest.update(piece)
+    return digest.hexdigest()
+
+
+def new_import(project: Project, kind: str, name: str, digest: str) -> Import:
     file_name = as_cell(PureWindowsPath(name).name)[-255:]
-    return project.imports.create(kind=kind, file_name=file_name, digest=digest.hexdigest())
+    return project.imports.create(kind=kind, file_name=file_name, digest=digest)
 
 
 def receive(project: Project, kind: str, name: str, file: IO[bytes]) -> Import:
     """Keep a file for a preview or an import. Nothing of it is in the project yet."""
     limits.check_size(file.seek(0, 2))
-    source = new_import(project, kind, name, file)
+    source = new_import(project, kind, name, digest_of(file))
     for piece in pieces_of(file):
         source.pieces.create(content=piece)
     return source

@@ -215,3 +215,25 @@ def test_an_archive_of_version_2_gets_its_record(project, owner, save):
     copy = restore_file(save(old.getvalue()), "copy").project
     found = copy.annotations.order_by("id").values_list("purpose", "overlap")
     assert list(found) == [("lot", 2), ("second opinion", 2), ("tie-break", 2)]
+
+
+def test_a_killed_restore_does_not_block_its_name(project, save, monkeypatch):
+    class Killed(BaseException):
+        pass
+
+    def kill(*arguments):
+        raise Killed
+
+    add_posts(project, debate_texts(3))
+    first = save(b"".join(archive(project).chunks)).read_bytes()
+    add_posts(project, ["One more post."])
+    second = save(b"".join(archive(project).chunks)).read_bytes()
+    with monkeypatch.context() as dying, pytest.raises(Killed):
+        dying.setattr("annotator.files.imports.tasks._publish", kill)
+        restore_file(save(first), "copy")
+    with pytest.raises(Refusal, match="already a project"):  # it may still be at work
+        restore_file(save(second), "copy")
+    copy = restore_file(save(first), "copy").project
+    assert copy.posts.count() == 3 and type(project).with_deleted.count() == 2
+    with pytest.raises(Refusal, match="already a project"):
+        restore_file(save(first), "copy")
