@@ -22,6 +22,11 @@ def prune_broker() -> None:
         _run_on_file("DELETE FROM kombu_message WHERE NOT visible")
 
 
+def use_write_ahead_log() -> None:
+    """A message then costs a fraction of the writes. The file keeps this setting."""
+    _run_on_file("PRAGMA journal_mode=WAL")
+
+
 def _run_on_file(statement: str) -> None:
     # Not through kombu, which would keep SQLAlchemy in the web process's memory.
     with closing(sqlite3.connect(settings.BROKER_FILE, timeout=10)) as connection, connection:

@@ -15,12 +15,13 @@ from filelock import FileLock
 from gunicorn.app.base import BaseApplication
 
 from annotator.celery import app
-from annotator.core.jobs.models import QUEUES, QUICK
+from annotator.core.jobs.models import BULK, QUEUES, QUICK
+from annotator.server.broker import use_write_ahead_log
 from annotator.spawning import end_with_parent
 
 # Annotators' requests come before any background work on the same machine.
 WORKER_NICENESS = 10
-QUICK_POLLING_SECONDS = 0.1  # the SQLite broker wakes nobody, and is asked once a second otherwise
+POLLING_SECONDS = {QUICK: 0.1, BULK: 1}  # the SQLite broker wakes nobody
 
 
 class WebServer(BaseApplication):
@@ -76,11 +77,10 @@ def run_worker(queue: str) -> None:
     options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     name = f"{queue}@{socket.gethostname()}"
     declare_queues()
-    if queue == QUICK and not settings.REDIS_URL:
-        from kombu.transport import sqlalchemy  # the web processes need not load it
+    if not settings.REDIS_URL:
+        from annotator.server.sqlite_broker import poll_every
 
-        # As a transport option, kombu would pass this on to SQLAlchemy, which refuses it.
-        sqlalchemy.Transport.polling_interval = QUICK_POLLING_SECONDS
+        poll_every(POLLING_SECONDS[queue])
     app.worker_main(["--quiet", "worker", f"--queues={queue}", f"--hostname={name}", *options])
 
 
@@ -96,3 +96,4 @@ def declare_queues() -> None:
         with FileLock(settings.DATA_DIR / "broker.lock"), app.connection_for_write() as connection:
             for queue in QUEUES:
                 app.amqp.queues[queue](connection.default_channel).declare()
+            use_write_ahead_log()

@@ -45,12 +45,14 @@ def test_it_names_work_that_nobody_does(failing, project):
 def test_beat_is_well_only_while_the_broker_takes_its_tasks(failing, monkeypatch):
     Worker.objects.filter(queue=BEAT).delete()
     scheduler = Scheduler(app)
-    entry = scheduler.schedule["annotator.core.jobs.sweep.sweep on quick"]
+    entry = scheduler.schedule["annotator.files.imports.tasks.sweep_imports on quick"]
     with monkeypatch.context() as broken:
         broken.setattr("kombu.transport.sqlalchemy.Channel._put", Mock(side_effect=OSError))
         scheduler.apply_entry(entry)
+    scheduler.show_life()
     assert failing() == ["beat"]
     scheduler.apply_entry(entry)
+    scheduler.tick()
     assert failing() == []
 
 

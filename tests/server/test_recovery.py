@@ -26,7 +26,7 @@ def server():
 
 def test_beat_goes_on_after_writes_have_failed(server):
     stack = server.stack
-    broker = stack.folder / "data/broker.sqlite3"
+    broker = stack.folder / "data/broker.sqlite3-wal"
     wait_for(lambda: broker.stat().st_size > 52_000, "the broker to outgrow the limit")
     stack.log_path("serve").write_text("")
     with stack.failing_writes():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotator.celery import app
-from annotator.core.jobs.models import QUICK, Job
+from annotator.core.jobs.models import BEAT, QUICK, Job
 
 
 def always(job: Job) -> bool:
@@ -28,6 +28,7 @@ class JobKind:
 
 
 KINDS: dict[str, JobKind] = {}
+RUN_IN_BEAT: dict[Callable[[], None], float] = {}  # with the seconds between two calls
 
 
 def job_kind(
@@ -49,6 +50,9 @@ def periodic(
     """
 
     def register(function: Callable[[], None]) -> Callable[[], None]:
+        if queues == (BEAT,):
+            RUN_IN_BEAT[function] = seconds
+            return function
         name = f"{function.__module__}.{function.__name__}"
         app.task(name=name)(function)
         for queue in queues:

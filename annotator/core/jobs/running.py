@@ -143,12 +143,12 @@ def _collecting_seldom() -> Iterator[None]:
 
 
 @contextmanager
-def heartbeat_thread(heartbeat: Callable[[], object]) -> Iterator[None]:
+def heartbeat_thread(heartbeat: Callable[[], object], beats: int = 6) -> Iterator[None]:
     """Give a sign of life from a thread, so that a long computation does not look like a death."""
     ended = threading.Event()
 
     def keep_beating() -> None:
-        while not ended.wait(settings.JOB_LOST_AFTER.total_seconds() / 6):
+        while not ended.wait(settings.JOB_LOST_AFTER.total_seconds() / beats):
             with suppress(Error):  # the database is away, or not migrated yet
                 heartbeat()
             connection.close()

@@ -6,6 +6,8 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
+from annotator.celery import app
+from annotator.core.jobs.beat import Scheduler
 from annotator.core.jobs.models import Job, Status, Worker
 from annotator.core.jobs.running import MAX_ATTEMPTS, claim, run_job
 from annotator.core.jobs.sending import SENT_PER_WORKER, enqueue, enqueue_many
@@ -106,3 +108,11 @@ def test_only_long_finished_jobs_are_pruned(project, idle):
     Job.objects.filter(pk=old.pk).update(finished_at=long_ago)
     prune_jobs()
     assert set(project.jobs.all()) == {recent, waiting}
+
+
+def test_an_idle_beat_sends_nothing_and_still_sweeps(broker, project, idle):
+    job = enqueue(idle, project)
+    assert all(it["schedule"] >= 20 for it in app.conf.beat_schedule.values())
+    broker.add_worker()
+    assert 0 <= Scheduler(app).tick() <= 0.1
+    assert broker.take() == [job.pk]

@@ -7,8 +7,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotator.celery import app
-from annotator.core.jobs.beat import Scheduler
+from annotator.core.jobs.kinds import RUN_IN_BEAT
 from annotator.core.jobs.models import Status
 from annotator.core.jobs.running import claim
 from annotator.learning.runs.requesting import cancel_run, request_run, run_jobs
@@ -34,15 +33,15 @@ def finish_post(project):
 @pytest.fixture
 def beat(monkeypatch):
     """Ticks once, some seconds later, and gives the statements that it took."""
-    clock, scheduler = [0.0], Scheduler(app)
+    clock = [0.0]
     monkeypatch.setattr(tick, "_watches", defaultdict(tick.Watch))
     monkeypatch.setattr(tick, "time", SimpleNamespace(monotonic=lambda: clock[0]))
-    entry = scheduler.schedule["annotator.learning.schedule.tick.tick on beat"]
+    assert RUN_IN_BEAT[tick.tick] == 0.1
 
     def after(seconds=0.1):
         clock[0] += seconds
         with CaptureQueriesContext(connection) as statements:
-            scheduler.apply_async(entry)
+            tick.tick()
         return [it["sql"].split()[0] for it in statements]
 
     return after
