@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from django.db.models import F, Func, QuerySet, TextField, Value
+from django.db.models import F, Func, Q, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
 
 from annotator.core.arrays import ids_of, to_array
@@ -36,8 +36,10 @@ class _Cell(Func):
 def load_corpus(project: Project) -> Posts:
     ready = project.imports.filter(status=Import.Status.READY).order_by("id")
     version = list(ready.exclude(kind=Import.Kind.LABELS).values_list("id", flat=True))
-    # Cells that were read while an import was filling or emptying them must not be kept.
-    unsettled = project.imports.exclude(status=Import.Status.READY).exclude(added_cells=None)
+    # Cells that were read while an import was filling or emptying them must not be kept, and
+    # one that failed may have moved posts to their threads' sides.
+    has_changed = Q(added_cells__isnull=False) | Q(status=Import.Status.FAILED)
+    unsettled = project.imports.exclude(status=Import.Status.READY).filter(has_changed).distinct()
     version += [-pk for pk in unsettled.order_by("id").values_list("id", flat=True)]
 
     def load(_: Posts | None) -> Posts:

@@ -12,6 +12,7 @@ from django.db import connection
 from django.db.models import Count, F, OuterRef, Subquery
 from django.db.models.expressions import Combinable
 
+from annotator.core.batches import batches
 from annotator.corpus.models import Post
 from annotator.labelling.models import Assignment, Lane, Queue, QueueRow, Reason
 from annotator.labelling.questions import post_questions
@@ -158,9 +159,11 @@ def set_priorities(project: Project, priorities: Mapping[int, float], reason: st
 def reset_priorities(project: Project) -> None:
     """Put the waiting posts that a model had chosen back in the random order."""
     draw = _place_by_lot()
-    with locked_queue(project):
-        ranked = project.queue_rows.filter(lane=Lane.TRAINING).exclude(reason__in=DRAWN)
-        ranked.update(priority=draw + UNRANKED, reason=Reason.RANDOM)
+    ranked = project.queue_rows.filter(lane=Lane.TRAINING).exclude(reason__in=DRAWN)
+    for batch in batches(list(ranked.values_list("post", flat=True)), 5_000):
+        with locked_queue(project):
+            waiting = QueueRow.objects.filter(post__in=batch, lane=Lane.TRAINING)
+            waiting.update(priority=draw + UNRANKED, reason=Reason.RANDOM)
 
 
 def drop_aim(project: Project) -> None:

@@ -12,7 +12,7 @@ from annotator.core.jobs.models import BULK, UNFINISHED, Job
 from annotator.core.jobs.running import Progress
 from annotator.core.jobs.sending import cancel, enqueue, enqueue_many
 from annotator.corpus.languages import identify_languages
-from annotator.corpus.models import Post, PostTopics
+from annotator.corpus.models import Import, Post, PostTopics
 from annotator.corpus.parsing import BATCH_CHARACTERS, tag_texts
 from annotator.corpus.sizes import has_many_posts
 from annotator.corpus.taggers import has_gained_pipeline
@@ -74,6 +74,12 @@ def _unparsed(project: Project) -> QuerySet[Post]:
     return Post.objects.visible(project).filter(Q(queue_row=None) | Q(topics__is_stale=True))
 
 
+def has_undone_rows(project: Project) -> bool:
+    """Whether the queue still holds posts of an import that was undone."""
+    undone = project.imports.filter(status=Import.Status.UNDONE)
+    return Post.objects.filter(source__in=undone, queue_row__isnull=False).exists()
+
+
 def _labelled(project: Project) -> QuerySet[Annotation, Any]:
     return Annotation.objects.visible(project).exclude(role=Origin.IMPORTED).values("post")
 
@@ -92,15 +98,16 @@ def plan_parsing(progress: Progress) -> None:
     lengths = {pk: length for pk, length in posts if pk not in planned}
     if lengths:
         drop_aim(project)  # which knows nothing of the new posts, and would keep them waiting
+    total = Post.objects.visible(project).count()
     chunks = sized_batches(lengths, PARSE_CHUNK, BATCH_CHARACTERS, lengths.__getitem__)
-    enqueue_many(parse_posts, project, [{"post_ids": chunk} for chunk in chunks])
+    enqueue_many(parse_posts, project, [{"post_ids": it, "total": total} for it in chunks])
     enqueue(refresh_rows, project, key="refresh_labelled")
 
 
 @job_kind("parse_posts", BULK)
-def parse_posts(progress: Progress, post_ids: list[int]) -> None:
+def parse_posts(progress: Progress, post_ids: list[int], total: int = 0) -> None:
+    """`total` is the project's posts, which would take longer to count than these take to store."""
     project = progress.project
-    total = Post.objects.visible(project).count()
     progress.report("Parsing posts", parsed_count(project), total)
     posts = list(Post.objects.filter(pk__in=post_ids).only("text"))
     found: dict[int, dict[str, list[Span]]] = {post.pk: {} for post in posts}
@@ -125,6 +132,7 @@ def refresh_rows(progress: Progress, everything: bool = False) -> None:
     """Count again what posts need, and open the queue once their key topics are stable."""
     project = progress.project
     is_stable = parsed_count(project) >= STABLE_POSTS or not _unparsed(project).exists()
+    is_stable = is_stable and not has_undone_rows(project)
     with locked_queue(project) as queue:
         stale = PostTopics.objects.filter(is_stale=True, post__project=project)
         opens = is_stable and not queue.is_open and parsed_count(project) > 0 and not stale.exists()

@@ -4,12 +4,14 @@ import random
 from itertools import count
 
 import pytest
+from django.db import connection
 
 from annotator.core.jobs.inline import finish_jobs
 from annotator.corpus import split
 from annotator.corpus.loading import load_corpus
 from annotator.corpus.models import Post
 from annotator.corpus.threads import Placement, ThreadPost, place_posts
+from annotator.files.imports.storing import placing
 from annotator.labelling.models import Lane
 from annotator.labelling.tasks import preparing_jobs
 from tests.factories import add_labels, make_project
@@ -144,3 +146,22 @@ def test_posts_of_the_first_release_stay_as_they_are(town, upload):
     _, posts = upload(("c", "b", text_for(True)))
     assert list(old.all()) == before
     assert not posts["c"].is_test
+
+
+def test_a_post_that_is_labelled_while_threads_are_placed_keeps_its_side(town, upload, monkeypatch):
+    reply, depth = text_for(False), len(connection.atomic_blocks)
+    _, posts = upload(*filler(), ("a", "", text_for(True)), ("b", "", reply))
+    add_labels(town, "Ada", posts["a"], {"stance": "for"})
+    plan = placing._moves
+
+    def plan_then_label(source):
+        assert len(connection.atomic_blocks) == depth  # the plan is made outside any lock
+        moves = plan(source)
+        if not posts["b"].annotations.exists():
+            assert any(post.key == "b" and to.is_test for post, to in moves)
+            add_labels(town, "Ada", posts["b"], {"stance": "for"})
+        return moves
+
+    monkeypatch.setattr(placing, "_moves", plan_then_label)
+    message, posts = upload(("b", "a", reply))
+    assert not posts["a"].is_test and not posts["b"].is_test and "Moved 1 test post" in message

@@ -96,6 +96,8 @@ def _visible(table: format.ArchiveTable, project: Project) -> QuerySet[Any]:
         return table.rows(project).filter(source__status=Import.Status.READY)
     if table is format.POSTS:
         return Post.objects.visible(project).order_by("pk")
+    if table is format.QUEUE_ROWS:
+        return table.rows(project).filter(post__source__status=Import.Status.READY)
     if table is format.ANNOTATIONS:
         return annotations.order_by("pk")
     if table is format.OUTSIDE_MODELS:

@@ -20,7 +20,7 @@ from annotator.core.jobs.running import Progress
 from annotator.core.jobs.sending import cancel
 from annotator.core.jobs.sweep import sweep
 from annotator.core.pages.wording import counted
-from annotator.corpus.models import Import, Upload
+from annotator.corpus.models import Import, Post, Upload
 from annotator.corpus.sizes import has_large_upload
 from annotator.files.archive.reading import open_archive
 from annotator.files.archive.restoring import Restorer, clear_restored
@@ -32,7 +32,11 @@ from annotator.files.imports.reading.files import open_file, open_table
 from annotator.files.imports.storing import copied_answers
 from annotator.files.imports.storing.cells import add_cells
 from annotator.files.imports.storing.erasing import erase_undone
-from annotator.files.imports.storing.placing import place_all_posts, place_new_posts
+from annotator.files.imports.storing.placing import (
+    finish_placing,
+    place_earlier_posts,
+    place_new_posts,
+)
 from annotator.files.imports.storing.staging import Stage
 from annotator.files.imports.storing.summary import describe_copies, summarise, with_cells
 from annotator.files.imports.storing.writing import Storer, clear
@@ -148,10 +152,12 @@ def _store(source: Import, progress: Progress, path: Path, stage: Stage) -> Last
         source.message += describe_copies(source)
     filled, differing = add_cells(source, stage.new_cells(), progress)
     source.message = with_cells(source.message, filled, differing)
+    links_earlier = moves_earlier or filled.keys() & {"subject", "parent_key"}
+    last_moves = place_earlier_posts(source, progress) if links_earlier else []
 
     def last_step() -> None:
-        if moves_earlier or filled.keys() & {"subject", "parent_key"}:
-            source.message = f"{source.message}\n{place_all_posts(source)}".strip()
+        if last_moves:
+            source.message += f"\n{finish_placing(source, last_moves)}"
         if storer.counts["settled"]:
             refresh_queue(project)
         _mark_random(source)
@@ -225,6 +231,9 @@ def fail(source: Import, message: str, faults: list[list[object]] | None = None)
     if storing.exists():
         _clear(source)
         storing.update(status=Import.Status.FAILED, message=message, faults=faults or [])
+        project = source.project
+        if Post.objects.visible(project).filter(queue_row=None).exists():
+            prepare_posts(project)  # it may have moved them, and so taken them off the queue
 
 
 @periodic(20, (QUICK,))

@@ -91,15 +91,15 @@ def plan_undo(source: Import) -> UndoPlan:
     if source.kind == Import.Kind.ARCHIVE:
         raise Refusal("A restore cannot be undone. Delete the project in its settings instead.")
     kept = erasing.worked_on(source)
-    held = Assignment.objects.filter(post__source=source, status=Assignment.Status.HELD)
+    held = erasing.assignments_of(source).filter(status=Assignment.Status.HELD)
     first = source.annotations.order_by("id").values_list("id", flat=True).first()
     runs = source.project.runs.filter(is_live=True)
     later = source.project.imports.filter(status=Import.Status.READY, pk__gt=source.pk)
     return UndoPlan(
-        posts=source.posts.count() - kept.count(),
+        posts=source.posts.count() - len(kept),
         answers=Answer.objects.filter(annotation__source=source).count(),
-        kept_posts=kept.count(),
-        open_posts=held.exclude(post__in=kept).values("post").distinct().count(),
+        kept_posts=len(kept),
+        open_posts=len(set(held.values_list("post", flat=True)) - kept),
         columns=_filled_columns(source),
         withdraws_run=first is not None and runs.filter(last_annotation__gte=first).exists(),
         has_later_files=later.exclude(digest="").exists(),
@@ -119,7 +119,7 @@ def _filled_columns(source: Import) -> list[str]:
 def undo_import(source: Import, actor: Annotator | None = None) -> Job:
     """Its rows are hidden when this returns, and the job erases them."""
     project = source.project
-    with locked_queue(project):
+    with locked_queue(project) as queue:
         source.refresh_from_db()
         plan = plan_undo(source)
         if project.imports.filter(status=Import.Status.STORING).exists():
@@ -134,7 +134,7 @@ def undo_import(source: Import, actor: Annotator | None = None) -> Job:
         source.message = f"Undone: removed {plan.removed}.{kept}"
         source.save(update_fields=["status", "message"])
         erasing.keep_worked_on(source)
-        erasing.dequeue(source)
+        erasing.dequeue(source, queue)
         if plan.withdraws_run:
             project.runs.update(is_live=False)
         project.mark_changed()

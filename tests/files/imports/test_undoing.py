@@ -6,10 +6,12 @@ from annotator.core.jobs.inline import finish_jobs
 from annotator.core.jobs.running import run_job
 from annotator.corpus.loading import load_corpus
 from annotator.corpus.models import Import, Post
-from annotator.files.imports.storing import cells
+from annotator.files.archive.writing import archive
+from annotator.files.imports.importing import restore_file
+from annotator.files.imports.storing import cells, erasing
 from annotator.files.imports.undoing import plan_undo, undo_import
 from annotator.labelling.assignment import next_posts
-from annotator.labelling.tasks import preparing_jobs
+from annotator.labelling.tasks import preparing_jobs, refresh_queue
 from annotator.learning.models import PredictedAnswer
 from annotator.learning.predictions.loading import own_predictions
 from annotator.learning.predictions.staleness import live_run
@@ -208,3 +210,24 @@ def test_a_restored_projects_undo_names_its_columns_and_empties_them(project, fi
 def test_an_undo_names_a_column_whose_cells_an_older_archive_did_not_record(filled):
     (source := filled()).added_cells.all().delete()
     assert plan_undo(source).columns == ["party"]
+
+
+def test_a_large_undo_leaves_the_queue_to_its_job(project, alice, ready, save, monkeypatch):
+    monkeypatch.setattr(erasing, "DEQUEUED_AT_ONCE", 4)
+    first, second = ready(project, posts(range(5))), ready(project, posts(range(5, 20)))
+    job = undo_import(second)
+    assert project.queue_rows.count() == 20
+    refresh_queue(project)
+    finish_jobs(preparing_jobs(project))
+    assert next_posts(alice) == []
+    copy = restore_file(save(b"".join(archive(project).chunks)), "copy").project
+    assert copy.queue_rows.count() == copy.posts.count() == 5
+
+    def erase_posts(posts, erase=erasing.erase_posts):
+        finish_jobs(preparing_jobs(project))
+        assert next_posts(alice)[0].row.post.source == first
+        erase(posts)
+
+    monkeypatch.setattr(erasing, "erase_posts", erase_posts)
+    finish_jobs(project.jobs.filter(pk=job.pk))
+    assert project.queue_rows.count() == project.posts.count() == 5

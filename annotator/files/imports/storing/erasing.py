@@ -1,9 +1,10 @@
 """Erase what an undone import had brought. Every step is safe to take twice."""
 
 from collections import Counter
+from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from annotator.core.batches import batches
 from annotator.core.jobs.running import Progress
@@ -11,27 +12,52 @@ from annotator.corpus.models import Frequency, Import, Post, PostTopics
 from annotator.files.bulk import delete
 from annotator.files.imports.storing.cells import remove_cells
 from annotator.files.imports.storing.writing import clear_annotations
-from annotator.labelling.models import Annotation, Assignment, Flag, Lane, Origin, Reason, Star
+from annotator.labelling.models import (
+    Annotation,
+    Assignment,
+    Flag,
+    Lane,
+    Origin,
+    Queue,
+    QueueRow,
+    Reason,
+    Star,
+)
 from annotator.labelling.queue import locked_queue
 from annotator.labelling.selection import reset_priorities
+from annotator.labelling.tasks import has_undone_rows, prepare_posts
 from annotator.learning.models import PackedAnswers, PredictedAnswer, PredictedPost
 from annotator.projects.models import Project
 from annotator.setup.deletion import POST_CHUNK, erase_posts
 
+DEQUEUED_AT_ONCE = 5_000
 
-def worked_on(source: Import) -> QuerySet[Post]:
+
+def worked_on(source: Import, among: list[int] | None = None) -> set[int]:
     """Its posts with a note or a star, or with an answer given in the app or in another file."""
-    others = Annotation.objects.visible(source.project).filter(
-        ~Q(source=source), post=OuterRef("pk")
-    )
-    notes, stars = (Exists(model.objects.filter(post=OuterRef("pk"))) for model in (Flag, Star))
-    return source.posts.filter(Exists(others) | notes | stars)
+    project = source.project
+    others = Annotation.objects.visible(project, among).filter(~Q(source=source))
+    marks = [
+        model.objects.filter(Q(project=project) if among is None else Q(post__in=among))
+        for model in (Flag, Star)
+    ]
+    return {
+        pk for rows in (others, *marks) for pk in _of(source, rows).values_list("post", flat=True)
+    }
+
+
+def _of(source: Import, rows: QuerySet[Any]) -> QuerySet[Any]:
+    """The rows about its posts. The sum keeps SQLite from going through each of those posts."""
+    return rows.alias(origin=F("post__source") + 0).filter(origin=source.pk)
+
+
+def assignments_of(source: Import) -> QuerySet[Assignment]:
+    return _of(source, source.project.assignments.all())
 
 
 def keep_worked_on(source: Import, among: list[int] | None = None) -> None:
     """A post is visible through its import, so these get their own. Hold the queue's lock."""
-    posts = worked_on(source) if among is None else worked_on(source).filter(pk__in=among)
-    if ids := list(posts.values_list("id", flat=True)):
+    if ids := worked_on(source, among):
         kept = source.project.imports.create(
             kind=Import.Kind.KEPT,
             status=Import.Status.READY,
@@ -43,14 +69,35 @@ def keep_worked_on(source: Import, among: list[int] | None = None) -> None:
         Post.objects.filter(pk__in=ids).update(source=kept)
 
 
-def dequeue(source: Import) -> None:
-    """Nobody is handed its posts any more, and no page sums up their predictions."""
-    Assignment.objects.filter(post__source=source).delete()
-    source.project.queue_rows.filter(post__source=source).delete()
+def dequeue(source: Import, queue: Queue) -> None:
+    """Nobody is handed its posts any more, and no page sums up their predictions.
+
+    If they are too many to take out under the lock, the queue closes until the job has done so.
+    """
+    assignments_of(source).delete()
     PackedAnswers.objects.filter(question__project=source.project).delete()
+    if source.posts.all()[DEQUEUED_AT_ONCE:].exists():
+        queue.is_open = False
+    else:
+        QueueRow.objects.filter(post__source=source).delete()
+
+
+def _finish_dequeuing(project: Project, progress: Progress) -> None:
+    if not has_undone_rows(project):
+        return
+    for source in project.imports.filter(status=Import.Status.UNDONE):
+        ids = list(source.posts.order_by("id").values_list("id", flat=True))
+        for batch in batches(ids, DEQUEUED_AT_ONCE):
+            progress.report("Undoing an import")
+            with locked_queue(project):
+                keep_worked_on(source, batch)
+                _of(source, QueueRow.objects.filter(post__in=batch)).delete()
+    if Post.objects.visible(project).exists():
+        prepare_posts(project)  # which opens the queue while the posts themselves are erased
 
 
 def erase_undone(project: Project, progress: Progress) -> None:
+    _finish_dequeuing(project, progress)
     undone = project.imports.filter(status=Import.Status.UNDONE)
     for source in undone:
         clear_annotations(source, progress)
@@ -106,5 +153,7 @@ def drop_orphaned_predictions(project: Project, progress: Progress) -> None:
     delete(PredictedAnswer.objects.filter(question__project=project), progress)
     delete(PredictedPost.objects.filter(run__project=project), progress)
     if project.runs.exists():
-        project.queue_rows.update(suggestion=None)
+        suggested = project.queue_rows.exclude(suggestion=None).values_list("post", flat=True)
+        for batch in batches(list(suggested), DEQUEUED_AT_ONCE):
+            QueueRow.objects.filter(post__in=batch).update(suggestion=None)
         reset_priorities(project)

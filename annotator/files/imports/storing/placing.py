@@ -1,6 +1,7 @@
 """Keep each thread on one side of the test split, as an import brings posts or their parents."""
 
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from django.db import connection, transaction
 from django.db.models import Q
@@ -11,7 +12,7 @@ from annotator.core.pages.wording import counted
 from annotator.corpus import split
 from annotator.corpus.models import Import, Post
 from annotator.corpus.threads import Placement, ThreadPost, place_posts
-from annotator.labelling.models import Annotation, Assignment, Lane
+from annotator.labelling.models import Annotation, Assignment, Lane, QueueRow
 from annotator.labelling.queue import locked_queue
 
 Move = tuple[ThreadPost, Placement]
@@ -28,20 +29,63 @@ def place_new_posts(source: Import, progress: Progress) -> bool:
     return any(not post.is_new for post, _ in moves)
 
 
-def place_all_posts(source: Import) -> str:
+def place_earlier_posts(source: Import, progress: Progress) -> list[Move]:
+    """In short transactions, while people go on labelling. Returns the moves for `finish_placing`.
+
+    Those take a test post that is in use to the training posts, which a failed import must not do.
+    """
+    while True:
+        moves = _moves(source)
+        if all(_apply(source, it, progress) for it in batches(filterfalse(_loses_test, moves))):
+            return list(filter(_loses_test, moves))
+
+
+def _loses_test(move: Move) -> bool:
+    post, to = move
+    return post.is_used and post.placement.is_test and not to.is_test
+
+
+def _apply(source: Import, moves: list[Move], progress: Progress) -> bool:
+    """False if somebody has since been handed a post that was to move, which changes the plan."""
+    progress.report("Finding threads")
+    shifted = [post.id for post, to in moves if _changes_place(post, to) and not post.is_used]
+    with locked_queue(source.project):
+        progress.confirm()
+        if _used(source, shifted):
+            return False
+        _move(moves)
+    return True
+
+
+def _changes_place(post: ThreadPost, to: Placement) -> bool:
+    return post.placement._replace(thread=to.thread) != to
+
+
+def _move(moves: list[Move]) -> None:
+    """Posts that wait are queued again, as new posts are."""
+    _save(moves)
+    changed = [post.id for post, to in moves if _changes_place(post, to)]
+    QueueRow.objects.filter(post__in=changed).exclude(lane=Lane.STARTED).delete()
+
+
+def _used(source: Import, among: list[int] | None = None) -> set[int]:
+    earlier = Annotation.objects.visible(source.project, among).filter(~Q(source=source))
+    own = Q(project=source.project) if among is None else Q(post__in=among)
+    return {
+        *earlier.values_list("post", flat=True),
+        *Assignment.objects.filter(own).values_list("post", flat=True),
+    }
+
+
+def finish_placing(source: Import, moves: list[Move]) -> str:
     """Call as the import becomes visible. Returns what its user should know."""
     with locked_queue(source.project):
-        moves = _moves(source)
-        _save(moves)
-        # Those that wait are queued again, as new posts are.
-        waiting = source.project.queue_rows.exclude(lane=Lane.STARTED)
-        changed = [post.id for post, to in moves if post.placement._replace(thread=to.thread) != to]
-        waiting.filter(post__in=changed).delete()
-    lost = sum(post.is_used and post.placement.is_test and not to.is_test for post, to in moves)
-    if not lost:
+        _move(moves)
+    if not moves:
         return ""
+    lost = counted(len(moves), "test post")
     return (
-        f"Moved {counted(lost, 'test post')} that somebody had worked on to the training posts. "
+        f"Moved {lost} that somebody had worked on to the training posts. "
         "This file links them to training posts, and a thread stays on one side."
     )
 
@@ -52,11 +96,7 @@ def _moves(source: Import) -> list[Move]:
         project.posts.filter(**{f"{it}__gt": ""}).exists() for it in ("parent_key", "subject")
     ):
         return []
-    earlier = Annotation.objects.visible(project).filter(~Q(source=source))
-    used = {
-        *earlier.values_list("post", flat=True),
-        *Assignment.objects.filter(project=project).values_list("post", flat=True),
-    }
+    used = _used(source)
     rows = (Post.objects.visible(project) | source.posts.all()).order_by("id")
     fields = ("id", "key", "parent_key", "subject", "split", "source", "group", "thread", "is_test")
     posts = [
