@@ -34,6 +34,7 @@ class Posts:
     read_column: Callable[[str], Column]
     read_threads: Callable[[], np.ndarray] | None  # None if no post is a reply
     memo: Memo = field(default_factory=Memo)
+    known_clusters: dict[str, np.ndarray] | None = None  # `clusters`, if they were stored
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -107,6 +108,8 @@ class Posts:
     @cached_property
     def clusters(self) -> dict[str, np.ndarray]:
         """Each post's author and its thread, as numbers, where the posts have them."""
+        if self.known_clusters is not None:
+            return {name: it.astype(int) for name, it in self.known_clusters.items()}
         clusters = {}
         if AUTHOR in self.column_names:
             column = self.column(AUTHOR)

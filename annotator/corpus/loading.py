@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce, NullIf
 from annotator.core.arrays import ids_of, to_array
 from annotator.core.caching import cached
 from annotator.corpus.models import Import, Post
+from annotator.corpus.packs import Arrays, pack_state, read_pack, store_pack
 from annotator.projects.models import Project
 from ml.columns.authors import AUTHOR, author_columns
 from ml.columns.cells import Column
@@ -18,6 +19,7 @@ from ml.posts import Posts, find_threads
 from ml.records import record
 
 _POST = record(id="i8", draw="f8", is_test="?", source="i8")
+_PACKED = ("ids", "lots", "is_test", "is_split", "sources")
 _CELL = record(id="i8", cell="O")
 _REPLY = record(id="i8", key="O", parent_key="O", thread="O")
 
@@ -41,25 +43,37 @@ def load_corpus(project: Project) -> Posts:
     has_changed = Q(added_cells__isnull=False) | Q(status=Import.Status.FAILED)
     unsettled = project.imports.exclude(status=Import.Status.READY).filter(has_changed).distinct()
     version += [-pk for pk in unsettled.order_by("id").values_list("id", flat=True)]
+    return cached(project.pk, "posts", version, lambda _: _load(project, read_pack(project)))
 
-    def load(_: Posts | None) -> Posts:
-        posts = Post.objects.visible(project)
+
+def _load(project: Project, pack: Arrays | None) -> Posts:
+    posts = Post.objects.visible(project)
+    if pack:
+        ids, lots, is_test, is_split, sources = (pack.pop(name) for name in _PACKED)
+    else:
         found = to_array(posts.values_list(*_POST.names or ()), _POST)
         found = found[np.argsort(found["id"])]
         ids, lots, is_test, sources = (found[name].copy() for name in _POST.names or ())
         is_split = np.isin(ids, ids_of(posts.filter(split__gt=""), "id"))
-        names = [name for own in ready.values_list("columns", flat=True) for name in own]
-        names += [name for name in OWN_FIELDS if posts.filter(**{f"{name}__gt": ""}).exists()]
-        names += [AUTHOR] * bool(_other_author_columns(project))
-        has_replies = project.posts.filter(parent_key__gt="").exists()
-        return Posts(
-            *(ids, lots, is_test, is_split, sources),
-            column_names=list(dict.fromkeys(names)),
-            read_column=partial(_read_column, project, ids),
-            read_threads=partial(_read_threads, project, ids) if has_replies else None,
-        )
+    ready = project.imports.filter(status=Import.Status.READY).order_by("id")
+    names = [name for own in ready.values_list("columns", flat=True) for name in own]
+    names += [name for name in OWN_FIELDS if posts.filter(**{f"{name}__gt": ""}).exists()]
+    names += [AUTHOR] * bool(_other_author_columns(project))
+    has_replies = project.posts.filter(parent_key__gt="").exists()
+    return Posts(
+        *(ids, lots, is_test, is_split, sources),
+        column_names=list(dict.fromkeys(names)),
+        read_column=partial(_read_column, project, ids),
+        read_threads=partial(_read_threads, project, ids) if has_replies else None,
+        known_clusters=pack,
+    )
 
-    return cached(project.pk, "posts", version, load)
+
+def pack_corpus(project: Project) -> None:
+    if state := pack_state(project):
+        posts = _load(project, None)
+        clusters = {name: it.astype(np.int32) for name, it in posts.clusters.items()}
+        store_pack(project, state, {name: getattr(posts, name) for name in _PACKED} | clusters)
 
 
 def sampled_cells(project: Project) -> dict[str, list[str]]:

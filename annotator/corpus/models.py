@@ -90,6 +90,14 @@ class Post(models.Model):
         ]
 
 
+class PackedPosts(models.Model):
+    """A large project's posts as arrays, which take seconds to read from their rows."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    state = models.TextField()  # of the release and the imports, for which the arrays hold
+    content = models.BinaryField()  # NumPy's .npz
+
+
 class Tagger(models.Model):
     """What finds a project's words and their classes. It is chosen once for a language, so that
     every post is read alike. An English project needs no row.

@@ -210,6 +210,9 @@ class QueueRow(models.Model):
             ),
             models.Index(fields=["project", "group"]),
             models.Index(fields=["project", "lane", "missing"]),
+            models.Index(
+                fields=["project", "stratum"], condition=Q(stratum__gt=0), name="queue_favoured"
+            ),
         ]
 
 

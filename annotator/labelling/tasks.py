@@ -7,14 +7,15 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Length
 
 from annotator.core.batches import batches
-from annotator.core.jobs.kinds import job_kind
+from annotator.core.jobs.kinds import always, job_kind
 from annotator.core.jobs.models import BULK, UNFINISHED, Job
 from annotator.core.jobs.running import Progress
 from annotator.core.jobs.sending import cancel, enqueue, enqueue_many
 from annotator.corpus.languages import identify_languages
+from annotator.corpus.loading import pack_corpus
 from annotator.corpus.models import Import, Post, PostTopics
 from annotator.corpus.parsing import BATCH_CHARACTERS, tag_texts
-from annotator.corpus.sizes import has_many_posts
+from annotator.corpus.sizes import MANY_POSTS, has_many_posts
 from annotator.corpus.taggers import has_gained_pipeline
 from annotator.corpus.topics import (
     Span,
@@ -102,6 +103,13 @@ def plan_parsing(progress: Progress) -> None:
     chunks = sized_batches(lengths, PARSE_CHUNK, BATCH_CHARACTERS, lengths.__getitem__)
     enqueue_many(parse_posts, project, [{"post_ids": it, "total": total} for it in chunks])
     enqueue(refresh_rows, project, key="refresh_labelled")
+    if total > MANY_POSTS:
+        enqueue(pack_posts, project, key="pack_posts")
+
+
+@job_kind("pack_posts", BULK, is_long=always)
+def pack_posts(progress: Progress) -> None:
+    pack_corpus(progress.project)
 
 
 @job_kind("parse_posts", BULK)

@@ -14,7 +14,7 @@ from annotator.labelling.consensus import read_units
 from annotator.labelling.models import Annotation
 from annotator.learning.models import PredictedAnswer, Run
 from annotator.learning.predictions.out_of_fold import out_of_fold_predictions
-from annotator.learning.predictions.staleness import current_run, live_run
+from annotator.learning.predictions.staleness import current_run, live_run, marks_of
 from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook, load_questions
 from annotator.results.study import load_study
@@ -32,7 +32,7 @@ def _predicted(run: Run, post_ids: Collection[int], keys: dict[int, str]) -> Pre
     answers = PredictedAnswer.objects.filter(post__in=post_ids).exclude(value="")
     columns = ("post", "question", "value", "probability", "model")
     rows = list(answers.order_by("post", "question").values_list(*columns))
-    if run.predictions.filter(post__in=post_ids).count() < len(post_ids):
+    if marks_of(run, post_ids).count() < len(post_ids):
         raise Conflict("A new run went live during the download. Download it again.")
     if unknown := {row[1] for row in rows} - keys.keys():
         for pk, question in load_questions(run.project, Q(pk__in=unknown)).items():

@@ -42,6 +42,11 @@ def stale_rows(project: Project, run: Run) -> QuerySet[QueueRow]:
     return project.queue_rows.filter(is_stale(project, run, "post"))
 
 
+def marks_of(run: Run, post_ids: Collection[int]) -> QuerySet[PredictedPost]:
+    # The sum keeps SQLite from the run's index, by which it would read every post's prediction.
+    return PredictedPost.objects.alias(by=F("run_id") + 0).filter(by=run.pk, post__in=post_ids)
+
+
 def check_predictions(
     project: Project, run: Run, inputs: Mapping[int, object], now: datetime
 ) -> tuple[dict[int, PredictedPost], set[int]]:
@@ -54,11 +59,9 @@ def check_predictions(
         pk: PredictedPost(post_id=pk, run_id=run.pk, signature=_signature(own), **marks)
         for pk, own in inputs.items()
     }
-    # The sum keeps SQLite from the run's index, by which it would read every post's prediction.
-    own = PredictedPost.objects.alias(by=F("run_id") + 0).filter(by=run.pk)
-    known = own.filter(post__in=rows).values_list("post", "signature")
+    known = marks_of(run, rows.keys()).values_list("post", "signature")
     same = {pk for pk, signature in known if signature == rows[pk].signature}
-    own.filter(post__in=same).update(**marks)
+    marks_of(run, same).update(**marks)
     return rows, same
 
 

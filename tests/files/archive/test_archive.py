@@ -39,6 +39,7 @@ LEFT_OUT = {
     "training": "runs and predictions are made again from the labels",
     "corpus.StoredParse": "made again from the texts",
     "corpus.Import.languages": "counted again from the texts",
+    "corpus.PackedPosts": "made again from the posts",
     "corpus.Tagger": "each server has its own pipelines",
     **dict.fromkeys(
         [f"corpus.Import.{name}" for name in ("status", "digest", "mapping", "faults")],

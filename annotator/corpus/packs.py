@@ -1,0 +1,42 @@
+"""Storing a large project's posts as arrays, so that a process need not read every row."""
+
+import json
+from io import BytesIO
+
+import numpy as np
+
+from annotator import __version__
+from annotator.corpus.models import Import, PackedPosts
+from annotator.projects.models import Project
+
+Arrays = dict[str, np.ndarray]
+
+
+def pack_state(project: Project) -> str:
+    """Only imports change posts. Empty while one of them is at it."""
+    imports = project.imports.exclude(status=Import.Status.PREVIEW)
+    unsettled = imports.exclude(status=Import.Status.READY).exclude(added_cells=None)
+    found = list(imports.order_by("id").values_list("id", "status"))
+    if unsettled.exists() or any(status == Import.Status.STORING for _, status in found):
+        return ""
+    return json.dumps([__version__, found])
+
+
+def read_pack(project: Project) -> Arrays | None:
+    packs = PackedPosts.objects.filter(project=project)
+    if not packs.exists():
+        return None
+    content = packs.filter(state=pack_state(project)).values_list("content", flat=True).first()
+    return None if content is None else dict(np.load(BytesIO(content)))
+
+
+def store_pack(project: Project, state: str, arrays: Arrays) -> None:
+    """`state` is from before the arrays were read, so a change in the meantime outdates them."""
+    content = BytesIO()
+    np.savez(content, **arrays)  # type: ignore[arg-type]
+    PackedPosts.objects.bulk_create(
+        [PackedPosts(project=project, state=state, content=content.getvalue())],
+        update_conflicts=True,
+        unique_fields=["project"],
+        update_fields=["state", "content"],
+    )
