@@ -42,8 +42,9 @@ def load_corpus(project: Project) -> Posts:
     # one that failed may have moved posts to their threads' sides.
     has_changed = Q(added_cells__isnull=False) | Q(status=Import.Status.FAILED)
     unsettled = project.imports.exclude(status=Import.Status.READY).filter(has_changed).distinct()
-    version += [-pk for pk in unsettled.order_by("id").values_list("id", flat=True)]
-    return cached(project.pk, "posts", version, lambda _: _load(project, read_pack(project)))
+    changes = list(unsettled.order_by("id").values_list("id", "status"))
+    state = version, changes
+    return cached(project.pk, "posts", state, lambda _: _load(project, read_pack(project)))
 
 
 def _load(project: Project, pack: Arrays | None) -> Posts:

@@ -27,10 +27,13 @@ def server():
 def test_beat_goes_on_after_writes_have_failed(server):
     stack = server.stack
     broker = stack.folder / "data/broker.sqlite3-wal"
-    wait_for(lambda: broker.stat().st_size > 52_000, "the broker to outgrow the limit")
+    send = "for _ in range(9): app.send_task('stanceloop.run_job', [0])"
+    stack.manage("shell", "-c", f"from annotator.celery import app\n{send}")
+    assert broker.stat().st_size > 52_000  # past the limit
     stack.log_path("serve").write_text("")
     with stack.failing_writes():
         wait_for(lambda: not server.is_healthy(), "the health route to notice")
+        wait_for(lambda: "Message Error" in stack.log_path("serve").read_text(), "beat to fail")
     assert server.sweeps_again("town")
     wait_for(server.is_healthy, "health")
 

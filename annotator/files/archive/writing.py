@@ -96,7 +96,7 @@ def _visible(table: format.ArchiveTable, project: Project) -> QuerySet[Any]:
         return table.rows(project).filter(source__status=Import.Status.READY)
     if table is format.POSTS:
         return Post.objects.visible(project).order_by("pk")
-    if table is format.QUEUE_ROWS:
+    if table in (format.QUEUE_ROWS, format.TOPICS):
         return table.rows(project).filter(post__source__status=Import.Status.READY)
     if table is format.ANNOTATIONS:
         return annotations.order_by("pk")
