@@ -1,11 +1,12 @@
-"""Agreement figures as bars with their intervals."""
+"""Agreement figures as charts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from annotator.core.pages.charts import Point, bar_chart
+from annotator.core.pages.charts import Point, bar_chart, line_chart
 from ml.agreement.groups import GroupAgreement
 from ml.agreement.questions import QuestionAgreement
+from ml.agreement.stretches import OwnStretch, TeamStretch
 from ml.figure import Figure
 
 
@@ -34,11 +35,45 @@ def _bars(title: str, figures: dict[str, Figure]) -> str:
     }
     if not points:
         return ""
-    lowest = min(min(point.low or 0, point.value or 0) for point in points.values())
     return bar_chart(
         f"{title}, with 95% intervals",
         list(points),
         {title: list(points.values())},
-        limits=(math.floor(lowest * 5) / 5, 1),
+        limits=(_floor(points.values()), 1),
         spec=".2f",
     )
+
+
+def alpha_over_time(stretches: Sequence[TeamStretch]) -> str:
+    points = [Point(it.alpha.value, it.alpha.low, it.alpha.high, it.last) for it in stretches]
+    if sum(it.value is not None for it in points) < 2:
+        return ""
+    return line_chart(
+        "α over time, with 95% intervals",
+        {"α": points},
+        x_title="Shared posts so far",
+        y_title="α",
+        limits=(_floor(points), 1),
+        spec=".2f",
+    )
+
+
+def own_charts(stretches: Sequence[OwnStretch], values: Sequence[str]) -> list[str]:
+    """One person's agreement, and their mix of answers."""
+    agreement = {
+        "With others": [Point(it.with_others.value, x=it.last) for it in stretches],
+        "With the model": [Point(it.with_model.value, x=it.last) for it in stretches],
+    }
+    mix = {
+        value: [Point(it.mix[place], x=it.last) for it in stretches]
+        for place, value in enumerate(values)
+    }
+    return [
+        line_chart(f"{title} over time", lines, x_title="Their posts so far", y_title=title)
+        for title, lines in (("Agreement", agreement), ("Mix of answers", mix))
+        if len(stretches) > 1
+    ]
+
+
+def _floor(points: Iterable[Point]) -> float:
+    return math.floor(5 * min(min(it.low or 0, it.value or 0) for it in points)) / 5

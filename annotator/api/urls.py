@@ -72,6 +72,7 @@ of_project = [
     path("crowd/checks/", crowd.CheckList.as_view(), name="checks"),
     path("crowd/checks/adjudicated/", crowd.AdjudicatedChecks.as_view(), name="add_check"),
     path("crowd/checks/<int:id>/remove/", crowd.RemoveCheck.as_view(), name="remove_check"),
+    path("drift/", agreement.DriftNotices.as_view(), name="drift"),
     path("agreement/", agreement.AgreementFigures.as_view(), name="agreement"),
     path("runs/", runs.RunList.as_view(), name="runs"),
     path("runs/cancel/", runs.CancelRun.as_view(), name="cancel_run"),

@@ -36,6 +36,7 @@ GROUPS = {
     (ANNOTATOR, BOTH): "api:annotations",
     (REVIEWER, READ): """
         agreement:dashboard agreement:questions agreement:pairs agreement:annotators
+        agreement:over_time agreement:drift api:drift
         agreement:disputes agreement:next_dispute jobs:status results:posts results:post
         setup:rounds setup:round api:rounds
         results:doubts api:agreement api:jobs api:job api:posts api:post api:predictions

@@ -2,6 +2,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, RootModel
 
+from annotator.agreement.drift import DriftReport, drift_report
 from annotator.agreement.requests import AgreementRequest, find_agreement
 from annotator.api.views.base import Route, operation
 from annotator.projects.models import Role
@@ -55,3 +56,10 @@ class AgreementFigures(Route):
     def get(self, query: AgreementRequest) -> Any:
         """Cohen's kappa, Fleiss' kappa and Krippendorff's alpha, as `agreement --json` prints."""
         return find_agreement(self.project, query).document()
+
+
+class DriftNotices(Route):
+    @operation("get_drift", Role.REVIEWER, document=DriftReport)
+    def get(self) -> Any:
+        """Whose answers have moved by more than chance, as `drift --json` prints."""
+        return drift_report(self.project).model_dump()

@@ -1,0 +1,69 @@
+import json
+from dataclasses import replace
+
+import pytest
+from django.core.management import call_command
+from django.urls import reverse
+
+from benchmarks.drift import ANN, BEN, Setting, Simulated, rate
+from ml.agreement.drift import find_drift
+from ml.agreement.expected import read_series
+from ml.records import FILE, REASONS
+from tests.factories import add_labels, add_posts, debate_texts
+
+
+@pytest.mark.slow
+def test_a_fall_of_20_points_is_noticed_in_four_studies_of_five():
+    assert rate(Setting(fall=0.2), range(40)) >= 0.8
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("setting", [Setting(), Setting(is_auto=True, aimed_from=200)])
+def test_a_steady_annotator_is_seldom_noticed_even_if_the_aim_changes(setting):
+    assert rate(setting, range(21)) < 0.05
+
+
+def test_the_model_tells_which_of_two_people_has_changed():
+    def named(model):
+        found = Simulated(Setting(model=model, fall=0.45), 0, 350).look(350)
+        return [{it.person, it.partner} for it in found]
+
+    assert named("85%") == [{ANN, None}]
+    assert all(ANN in it for it in named("none")) and named("none")
+
+
+def test_a_file_sorted_by_its_labels_is_no_drift():
+    study = Simulated(Setting(is_auto=True, model="none"), 0, 400)
+    given = study.given[study.given["value"].argsort()]
+    given["id"] = range(len(given))
+
+    def look():
+        answers = replace(study.answers(400), given=given)
+        return find_drift({"stance": read_series(answers, "stance", lambda _: study.predictions, {})})
+
+    assert {it.person for it in look()} & {ANN, BEN}
+    given["reason"] = REASONS.index(FILE)
+    assert look() == []
+
+
+@pytest.mark.slow
+def test_the_admin_is_told_on_the_pages_by_the_command_and_by_the_api(project, owner, client_of):
+    client, sides = client_of(owner), ["for", "against"]
+
+    def get(route):
+        return client.get(reverse(route, args=[project.slug]))
+
+    assert "Nothing to follow yet" in get("agreement:over_time").text
+    for number, post in enumerate(add_posts(project, debate_texts(90))):
+        if number == 65:
+            assert "No drift is seen" in get("agreement:over_time").text
+        for name in ("ann", "ben", "cy"):
+            is_wrong = name == "ben" and number >= 65 and number % 3 > 0
+            add_labels(project, name, post, {"stance": sides[(number + is_wrong) % 2]}, reason="random")
+    notices = json.loads(call_command("drift", project.slug, "--json"))["notices"]
+    assert [(it["annotator"], it["partner"], it["value"]) for it in notices] == [("ben", None, None)]
+    assert get("api:drift").json()["notices"] == notices
+    assert reverse("agreement:drift", args=[project.slug]) in get("setup:overview").text
+    assert "ben agrees less than before" in get("agreement:drift").text
+    early, late = get("agreement:over_time").context["team"]
+    assert (early.alpha.value, early.last, late.last) == (1, 45, 90) and late.alpha.value < 0.6
