@@ -87,7 +87,7 @@ class Simulated:
 
 def noticed(setting: Setting, seed: int) -> bool:
     """Whether a notice names Ann, alone or with Ben: soon after her fall, or ever without one."""
-    first, last = (setting.before, setting.before + WITHIN) if setting.fall else (40, STEADY_POSTS)
+    first, last = (setting.before, setting.before + WITHIN) if setting.fall else (100, STEADY_POSTS)
     study = Simulated(setting, seed, last)
     looks = range(last, first, -LOOK_EVERY)
     return any(ANN in (it.person, it.partner) for posts in looks for it in study.look(posts))

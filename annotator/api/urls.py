@@ -27,6 +27,7 @@ from annotator.api.views import (
     rounds,
     runs,
     stars,
+    wordings,
 )
 
 
@@ -102,6 +103,8 @@ of_project = [
     path("language-model/", llm.LanguageModel.as_view(), name="llm"),
     path("language-model/preview/", llm.PreviewLanguageModel.as_view(), name="preview_llm"),
     path("language-model/stop/", llm.StopLanguageModel.as_view(), name="stop_llm"),
+    path("wordings/", wordings.TryWording.as_view(), name="try_wording"),
+    path("wordings/<int:id>/", wordings.TriedWording.as_view(), name="tried_wording"),
     path("predict/", predictions.Predict.as_view(), name="predict"),
     path("predict/<int:id>/", predictions.Predicted.as_view(), name="predicted"),
     path("jobs/", jobs.JobList.as_view(), name="jobs"),

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from annotator.corpus.models import Import, Tagger
+from annotator.projects.log import log_action
 from annotator.projects.models import Project
 from ml.text.languages import UNKNOWN, language_name
 
@@ -11,6 +12,7 @@ SAMPLE = 1000  # posts of each import
 # An identifier misreads a few short posts of any corpus, so fewer than these are not mentioned.
 LEAST_POSTS = 3
 LEAST_SHARE = 0.05
+CHOOSE_LANGUAGE = "choose_language"
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,20 @@ def check_language(project: Project, source: Import | None = None) -> LanguageCh
     best = max([project.language, *estimates], key=estimates.__getitem__)
     is_other = best != project.language and counts[best] >= LEAST_POSTS
     return LanguageCheck(project.language, dict(counts.most_common()), best if is_other else "")
+
+
+def is_language_open(project: Project) -> bool:
+    """Whether the project started from a file, and nobody has said which language that is in."""
+    return not project.has_codebook and not project.actions.filter(kind=CHOOSE_LANGUAGE).exists()
+
+
+def adopt_language(project: Project) -> None:
+    """Before any post is parsed."""
+    if is_language_open(project) and (code := check_language(project).suggestion):
+        Project.objects.filter(pk=project.pk).update(language=code)
+        log_action(
+            project, None, "adopt_language", f"Recognised the posts as {language_name(code)}"
+        )
 
 
 def tagger_note(project: Project) -> str:

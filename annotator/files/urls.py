@@ -8,6 +8,7 @@ IMPORT = f"{FILES}imports/<int:import_id>/"
 app_name = "files"
 urlpatterns = [
     path("projects/restore/", files.restore, name="restore"),
+    path("projects/new/posts/", files.start, name="start"),
     path(FILES, files.files, name="files"),
     path(f"{FILES}predictions/", predictions.upload, name="import_predictions"),
     path(IMPORT, imports.show, name="import"),

@@ -11,7 +11,7 @@ from annotator.core.jobs.kinds import always, job_kind
 from annotator.core.jobs.models import BULK, UNFINISHED, Job
 from annotator.core.jobs.running import Progress
 from annotator.core.jobs.sending import cancel, enqueue, enqueue_many
-from annotator.corpus.languages import identify_languages
+from annotator.corpus.languages import adopt_language, identify_languages
 from annotator.corpus.loading import pack_corpus
 from annotator.corpus.models import Import, Post, PostTopics
 from annotator.corpus.parsing import BATCH_CHARACTERS, tag_texts
@@ -95,6 +95,8 @@ def plan_parsing(progress: Progress) -> None:
             _forget_topics(project)
             refresh_queue(project)
     identify_languages(project)
+    if not (planned or parsed_count(project)):
+        adopt_language(project)
     posts = _unparsed(project).order_by("draw").values_list("id", Length("text"))
     lengths = {pk: length for pk, length in posts if pk not in planned}
     if lengths:
@@ -119,7 +121,8 @@ def parse_posts(progress: Progress, post_ids: list[int], total: int = 0) -> None
     progress.report("Parsing posts", parsed_count(project), total)
     posts = list(Post.objects.filter(pk__in=post_ids).only("text"))
     found: dict[int, dict[str, list[Span]]] = {post.pk: {} for post in posts}
-    if project.has_topics:  # or else a post is tagged only once a model reads its words
+    # Otherwise a post is tagged only once a model reads its words.
+    if project.has_topics or not project.has_codebook:
         parses = tag_texts(project, [post.text for post in posts])
         found = dict(zip(found, map(find_candidates, parses), strict=True))
     with transaction.atomic():

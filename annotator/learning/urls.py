@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotator.learning.views import llm, models, outside, reading, runs, texts
+from annotator.learning.views import llm, models, outside, reading, runs, texts, wordings
 
 app_name = "learning"
 urlpatterns = [
@@ -20,6 +20,8 @@ urlpatterns = [
     path("scores/outside/<int:outside_id>/remove/", outside.remove, name="remove_outside"),
     path("scores/try/", texts.try_text, name="try_text"),
     path("scores/try/<int:job_id>/", texts.tried_text, name="tried_text"),
+    path("wording/", wordings.try_wording, name="try_wording"),
+    path("wording/<int:wording_id>/", wordings.tried_wording, name="tried_wording"),
     path("scores/encoding/", reading.panel, name="encoding"),
     path("scores/encoding/pause/", reading.pause, name="pause_encoding"),
     path("scores/encoding/resume/", reading.resume, name="resume_encoding"),

@@ -103,6 +103,17 @@ def create_project(slug: str, scheme: SchemeFile, owner: User | None = None) -> 
     return project
 
 
+def create_without_codebook(title: str, owner: User) -> Project:
+    """For reading the posts first. No scheme may ask nothing, so it borrows one's settings."""
+    with transaction.atomic():
+        project = create_project(
+            free_slug(title), SchemeFile(title=title, topics=TopicSettings()), owner
+        )
+        project.has_topics = False
+        project.save(update_fields=["has_topics"])
+    return project
+
+
 def memory_notice(project: Project) -> str:
     """What to tell its admins, if the project would have the large model on a larger machine."""
     has_sizes = project.language == ENGLISH and not settings.IS_ENTAILMENT_MODEL_SET

@@ -2,20 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from typing import Any
 
 from django import forms
 
 from annotator.projects.models import Project, Selection
-from ml.questions import CHOICE, SIDES, TAG
+from ml.questions import SIDES
 from ml.refusal import Refusal
 from ml.scheme_file import (
-    MAX_NAMES,
-    MAX_SCHEME_BYTES,
     NAME_LENGTH,
     SENTENCE_LENGTH,
-    check_names,
     repeated,
 )
 from ml.text.languages import ENGLISH, language_names
@@ -75,8 +71,8 @@ class SchemeForm(forms.Form):
     has_topics = forms.BooleanField(
         label="Ask about each post's key topics",
         required=False,
-        initial=True,
-        help_text="They are found in the posts. Annotators answer support, oppose or neutral.",
+        help_text="They are found in the posts. Annotators answer support, oppose or neutral on "
+        "each, so a post takes several times as long.",
     )
     top_topics = forms.IntegerField(
         label="Most topics in a post", initial=10, min_value=1, max_value=50
@@ -148,27 +144,6 @@ class PairsField(forms.CharField):
         return [(name.strip(), sentence.strip()) for name, _, sentence in parts]
 
 
-class GateLine(Line):
-    """A gate among questions that are not stored yet. It cleans to a scheme file's `only_if`."""
-
-    def __init__(self) -> None:
-        super().__init__(
-            label="Ask it only if (optional)",
-            required=False,
-            widget=forms.TextInput({"placeholder": "relevant = yes"}),
-            help_text="A choice's name or “stance”, an equals sign, and the answers that open "
-            "this question, with commas between them.",
-        )
-
-    def clean(self, value: Any) -> dict[str, list[str]]:
-        text = super().clean(value)
-        name, _, answers = text.partition("=")
-        values = [answer.strip(' "“”') for answer in answers.split(",")]
-        if text and not (name.strip() and all(values)):
-            raise forms.ValidationError("Write it like this: relevant = yes")
-        return {name.strip(): values} if text else {}
-
-
 class ChoiceFields(forms.Form):
     name = Line(max_length=NAME_LENGTH, help_text="A word or two. Files use it for a column.")
     text = _sentence("Question", "What does the post mostly appeal to?")
@@ -180,7 +155,6 @@ class ChoiceFields(forms.Form):
         "Annotators and the model both read it.",
     )
     ordered = forms.BooleanField(label="The values are a scale, in this order", required=False)
-    only_if = GateLine()
 
     def table(self, earlier: Sequence[tuple[str, str]] = ()) -> dict[str, Any]:
         """As a scheme file would hold it, but for its gate."""
@@ -189,57 +163,3 @@ class ChoiceFields(forms.Form):
         if twice := repeated([value for value, _ in values]):
             raise Refusal(f"“{data['name']}” has the value “{twice}” twice.")
         return {"text": data["text"], "values": dict(values), "ordered": data["ordered"]}
-
-
-ChoiceFormSet = forms.formset_factory(ChoiceFields, extra=0, max_num=MAX_NAMES, validate_max=True)
-
-
-class NewProjectForm(SchemeForm):
-    only_if = GateLine()
-    targets = forms.CharField(
-        required=False,
-        widget=forms.Textarea({"rows": 3, "placeholder": "the council"}),
-        help_text="One on each line. Every post is asked whether it supports or opposes each.",
-    )
-    tags = PairsField(
-        required=False,
-        widget=forms.Textarea(
-            {"rows": 3, "placeholder": "certainty: The author is sure of what they say."}
-        ),
-        help_text="One on each line: its name, a colon, and a sentence that says when it applies.",
-    )
-
-    @cached_property
-    def choices(self) -> "forms.BaseFormSet[ChoiceFields]":
-        has_choices = "choices-TOTAL_FORMS" in self.data
-        return ChoiceFormSet(self.data if has_choices else None, prefix="choices")
-
-    def clean(self) -> None:
-        super().clean()
-        if self.choices.is_bound and not self.choices.is_valid():
-            self.add_error(None, "Nothing was saved. See what is marked among the choices.")
-        if self.cleaned_data.get("only_if") and not self._sides():
-            self.add_error("only_if", "There is no stance to ask. Write its sides first.")
-
-    def scheme_data(self) -> dict[str, Any]:
-        data, scheme = self.cleaned_data, super().scheme_data()
-        choices = {form: form.cleaned_data for form in self.choices if form.has_changed()}
-        check_names(TAG, [name for name, _ in data["tags"]])
-        check_names(CHOICE, [own["name"] for own in choices.values()])
-        targets = [" ".join(line.split()) for line in data["targets"].splitlines()]
-        return scheme | {
-            "stance": scheme["stance"] and scheme["stance"] | {"only_if": data["only_if"]},
-            "targets": list(filter(None, targets)),
-            "tags": dict(data["tags"]),
-            "choices": {
-                own["name"]: form.table() | {"only_if": own["only_if"]}
-                for form, own in choices.items()
-            },
-        }
-
-
-class SchemeFileForm(forms.Form):
-    file = forms.FileField(label="Scheme in TOML", widget=forms.FileInput({"accept": ".toml"}))
-
-    def content(self) -> bytes:
-        return self.cleaned_data["file"].read(MAX_SCHEME_BYTES + 1)

@@ -154,6 +154,11 @@ class Project(models.Model):
         """How many people a post goes to on average, before any tie."""
         return 1 + (self.annotators_per_post - 1) * self.overlap_share
 
+    @property
+    def has_codebook(self) -> bool:
+        """A project that starts from its posts asks nothing at first."""
+        return self.has_topics or bool(self.sides) or self.questions.exists()
+
     def mark_changed(self) -> None:
         """Outdate cached figures, after any change to what the labels mean or which ones count."""
         Project.objects.filter(pk=self.pk).update(revision=F("revision") + 1)

@@ -91,7 +91,8 @@ def _refuse_losses(project: Project, before: dict[str, Any]) -> None:
             raise Refusal(f"Posts have the stance “{side}”, so it cannot go. You can reword it.")
     if before.get("has_topics") and answers.filter(question__kind=TOPIC).exists():
         raise Refusal("Topics have answers, so they cannot be turned off. You can hide some.")
-    check_questions(project)
+    if project.has_codebook or "has_topics" in before:
+        check_questions(project)
 
 
 def _follow(project: Project, before: dict[str, Any]) -> None:

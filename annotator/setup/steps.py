@@ -27,6 +27,10 @@ class Step:
 
 UPLOAD = Step("files:files", "Upload posts", "CSV, Excel and JSON Lines all work.")
 FOLLOW = Step("files:files", "Follow the import", "The posts show here once all are in.")
+EXPLORE = Step(
+    "setup:explore", "Read the posts", "See what they say, and then what to ask of them."
+)
+DRAFT = Step("setup:first_codebook", "Write the codebook", "A ready one can give you a start.")
 GUIDE = Step("setup:guidelines", "Write the guidelines", "Annotators have them one key away.")
 INVITE = Step("setup:team", "Invite annotators", "Each gets a link. No mail server is needed.")
 TIDY = Step(
@@ -59,6 +63,10 @@ def next_steps(
 ) -> Iterator[Step]:
     """The most pressing first. With `is_precise`, the answer needs no more labels."""
     project = member.project
+    if not project.has_codebook:
+        first = EXPLORE if progress.posts else FOLLOW if is_importing(project) else UPLOAD
+        yield from (first, DRAFT) if member.is_admin else ()
+        return
     if replies := unseen_replies(member).count():
         reason = f"{replies:,} of your notes {pluralize(replies, 'has,have')} a new one."
         yield Step("setup:notes", "Read the replies", reason)

@@ -3,6 +3,7 @@ from django.urls import path
 from annotator.setup.views import (
     choices,
     context,
+    exploring,
     notes,
     overview,
     rounds,
@@ -19,6 +20,8 @@ urlpatterns = [
     path("answer/", overview.answer, name="answer"),
     path("preparing/", overview.preparing, name="preparing"),
     path("prepare/", overview.prepare, name="prepare"),
+    path("explore/", exploring.explore, name="explore"),
+    path("codebook/", exploring.first_codebook, name="first_codebook"),
     path("notes/", notes.notes, name="notes"),
     path("notes/<int:flag_id>/reply/", notes.reply, name="reply"),
     path("rounds/", rounds.rounds, name="rounds"),

@@ -13,9 +13,9 @@ import numpy as np
 from ml.agreement.expected import Series
 from ml.agreement.figures import sum_by
 
-FEWEST_BEFORE, FEWEST_SINCE = 40, 20  # posts
+FEWEST_BEFORE, FEWEST_SINCE = 60, 50  # posts
 CARELESS = 0.3  # the share of random answers that the test of agreement is keenest on
-AGREEMENT_LIMIT, MIX_LIMIT = 3.0, 3.6  # in standard errors, for one test in a short study
+AGREEMENT_LIMIT, MIX_LIMIT = 3.05, 4.0  # in standard errors, for one test in a short study
 SHORT_STUDY = 300  # posts of one person
 OWN_FAULT = 2.0  # standard errors that must be left without their usual partner's answers
 
@@ -72,7 +72,7 @@ def _likeliest(
         scores = scores - np.sum(chances * scores, axis=1, keepdims=True)
         given = scores[np.arange(len(rows)), series.value[rows]]
         moments = [given, *(np.sum(chances * scores**power, axis=1) for power in (2, 3))]
-        z = _scan(np.column_stack(moments), post, series.stratum[rows])[0][tried]
+        z = _scan(np.column_stack(moments), post, series.stratum[rows])[tried]
         best = (z if value is None else np.abs(z)).argmax()
         limit, tests = (AGREEMENT_LIMIT, 1) if value is None else (MIX_LIMIT, width - 1)
         looks = max(len(starts) / SHORT_STUDY, 1) ** 2
@@ -82,7 +82,7 @@ def _likeliest(
         yield Drift(group, person, value, *place, float(z[best]), float(size / limit))
 
 
-def _scan(moments: np.ndarray, post: np.ndarray, stratum: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _scan(moments: np.ndarray, post: np.ndarray, stratum: np.ndarray) -> np.ndarray:
     """For each post, how far those from it on lie above the earlier ones, in standard errors.
 
     `moments` has each answer's residual, with the variance and third moment that it should have.
@@ -103,7 +103,7 @@ def _scan(moments: np.ndarray, post: np.ndarray, stratum: np.ndarray) -> tuple[n
     z, skew = above / np.sqrt(spread * variance), third / variance**1.5
     # A few rare answers are no normal sum. This is Wilson and Hilferty's cube root.
     skew = np.maximum(skew * np.sign(z), 1e-6)
-    return np.sign(z) * np.maximum(6 / skew * (np.cbrt(1 + skew * np.abs(z) / 2) - 1), 0), variance
+    return np.sign(z) * np.maximum(6 / skew * (np.cbrt(1 + skew * np.abs(z) / 2) - 1), 0)
 
 
 def _attributed(drift: Drift, series: Series, groups: int) -> Drift:

@@ -14,7 +14,7 @@ from ml.agreement.figures import sum_by
 from ml.answers import Answers
 from ml.predictions import Predictions
 from ml.questions import group_of, traits_of
-from ml.records import DRAWN, FILE, PICKED, REASONS, RECODING, AIMED, has_purpose
+from ml.records import AIMED, DRAWN, FILE, PICKED, REASONS, RECODING, has_purpose
 
 ReadPredictions = Callable[[str], Predictions]
 PENALTY, STEPS = 0.5, 8  # of the fit

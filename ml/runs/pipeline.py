@@ -34,7 +34,9 @@ def run(study: Experiment, chooser: Chooser, previous: Report | None = None) -> 
     """Train what the labels allow. If that is nothing, `CannotTrain` says what is missing."""
     chosen, missing = _choose(study, chooser, previous)
     if not chosen:
-        raise CannotTrain(" ".join([*missing, *chooser.left_out()]))
+        # Why each candidate sat out matters only to someone who has asked for one, or waits.
+        causes = chooser.left_out() if chooser.forced or chooser.wait_for_encoders else []
+        raise CannotTrain(" ".join([*missing[:2], *causes]))
     report = Report({}, rules=learn_rules(study.training))
     joint = JointInference(
         study, lambda basis: together([it.predictions(basis) for it in chosen.values()])

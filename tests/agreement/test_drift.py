@@ -5,6 +5,7 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
+from annotator.api.tokens import create_token
 from benchmarks.drift import ANN, BEN, Setting, Simulated, rate
 from ml.agreement.drift import find_drift
 from ml.agreement.expected import read_series
@@ -39,7 +40,9 @@ def test_a_file_sorted_by_its_labels_is_no_drift():
 
     def look():
         answers = replace(study.answers(400), given=given)
-        return find_drift({"stance": read_series(answers, "stance", lambda _: study.predictions, {})})
+        return find_drift(
+            {"stance": read_series(answers, "stance", lambda _: study.predictions, {})}
+        )
 
     assert {it.person for it in look()} & {ANN, BEN}
     given["reason"] = REASONS.index(FILE)
@@ -50,20 +53,25 @@ def test_a_file_sorted_by_its_labels_is_no_drift():
 def test_the_admin_is_told_on_the_pages_by_the_command_and_by_the_api(project, owner, client_of):
     client, sides = client_of(owner), ["for", "against"]
 
-    def get(route):
-        return client.get(reverse(route, args=[project.slug]))
+    def get(route, **more):
+        return client.get(reverse(route, args=[project.slug]), **more)
 
     assert "Nothing to follow yet" in get("agreement:over_time").text
-    for number, post in enumerate(add_posts(project, debate_texts(90))):
+    for number, post in enumerate(add_posts(project, debate_texts(116))):
         if number == 65:
             assert "No drift is seen" in get("agreement:over_time").text
         for name in ("ann", "ben", "cy"):
             is_wrong = name == "ben" and number >= 65 and number % 3 > 0
-            add_labels(project, name, post, {"stance": sides[(number + is_wrong) % 2]}, reason="random")
+            add_labels(
+                project, name, post, {"stance": sides[(number + is_wrong) % 2]}, reason="random"
+            )
     notices = json.loads(call_command("drift", project.slug, "--json"))["notices"]
-    assert [(it["annotator"], it["partner"], it["value"]) for it in notices] == [("ben", None, None)]
-    assert get("api:drift").json()["notices"] == notices
+    assert [(it["annotator"], it["partner"], it["value"]) for it in notices] == [
+        ("ben", None, None)
+    ]
+    token = {"Authorization": f"Bearer {create_token(owner.user, 'test')}"}
+    assert get("api:drift", headers=token).json()["notices"] == notices
     assert reverse("agreement:drift", args=[project.slug]) in get("setup:overview").text
     assert "ben agrees less than before" in get("agreement:drift").text
     early, late = get("agreement:over_time").context["team"]
-    assert (early.alpha.value, early.last, late.last) == (1, 45, 90) and late.alpha.value < 0.6
+    assert (early.alpha.value, early.last, late.last) == (1, 58, 116) and late.alpha.value < 0.6

@@ -8,6 +8,7 @@ from annotator.api.tokens import create_token
 from annotator.core.jobs.inline import finish_jobs
 from annotator.learning.predictions.texts import request_texts
 from annotator.learning.runs.requesting import request_run
+from annotator.learning.wordings import WordingRequest, request_wordings
 from tests.factories import add_labels, add_posts, debate_texts
 
 EXAMPLES = os.environ.get("SCHEMATHESIS_EXAMPLES")
@@ -38,6 +39,7 @@ def test_schemathesis_finds_no_fault(project, owner, live_server, tmp_path, monk
     finish_jobs(project.jobs.all())
     # Without real ids, these routes would only ever answer 404.
     ids = {"get_post": posts[0].pk, "get_import": posts[0].source_id, "get_job": job.pk}
+    ids["get_tried_wording"] = request_wordings(project, WordingRequest()).pk
     ids |= {"get_predicted": predicted.pk, "get_run": project.runs.get().pk}
     found = "".join(FOUND.format(*pair) for pair in ids.items())
     (tmp_path / "schemathesis.toml").write_text(CONFIG + found)

@@ -57,6 +57,9 @@ PAGES = {
     "stop_llm": "learning:ask_language_model",
     "predict": "learning:try_text",
     "predicted": "learning:try_text",
+    "try_wording": "learning:try_wording",
+    "tried_wording": "learning:try_wording",
+    "drift": "agreement:over_time",
     "jobs": "agreement:dashboard",
     "job": "agreement:dashboard",
 }

@@ -41,6 +41,7 @@ def start_project(admin, title, texts):
     admin.fill("[name=title]", title)
     admin.fill("[name=side_for]", SIDES["for"])
     admin.fill("[name=side_against]", SIDES["against"])
+    admin.check("[name=has_topics]")
     return create_and_upload(admin, texts)
 
 
@@ -53,7 +54,13 @@ def add_choice(page, name, table):
     lines = map(": ".join, values.items()) if isinstance(values, dict) else values
     fields.locator("textarea").fill("\n".join(lines))
     fields.get_by_label("scale").set_checked("ordered" in table)
-    fields.get_by_label("only if").fill("".join(map(" = ".join, table.get("only_if", {}).items())))
+    set_gate(fields, table.get("only_if", {}))
+
+
+def set_gate(fields, only_if):
+    for name, value in only_if.items():
+        fields.get_by_label("Ask it").select_option(label=f"Depending on “{name}”")
+        fields.get_by_role("checkbox", name=value).check()
 
 
 def create_and_upload(admin, texts):

@@ -7,7 +7,14 @@ import krippendorff
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import WORK, add_choice, create_and_upload, invite, wait_until_sent
+from tests.browser.steps import (
+    WORK,
+    add_choice,
+    create_and_upload,
+    invite,
+    set_gate,
+    wait_until_sent,
+)
 from tests.factories import CODEBOOK, SIDES
 
 POSTS = 30
@@ -36,12 +43,11 @@ def label_all(page, slug, strength_of):
 def test_a_codebook_from_the_form_to_the_report(server, admin, new_page):
     admin.goto("/projects/new/")
     admin.get_by_label("Title").fill("A codebook")
-    admin.uncheck("[name=has_topics]")
     for side, sentence in SIDES.items():
         admin.fill(f"[name=side_{side}]", sentence)
-    admin.fill("[name=only_if]", "relevant = yes")
     for name, table in CODEBOOK["choices"].items():
         add_choice(admin, name, table)
+    set_gate(admin.locator("[data-question=stance]"), {"relevant": "yes"})
     slug = create_and_upload(admin, [TEXTS[n % 3].format(n) for n in range(POSTS)])
 
     strengths = {"carla": lambda n: n % 5 + 1, "dmitri": lambda n: min(n % 5 + 1 + n % 2, 5)}

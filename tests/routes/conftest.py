@@ -15,6 +15,7 @@ from annotator.labelling.rounds import RoundRequest, start_round
 from annotator.learning.outside.models import OutsideModel
 from annotator.learning.outside.storing import store_predictions
 from annotator.learning.predictions.texts import request_texts
+from annotator.learning.wordings import WordingRequest, request_wordings
 from annotator.projects.invites import create_invite
 from annotator.projects.resets import reset_path
 from annotator.setup.choices import add_choice
@@ -71,6 +72,7 @@ def arguments(project, owner, reviewer, alice, bob):
         "invite_id": project.invites.get().pk,
         "import_id": project.imports.get().pk,
         "job_id": job.pk,
+        "wording_id": request_wordings(project, WordingRequest()).pk,
         "run_id": run.pk,
         "token_id": 1,
         "number": start_round(project, owner, RoundRequest(name="main")).number,

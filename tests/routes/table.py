@@ -50,7 +50,7 @@ GROUPS = {
         setup:team setup:log setup:topics setup:hidden_topics setup:topic setup:topic_changes
         learning:scores learning:runs learning:run learning:models learning:multilabel
         learning:learning learning:suggestions learning:tried_text results:results
-        setup:versions setup:scheme_file
+        setup:versions setup:scheme_file setup:explore learning:tried_wording api:tried_wording
         learning:score_details setup:answer
         results:topic_results results:split learning:encoding learning:outside
         files:export files:archive files:faults results:report
@@ -76,12 +76,13 @@ GROUPS = {
         learning:read_every_post setup:default_models
         learning:pause_encoding learning:resume_encoding results:oversample api:oversample
         results:ask_again results:add_analysis results:remove_analysis
+        files:start api:try_wording
         files:stop files:discard api:projects api:cancel_run api:restore_run api:predict
     """,
     (ADMIN, BOTH): """
         crowd:settings crowd:checks api:crowd api:checks
         projects:new setup:settings setup:questions setup:guidelines setup:delete api:consensus
-        setup:new_round setup:new_pilot api:codebook
+        setup:new_round setup:new_pilot api:codebook setup:first_codebook learning:try_wording
         api:focus results:frozen api:frozen
         setup:new_choice setup:choice setup:context api:choices
         setup:topic_suggestions learning:try_text files:restore files:files files:import

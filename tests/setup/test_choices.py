@@ -149,16 +149,19 @@ def test_the_new_project_form_makes_a_whole_codebook(project, owner, page_of):
     page = page_of(owner)
     page.goto(reverse("projects:new"))
     page.get_by_label("Title").fill("Bridge")
-    page.uncheck("[name=has_topics]")
     for side, sentence in SIDES.items():
         page.fill(f"[name=side_{side}]", sentence)
-    page.fill("[name=only_if]", "relevent = yes")
+    expect(page.get_by_label("most want answered")).to_be_hidden()
     for name, table in CODEBOOK["choices"].items():
         add_choice(page, name, table)
     page.get_by_role("button", name="Add a choice").click()
+    stance = page.locator("[data-question=stance]")
+    stance.get_by_label("Ask it").select_option(label="Depending on “relevant”")
+    page.get_by_label("most want answered").select_option(label="frame")
     page.get_by_role("button", name="Create and upload").click()
-    expect(page.get_by_role("alert")).to_contain_text("depends on “relevent”")
-    page.fill("[name=only_if]", "relevant = yes")
+    expect(page.get_by_role("alert")).to_contain_text("Tick the answers to “relevant”")
+    stance.get_by_role("checkbox", name="yes").check()
     page.get_by_role("button", name="Create and upload").dblclick()
     page.wait_for_url("**/bridge/files/")
     assert load_codebook(Project.objects.get(title="Bridge")) == load_codebook(project)
+    assert load_codebook(Project.objects.get(title="Bridge")).focus.name == "frame"

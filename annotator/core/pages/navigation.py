@@ -65,7 +65,13 @@ CROWD = [
 ]
 SET_UP: list[Page | Menu] = [
     Page("Files", "files:files"),
-    Page("Questions", "setup:questions", also=("setup:choice", "setup:new_choice")),
+    Page("Read the posts", "setup:explore"),
+    Page(
+        "Questions",
+        "setup:questions",
+        also=("setup:choice", "setup:new_choice", "setup:first_codebook"),
+    ),
+    Page("Try a wording", "learning:try_wording"),
     Page("Guidelines", "setup:guidelines"),
     Page("Versions", "setup:versions"),
     Page("Context", "setup:context"),

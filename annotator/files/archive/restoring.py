@@ -94,7 +94,8 @@ def _restore_questions(archive: Archive, project: Project) -> None:
             "overlap_share": project.overlap_share,
             "test_share": project.test_share,
             "stance": project.sides or None,
-            "topics": topics if project.has_topics else None,
+            # A project that starts from its posts may ask nothing yet, which no scheme may.
+            "topics": topics if project.has_topics or not questions else None,
             "targets": codebook.names(TARGET),
             "tags": {it.name: it.text for it in codebook.of_kind(TAG)},
             "choices": {it.name: {"values": it.sentences} for it in codebook.of_kind(CHOICE)},

@@ -23,6 +23,7 @@ from annotator.files.imports.uploads import unpacked
 from annotator.files.layout import fold
 from annotator.projects.questions import load_codebook
 from ml.codebook import Codebook
+from ml.columns.cells import holds_dates
 from ml.questions import name_of
 from ml.refusal import Refusal
 
@@ -66,6 +67,7 @@ class Preview:
     has_labels: bool = False
     names_annotators: bool = False
     has_records: bool = False
+    dates: list[str] = field(default_factory=list)  # the kept columns that hold them
 
     @property
     def author(self) -> str:
@@ -142,6 +144,8 @@ def _read(
     note_model_columns(entries, source.file_name)
     found.all_columns = table.columns
     found.columns = _columns(columns)
+    kept = (it for it in found.columns if it.use == m.KEEP and it.cells)
+    found.dates = [it.name for it in kept if holds_dates(it.cells, it.name)]
     found.is_whole = len(table.peek(len(sample) + 1)) == len(sample) < SAMPLE_ROWS
     found.has_labels = any(map(is_answer, columns.values()))
     found.names_annotators, found.description = entries.has_annotators, table.description

@@ -19,6 +19,7 @@ from annotator.files.imports.matching import coders
 from annotator.files.imports.preview import choose, preview, still_fitting
 from annotator.files.imports.reading.table import SAMPLE_ROWS
 from annotator.files.imports.tasks import import_jobs
+from annotator.files.starting import NamingForm, is_starting, name_project
 from annotator.labelling.progress import preparing_job, project_progress
 from annotator.projects.access import requires
 from annotator.projects.forms import cleaned
@@ -58,6 +59,8 @@ def _follow(request: HttpRequest, member: Annotator, source: Import) -> None:
     """Only what the preview has shown is imported."""
     mapping, is_shown = FileMapping(**source.mapping), True
     if source.kind != Import.Kind.ARCHIVE and source.status in importing.OPEN:
+        if is_starting(member.project):
+            name_project(member, **cleaned(NamingForm(member.project, request.POST)))
         form = ReadingForm(request.POST)
         kind, shown = cleaned(form)["kind"], form.cleaned_data["shown"]
         earlier_kind, earlier = shown or (source.kind, mapping)
@@ -84,6 +87,7 @@ def _unfinished(request: HttpRequest, source: Import, context: dict[str, object]
     form.offer_columns(found.all_columns)
     context |= {
         "preview": found,
+        "naming": NamingForm(source.project) if is_starting(source.project) else None,
         "early_faults": found.faults[:FAULTS_SHOWN],
         "form": form,
         "columns": [column for column in found.columns if not column.is_spare],

@@ -29,12 +29,19 @@ from ml.runs.model_selection import Chooser
 from ml.runs.report import Report
 from ml.runs.trials import Experiment
 
+TOO_EARLY = (
+    "No post outside the test set has a label yet. Label some posts first. Meanwhile, "
+    "Set up → Try a wording shows how the model reads your codebook."
+)
+
 
 def fit_run(progress: Progress, chooser: Chooser, requested_by: str) -> Run:
     """Store a whole run that is not live yet, or refuse with what is missing."""
     project, started = progress.project, timezone.now()
     if not parsed_count(project):
         raise Refusal("There is nothing to train on yet: import posts, and label some.")
+    if not project.has_codebook:
+        raise Refusal("There is nothing to learn yet. Write the codebook first.")
     progress.report("Reading the labels")
     project.runs.filter(finished_at=None).delete()  # what an interrupted run left
     seen = Annotation.objects.visible(project).aggregate(
@@ -51,6 +58,8 @@ def fit_run(progress: Progress, chooser: Chooser, requested_by: str) -> Run:
             reorder_next_posts(previous, study, chooser)
         outcome = pipeline.run(study, chooser, previous.report if previous else None)
     except (CannotTrain, EncoderUnavailable) as missing:
+        if isinstance(missing, CannotTrain) and not (study.training or chooser.wait_for_encoders):
+            raise Refusal(TOO_EARLY) from None
         raise Refusal(str(missing)) from None
     finally:
         Schedule.note(project, wants_encoding=chooser.wants_encoding)

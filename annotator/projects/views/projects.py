@@ -9,7 +9,8 @@ from django.views.decorators.http import require_GET, require_http_methods
 from annotator.core.pages.paging import page_of
 from annotator.projects.access import may_create_projects, user_of, visible_projects
 from annotator.projects.creating import create_project, free_slug, memory_notice
-from annotator.projects.forms import NewProjectForm, SchemeFileForm, refusals_on
+from annotator.projects.forms import refusals_on
+from annotator.projects.new_forms import CodebookForm, SchemeFileForm
 from ml.scheme_file import check_scheme, read_scheme
 
 
@@ -31,12 +32,12 @@ def new_project(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     if not may_create_projects(user):
         raise PermissionDenied("Only admins can make a project.")
-    form, upload = NewProjectForm(), SchemeFileForm()
+    form, upload = CodebookForm.starting(request.GET), SchemeFileForm()
     if request.method == "POST":
         if from_file := "from_file" in request.POST:
             upload = SchemeFileForm(request.POST, request.FILES)
         else:
-            form = NewProjectForm(request.POST)
+            form = CodebookForm(request.POST)
         sent = upload if from_file else form
         if sent.is_valid():
             with refusals_on(sent):

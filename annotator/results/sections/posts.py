@@ -109,15 +109,15 @@ def list_posts(
     ]
 
 
-def excerpt(text: str, terms: Sequence[str] = ()) -> list[Piece]:
+def excerpt(text: str, terms: Sequence[str] = (), length: int = EXCERPT) -> list[Piece]:
     """The stretch around the first of these terms, cut at each of them."""
     text = " ".join(text.split())
     pattern = re.compile(f"({'|'.join(map(spellings.pattern, terms)) or '(?!)'})", re.IGNORECASE)
     match = pattern.search(text)
-    if match and match.end() > EXCERPT:
+    if match and match.end() > length:
         text = "…" + text[max(match.start() - LEAD, 0) :]
-    if len(text) > EXCERPT:
-        text = text[:EXCERPT] + "…"
+    if len(text) > length:
+        text = text[:length] + "…"
     return [Piece(part, part if n % 2 else None) for n, part in enumerate(pattern.split(text))]
 
 

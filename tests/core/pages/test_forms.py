@@ -65,7 +65,7 @@ def rival(project, client_of):
 @pytest.mark.django_db(transaction=True)
 def test_two_copies_at_once_make_one_project(owner, client_of):
     page, clients = reverse("projects:new"), [client_of(owner) for _ in range(3)]
-    data = form_with(clients[0].get(page), "title") | {"title": "Twice"}
+    data = form_with(clients[0].get(page), "title") | {"title": "Twice", "has_topics": "on"}
 
     def send(client):
         try:

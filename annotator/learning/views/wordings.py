@@ -1,0 +1,83 @@
+"""Trying a draft of a question's sentences."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import urlencode
+from django.views.decorators.http import require_http_methods, require_safe
+
+from annotator.core.requests import build
+from annotator.learning import wordings
+from annotator.learning.wordings import TriedWordings, WordingRequest
+from annotator.projects.access import requires
+from annotator.projects.models import Annotator, Project, Role
+from ml.refusal import Refusal
+
+
+@requires(Role.ADMIN)
+@require_http_methods(["GET", "HEAD", "POST"])
+def try_wording(request: HttpRequest, member: Annotator) -> HttpResponse:
+    project, sent = member.project, request.POST
+    name = sent.get("question") or request.GET.get("question")
+    asked: dict[str, Any] = {"question": name or wordings.worded_questions(project)[0].key}
+    if request.method != "POST":
+        return _render(request, project, asked)
+    for which in ("first", "second"):
+        own = (it for it in sent if it.startswith(f"{which}:"))
+        asked[which] = {it.removeprefix(f"{which}:"): sent[it] for it in own}
+    asked["second"] = {value: it for value, it in asked["second"].items() if str(it).strip()}
+    try:
+        job = wordings.request_wordings(project, build(WordingRequest, asked))
+    except Refusal as refusal:
+        return _render(request, project, asked, 400, error=str(refusal))
+    return redirect("learning:tried_wording", project.slug, job.pk)
+
+
+@requires(Role.ADMIN)
+@require_safe
+def tried_wording(request: HttpRequest, member: Annotator, wording_id: int) -> HttpResponse:
+    project = member.project
+    job = get_object_or_404(project.jobs, kind=wordings.try_wordings.name, pk=wording_id)
+    shown = _shown(project, TriedWordings(**job.result)) if job.result else {}
+    return _render(request, project, job.arguments, job=job, **shown)
+
+
+def _shown(project: Project, tried: TriedWordings) -> dict[str, Any]:
+    values = [value for it in tried.wordings for value in it.values]
+    posts = project.posts.in_bulk({it.post for own in values for it in own.most + own.least})
+
+    def ends(own: wordings.TriedValue) -> list[tuple[str, list[Any]]]:
+        return [
+            (title, [(it, posts[it.post]) for it in ranked if it.post in posts])
+            for title, ranked in (("Most like it", own.most), ("Least like it", own.least))
+        ]
+
+    return {
+        "tried": tried,
+        "verdict": wordings.verdict(tried),
+        "wordings": [
+            (it, urlencode({f"side_{own.value}": own.sentence for own in it.values}))
+            for it in tried.wordings
+        ],
+        "values": {
+            value: [(own, ends(own)) for own in values if own.value == value]
+            for value in dict.fromkeys(it.value for it in values)
+        },
+    }
+
+
+def _render(
+    request: HttpRequest, project: Project, asked: dict[str, Any], status: int = 200, **more: Any
+) -> HttpResponse:
+    question = wordings.find_worded(project, asked["question"])
+    first, second = asked.get("first") or {}, asked.get("second") or {}
+    context = {
+        "questions": wordings.worded_questions(project),
+        "question": question,
+        "rows": [
+            (value, first.get(value, sentence), second.get(value, ""))
+            for value, sentence in question.sentences.items()
+        ],
+    }
+    return render(request, "learning/try_wording.html", context | more, status=status)

@@ -1,0 +1,73 @@
+import json
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.urls import reverse
+
+from annotator.core.jobs.inline import finish_jobs
+from annotator.learning.runs.fitting import TOO_EARLY
+from annotator.learning.runs.requesting import request_run, run_jobs
+from ml.refusal import Refusal
+from tests.factories import add_labels, add_posts, debate_texts, make_project
+
+LOVE, HATE = "The author loves the bus.", "The author hates the bus."
+
+
+@pytest.fixture
+def project(db):
+    return make_project(topics=None, stance={"for": LOVE, "against": HATE})
+
+
+def try_wording(project, *flags):
+    return json.loads(call_command("try_wording", project.slug, *flags, "--json"))
+
+
+@pytest.mark.slow
+def test_a_draft_ranks_posts_without_labels_and_is_scored_once_there_are_some(
+    project, owner, client_of
+):
+    posts = add_posts(project, debate_texts(12), is_test=False)
+    held_out = add_posts(project, ["I love the bus so much.", "I hate the bus."], is_test=True)
+    [wording] = try_wording(project)["wordings"]
+    ends = [
+        {int(it["key"][1:]) % 2 for it in own[end]}
+        for own in wording["values"]
+        for end in ("most", "least")
+    ]
+    assert ends == [{0}, {1}, {1}, {0}] and wording["macro_f1"] is None
+
+    for number, post in enumerate(posts + held_out):
+        add_labels(project, "ann", post, {"stance": ["for", "against"][number % 2]})
+    tried = try_wording(project, "--second", f"for={HATE}", "--second", f"against={LOVE}")
+    assert (tried["posts"], tried["labelled"]) == (12, 12)
+    assert [it["macro_f1"]["value"] for it in tried["wordings"]] == [1, 0]
+    page = reverse("learning:tried_wording", args=[project.slug, project.jobs.latest("id").pk])
+    text = client_of(owner).get(page).text
+    assert "the first wording does better" in text and "so much" not in text
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ([], "no posts to try it on"),
+        (["frame"], "“frame” is no question"),
+        (["--first", "maybe=So."], "“maybe” is no answer"),
+        (["--first", "for="], "Write a sentence for “for”"),
+        (["--first", "So."], "names no value"),
+    ],
+)
+def test_a_faulty_try_is_refused(project, flags, cause):
+    with pytest.raises(CommandError, match=cause):
+        try_wording(project, *flags)
+
+
+@pytest.mark.slow
+def test_an_early_run_says_briefly_what_to_do(project):
+    def cause():
+        request_run(project, "owner")
+        with pytest.raises(Refusal) as refusal:
+            finish_jobs(run_jobs(project))
+        return str(refusal.value)
+
+    add_posts(project, debate_texts(6), is_test=False)
+    assert cause() == TOO_EARLY
