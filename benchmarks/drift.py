@@ -4,6 +4,7 @@ Two people label posts with three values, and the admin looks after every 20 of 
 """
 
 import argparse
+import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,14 +23,14 @@ SHARES = np.array([0.5, 0.3, 0.2])
 SIDES = {"for": "For.", "against": "Against.", "none": "Neither."}
 CODEBOOK = check_scheme({"title": "Drift", "stance": SIDES}).codebook()
 ANN, BEN = 1, 2
-SIGNALS = {"none": 0.0, "75%": 1.33, "85%": 1.95}  # by the model's accuracy
+SIGNALS = {"none": 0.0, "fair": 1.33, "good": 1.95}  # right on about 74% and 87% of the posts
 LOOK_EVERY, WITHIN, STEADY_POSTS, CORPUS = 20, 100, 500, 4000
 
 
 @dataclass(frozen=True)
 class Setting:
     is_auto: bool = False
-    model: str = "75%"
+    model: str = "fair"
     accuracy: float = 0.9
     fall: float = 0.0  # in Ann's accuracy
     before: int = 200  # of her posts
@@ -48,7 +49,7 @@ class Simulated:
             odds = SHARES * np.exp(signal * (noise + signal * np.eye(3)[truth]))
             return odds / odds.sum(axis=1, keepdims=True)
 
-        chances = belief(signal or SIGNALS["75%"])
+        chances = belief(signal or SIGNALS["fair"])
         doubt = 1 - chances.max(axis=1)
         errors = (1 - setting.accuracy) * (1 + doubt / doubt.mean()) / 2
         lots = random.exponential(size=CORPUS)
@@ -103,14 +104,15 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=10_000)
     parser.add_argument("--accuracy", type=float, default=Setting.accuracy)
     parser.add_argument("--before", type=int, default=Setting.before)
+    parser.add_argument("--model", choices=SIGNALS, default=Setting.model)
     options = parser.parse_args()
     seeds, rows = range(options.first_seed, options.first_seed + options.studies), []
     for is_auto in (False, True):
-        for model in SIGNALS:
-            steady = Setting(is_auto, model, options.accuracy, before=options.before)
-            cases = replace(steady, fall=0.2), steady, replace(steady, aimed_from=options.before)
-            found = (f"{rate(it, seeds):.1%}" for it in cases)
-            rows.append(["auto" if is_auto else "full", model, *found])
+        steady = Setting(is_auto, options.model, options.accuracy, before=options.before)
+        cases = replace(steady, fall=0.2), steady, replace(steady, aimed_from=options.before)
+        found = (f"{rate(it, seeds):.1%}" for it in cases)
+        rows.append(["auto" if is_auto else "full", options.model, *found])
+        print(*rows[-1], file=sys.stderr)
     header = ["Overlap", "Model", "Falling by 20 points", "Steady", "Steady, with a change of aim"]
     print(Table("Studies with a notice", header, rows))
 

@@ -29,7 +29,7 @@ def test_the_model_tells_which_of_two_people_has_changed():
         found = Simulated(Setting(model=model, fall=0.45), 0, 350).look(350)
         return [{it.person, it.partner} for it in found]
 
-    assert named("85%") == [{ANN, None}]
+    assert named("good") == [{ANN, None}]
     assert all(ANN in it for it in named("none")) and named("none")
 
 
