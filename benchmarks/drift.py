@@ -1,6 +1,6 @@
 """How soon a drifting annotator is noticed, and how often a steady one: python -m benchmarks.drift
 
-Two people label posts with three values, and the admin looks after every 20 of their posts.
+Two people label posts with three values, and the admin looks after every 50 of their posts.
 """
 
 import argparse
@@ -24,7 +24,7 @@ SIDES = {"for": "For.", "against": "Against.", "none": "Neither."}
 CODEBOOK = check_scheme({"title": "Drift", "stance": SIDES}).codebook()
 ANN, BEN = 1, 2
 SIGNALS = {"none": 0.0, "fair": 1.33, "good": 1.95}  # right on about 74% and 87% of the posts
-LOOK_EVERY, WITHIN, STEADY_POSTS, CORPUS = 20, 100, 500, 4000
+LOOK_EVERY, WITHIN, STEADY_POSTS, CORPUS = 50, 100, 500, 4000
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from ml.agreement.figures import sum_by
 
 FEWEST_BEFORE, FEWEST_SINCE = 60, 50  # posts
 CARELESS = 0.3  # the share of random answers that the test of agreement is keenest on
-AGREEMENT_LIMIT, MIX_LIMIT = 3.05, 4.0  # in standard errors, for one test in a short study
+AGREEMENT_LIMIT, MIX_LIMIT = 3.1, 4.1  # in standard errors, for one test in a short study
 SHORT_STUDY = 300  # posts of one person
 OWN_FAULT = 2.0  # standard errors that must be left without their usual partner's answers
 

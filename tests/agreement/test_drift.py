@@ -15,13 +15,13 @@ from tests.factories import add_labels, add_posts, debate_texts
 
 @pytest.mark.slow
 def test_a_fall_of_20_points_is_noticed_in_four_studies_of_five():
-    assert rate(Setting(fall=0.2), range(40)) >= 0.8
+    assert rate(Setting(fall=0.2), range(100)) >= 0.8
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("setting", [Setting(), Setting(is_auto=True, aimed_from=200)])
 def test_a_steady_annotator_is_seldom_noticed_even_if_the_aim_changes(setting):
-    assert rate(setting, range(21)) < 0.05
+    assert rate(setting, range(100)) < 0.05
 
 
 def test_the_model_tells_which_of_two_people_has_changed():
