@@ -101,7 +101,7 @@ def rate(setting: Setting, seeds: range) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=200)
-    parser.add_argument("--first-seed", type=int, default=10_000)
+    parser.add_argument("--first-seed", type=int, default=20_000)
     parser.add_argument("--accuracy", type=float, default=Setting.accuracy)
     parser.add_argument("--before", type=int, default=Setting.before)
     parser.add_argument("--model", choices=SIGNALS, default=Setting.model)

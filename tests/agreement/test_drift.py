@@ -12,16 +12,18 @@ from ml.agreement.expected import read_series
 from ml.records import FILE, REASONS
 from tests.factories import add_labels, add_posts, debate_texts
 
+SEEDS = range(20_000, 20_200)  # the benchmark's
+
 
 @pytest.mark.slow
 def test_a_fall_of_20_points_is_noticed_in_four_studies_of_five():
-    assert rate(Setting(fall=0.2), range(100)) >= 0.8
+    assert rate(Setting(fall=0.2), SEEDS) >= 0.8
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("setting", [Setting(), Setting(is_auto=True, aimed_from=200)])
 def test_a_steady_annotator_is_seldom_noticed_even_if_the_aim_changes(setting):
-    assert rate(setting, range(100)) < 0.05
+    assert rate(setting, SEEDS) < 0.05
 
 
 def test_the_model_tells_which_of_two_people_has_changed():
