@@ -21,7 +21,7 @@ class PeekingChannel(sqlalchemy.Channel):
     def _reader(self) -> sqlite3.Connection:
         return sqlite3.connect(settings.BROKER_FILE, timeout=30, check_same_thread=False)
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str) -> Any:  # type: ignore[override]
         try:
             if not self._reader.execute(_WAITING, [queue]).fetchall():
                 raise Empty

@@ -8,6 +8,7 @@ from django.db.models import F, Q, QuerySet
 
 from annotator.core.batches import batches
 from annotator.core.jobs.running import Progress
+from annotator.core.rows import query
 from annotator.corpus.models import Frequency, Import, Post, PostTopics
 from annotator.files.bulk import delete
 from annotator.files.imports.storing.cells import remove_cells
@@ -86,12 +87,13 @@ def _finish_dequeuing(project: Project, progress: Progress) -> None:
     if not has_undone_rows(project):
         return
     for source in project.imports.filter(status=Import.Status.UNDONE):
+        with locked_queue(project):
+            keep_worked_on(source)
         ids = list(source.posts.order_by("id").values_list("id", flat=True))
         for batch in batches(ids, DEQUEUED_AT_ONCE):
             progress.report("Undoing an import")
             with locked_queue(project):
-                keep_worked_on(source, batch)
-                _of(source, QueueRow.objects.filter(post__in=batch)).delete()
+                query("DELETE FROM labelling_queuerow WHERE post_id IN (?)", batch)
     if Post.objects.visible(project).exists():
         prepare_posts(project)  # which opens the queue while the posts themselves are erased
 
