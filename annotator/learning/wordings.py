@@ -104,7 +104,8 @@ def try_wordings(progress: Progress, **asked: Any) -> dict[str, Any]:
     rows = [place for place, it in enumerate(posts) if it.pk in labels]
     truths, is_scored = [{key: labels[posts[it].pk]} for it in rows], len(rows) >= FEWEST_SCORED
     values = dict.fromkeys(value for it in drafts for value in it.values)
-    metric, wordings, answers = macro_f1(drafts[0].group, list(values)), [], []
+    metric, answers = macro_f1(drafts[0].group, list(values)), []
+    wordings: list[Wording] = []
 
     def report(done: int) -> None:
         total = len(drafts) * len(posts)

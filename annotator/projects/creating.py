@@ -22,7 +22,7 @@ from ml.questions import (
 )
 from ml.readers.presets import BEST, MEMORY_FOR_BEST, default_preset, machine_memory
 from ml.refusal import Refusal
-from ml.scheme_file import SchemeFile, TopicSettings
+from ml.scheme_file import SchemeFile, TopicSettings, check_scheme
 from ml.text.languages import ENGLISH
 
 # Addresses under /projects/ that are not a project's.
@@ -106,9 +106,8 @@ def create_project(slug: str, scheme: SchemeFile, owner: User | None = None) -> 
 def create_without_codebook(title: str, owner: User) -> Project:
     """For reading the posts first. No scheme may ask nothing, so it borrows one's settings."""
     with transaction.atomic():
-        project = create_project(
-            free_slug(title), SchemeFile(title=title, topics=TopicSettings()), owner
-        )
+        scheme = check_scheme({"title": title, "topics": {}})
+        project = create_project(free_slug(title), scheme, owner)
         project.has_topics = False
         project.save(update_fields=["has_topics"])
     return project
