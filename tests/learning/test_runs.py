@@ -230,7 +230,7 @@ def test_an_earlier_run_can_be_put_back_until_it_is_pruned(project, posts, monke
 
 def test_too_few_labels_fail_the_job_with_what_is_missing(project):
     add_posts(project, debate_texts(4))
-    with pytest.raises(Refusal, match="no training post has an answer"):
+    with pytest.raises(Refusal, match="No post outside the test set has a label"):
         retrain(project)
     assert not project.runs.exists()
 
