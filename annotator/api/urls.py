@@ -75,6 +75,7 @@ of_project = [
     path("crowd/checks/<int:id>/remove/", crowd.RemoveCheck.as_view(), name="remove_check"),
     path("drift/", agreement.DriftNotices.as_view(), name="drift"),
     path("agreement/", agreement.AgreementFigures.as_view(), name="agreement"),
+    path("next-study/", projects.ProjectLike.as_view(), name="next_study"),
     path("runs/", runs.RunList.as_view(), name="runs"),
     path("runs/cancel/", runs.CancelRun.as_view(), name="cancel_run"),
     path("runs/<int:id>/", runs.RunDetail.as_view(), name="run"),

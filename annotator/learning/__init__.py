@@ -4,7 +4,7 @@ schedule/     which of the jobs below is due, from one row for each project
 reading/      the pretrained encoders read the corpus in the background
 runs/         a run learns from the labels, is scored, and goes live
 predictions/  the live run answers every post, ranks the queue, and is packed into arrays
-outside/      other models' answers, which are stacked with ours
+outside/      other models' answers, an earlier project's too, which are stacked with ours
 llm/          asking a language model for such answers
 views/        the Scores pages, whose parts are worked out in sections/
 

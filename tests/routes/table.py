@@ -69,7 +69,7 @@ GROUPS = {
         setup:withdraw_invite setup:invite_annotator setup:role setup:remove setup:reset_link
         setup:min_posts setup:language setup:question
         setup:example setup:recode api:examples api:recode api:rounds
-        api:choice api:remove_choice api:stance_gate
+        api:next_study api:choice api:remove_choice api:stance_gate
         learning:retrain learning:cancel learning:restore learning:analyse
         learning:remove_outside learning:stop_language_model
         api:remove_outside api:preview_llm api:stop_llm
@@ -82,6 +82,7 @@ GROUPS = {
     (ADMIN, BOTH): """
         crowd:settings crowd:checks api:crowd api:checks
         projects:new setup:settings setup:questions setup:guidelines setup:delete api:consensus
+        setup:next_study
         setup:new_round setup:new_pilot api:codebook setup:first_codebook learning:try_wording
         api:focus results:frozen api:frozen
         setup:new_choice setup:choice setup:context api:choices

@@ -5,7 +5,7 @@ from django.core.exceptions import PermissionDenied
 from pydantic import BeforeValidator, Field
 
 from annotator.api.views.base import Page, PageQuery, Result, Route, operation
-from annotator.core.requests import StrictRequest, build
+from annotator.core.requests import StrictRequest, Text, build
 from annotator.labelling.progress import ProjectProgress, own_count, project_progress
 from annotator.projects import models
 from annotator.projects.access import find_member, may_create_projects, visible_projects
@@ -14,6 +14,7 @@ from annotator.projects.models import Annotator, Role
 from annotator.projects.questions import load_codebook
 from annotator.projects.schemes import only_if
 from annotator.setup.deletion import count_contents, delete_project
+from annotator.setup.next_study import create_like
 from ml.questions import CHOICE, STANCE, TAG, TARGET
 from ml.scheme_file import SchemeFile, check_scheme
 
@@ -83,6 +84,11 @@ class NewProject(StrictRequest):
     scheme: PostedScheme
 
 
+class NextStudy(StrictRequest):
+    slug: str = Field(pattern=r"^[-a-zA-Z0-9_]{1,60}$")
+    title: Text = Field("", description="By default, this project's.")
+
+
 class ProjectState(Project):
     guidelines: str = Field(description="Markdown.")
     aim: str = Field(description="`estimate` or `classify`.")
@@ -142,6 +148,14 @@ class ProjectList(Route):
         `scheme` has a scheme file's keys, or is the `scheme` of another project.
         """
         create_project(body.slug, body.scheme, self.user)
+        return project_state(find_member(self.user, body.slug, Role.ADMIN))
+
+
+class ProjectLike(Route):
+    @operation("create_project_like", status=[201])
+    def post(self, body: NextStudy) -> ProjectState:
+        """Make a project with this one's codebook and guidelines, and a copy of its live model."""
+        create_like(body.slug, self.project, self.user, body.title)
         return project_state(find_member(self.user, body.slug, Role.ADMIN))
 
 

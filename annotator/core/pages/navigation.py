@@ -117,7 +117,7 @@ RESULTS: list[Page | Menu] = [
     Page("Frozen", "results:frozen"),
 ]
 SETTINGS = [
-    Page("Project", "setup:settings"),
+    Page("Project", "setup:settings", also=("setup:next_study",)),
     Page("Log", "setup:log"),
     Page("Delete", "setup:delete"),
 ]

@@ -18,6 +18,7 @@ from annotator.files.imports.importing import import_file
 from annotator.files.imports.mapping import FileMapping
 from annotator.files.imports.matching.entries import EMPTY_TEXT
 from annotator.labelling.tasks import preparing_jobs
+from annotator.learning.outside.borrowing import finish_answers
 from annotator.projects.commands import StanceloopCommand, existing_file, find_project
 from ml.refusal import Refusal
 
@@ -42,6 +43,7 @@ class ImportCommand(StanceloopCommand):
         if options["no_wait"]:
             return
         finish_jobs(preparing_jobs(project))
+        finish_answers(project)
         check = check_language(project, source)
         for remark in filter(None, [check.warning, source.post_count and tagger_note(project)]):
             self.stderr.write(str(remark))

@@ -47,3 +47,23 @@ class OutsideAnswer(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["model", "question", "post"], name="outside_answer")
         ]
+
+
+class BorrowedModel(models.Model):
+    """A copy of another project's run, so that nothing which happens there changes an answer here.
+
+    Its answers are the `OutsideModel` of its name.
+    """
+
+    project = models.OneToOneField(
+        Project, models.CASCADE, primary_key=True, related_name="borrowed_model"
+    )
+    name = models.CharField(max_length=NAME_LENGTH)
+    origin = models.TextField()
+    last_post = models.PositiveBigIntegerField(default=0)  # it has answered the posts up to this id
+    seed = models.PositiveIntegerField()  # these three are the run's
+    settings = models.JSONField()
+    scheme_json = models.JSONField()
+    question_ids = models.JSONField()  # this project's questions, by the run's keys
+    out_of_fold = models.JSONField()  # by a training post's `group`: each key's probabilities
+    content = models.BinaryField()

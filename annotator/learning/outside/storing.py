@@ -11,7 +11,12 @@ from annotator.core.batches import batches, delete_in_batches
 from annotator.core.errors import Conflict
 from annotator.core.pages.wording import counted
 from annotator.labelling.queue import locked_queue
-from annotator.learning.outside.models import NAME_LENGTH, OutsideAnswer, OutsideModel
+from annotator.learning.outside.models import (
+    NAME_LENGTH,
+    BorrowedModel,
+    OutsideAnswer,
+    OutsideModel,
+)
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
 from ml.refusal import Refusal
@@ -69,6 +74,7 @@ def store_predictions(
         with locked_queue(project):
             _show_life(model)
             old = _withdraw(OutsideModel.objects.ready(project).filter(name=model.name))
+            _borrowed(model).exclude(origin=model.origin).delete()
             model.is_ready = True
             model.save(update_fields=["is_ready"])
             summary = f"Stored {counted(count, 'prediction')} of “{model.name}” on "
@@ -88,6 +94,7 @@ def remove_predictions(model: OutsideModel, actor: Annotator | None = None) -> N
     same = OutsideModel.objects.filter(pk=model.pk)
     with locked_queue(model.project):
         if _withdraw(same.filter(is_ready=True)):
+            _borrowed(model).delete()
             summary = f"Removed the predictions of “{model.name}”"
             log_action(model.project, actor, "remove_predictions", summary)
             model.project.mark_changed()
@@ -97,6 +104,11 @@ def remove_predictions(model: OutsideModel, actor: Annotator | None = None) -> N
 def erase_abandoned() -> None:
     """What a killed process had half written, or half erased."""
     _erase(OutsideModel.objects.filter(is_ready=False, created_at__lte=_long_ago()))
+
+
+def _borrowed(model: OutsideModel) -> QuerySet[BorrowedModel]:
+    """What would go on answering new posts under this name."""
+    return BorrowedModel.objects.filter(project=model.project, name=model.name)
 
 
 def _long_ago() -> datetime:

@@ -29,6 +29,7 @@ from annotator.learning.models import (
     Run,
     Schedule,
 )
+from annotator.learning.outside.borrowing import finish_answers
 from annotator.learning.outside.live import SUFFIX
 from annotator.learning.vectors import FLOAT, reordered
 from annotator.projects.models import Project, Question
@@ -65,6 +66,8 @@ def request_packing(project: Project) -> None:
 
 
 def finish_packing(project: Project) -> None:
+    """Bring what the estimates read up to date, in this process."""
+    finish_answers(project)
     if Schedule.objects.filter(project=project, needs_packing=True).exists():
         request_packing(project)
     finish_jobs(packing_jobs(project))

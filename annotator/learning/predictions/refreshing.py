@@ -12,6 +12,7 @@ from annotator.core.jobs.sending import enqueue, enqueue_many
 from annotator.labelling.selection import follow_selection, queue_head
 from annotator.labelling.tasks import preparing_jobs
 from annotator.learning.models import Run
+from annotator.learning.outside.borrowing import finish_answers
 from annotator.learning.predictions.packing import finish_packing
 from annotator.learning.predictions.staleness import live_run, stale_rows
 from annotator.projects.models import Project
@@ -34,6 +35,7 @@ def request_predictions(project: Project, *, encode: bool = False) -> None:
 def finish_predictions(project: Project, *, encode: bool = False) -> Run | None:
     """Return the live run once every post has its prediction, doing the work in this process."""
     finish_jobs(preparing_jobs(project))
+    finish_answers(project)
     project.refresh_from_db()
     if (run := live_run(project)) and (encode or stale_rows(project, run).exists()):
         request_predictions(project, encode=encode)

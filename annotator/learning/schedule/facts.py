@@ -10,6 +10,7 @@ from annotator.corpus.topics import parsed_count
 from annotator.labelling.progress import finished_count
 from annotator.learning.context import model_settings
 from annotator.learning.models import Run, Schedule
+from annotator.learning.outside import borrowing
 from annotator.learning.predictions.packing import packing_jobs
 from annotator.learning.predictions.refreshing import prediction_jobs
 from annotator.learning.reading.encoding import can_read
@@ -47,6 +48,7 @@ def read_facts(project: Project) -> Facts:
         is_predicting=prediction_jobs(project).filter(status__in=UNFINISHED).exists(),
         needs_packing=row.needs_packing,
         seconds_since_packing=_seconds_since_packing(project) if row.needs_packing else 0,
+        can_ask_borrowed=borrowing.is_due(project),
         can_read=can_read(project),
     )
     return replace(facts, reading=_reading(backlog)) if facts.awaits_reading else facts

@@ -15,6 +15,7 @@ class Due(Enum):
     PREDICT = auto()
     PACK = auto()
     READ = auto()
+    ASK_BORROWED = auto()
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Facts:
     is_predicting: bool = False
     needs_packing: bool = False
     seconds_since_packing: float = float("inf")
+    can_ask_borrowed: bool = False  # another project's model has new posts to answer
     can_read: bool = True  # a worker is free for it, and nothing holds it up
     reading: Reading | None = None  # it takes a while to count, so only if `awaits_reading`
 
@@ -109,6 +111,8 @@ def plan(facts: Facts) -> Plan:
         jobs.append(Due.PACK)
     if marks.needs_reading and facts.can_read:
         jobs.append(Due.READ)
+    if facts.can_ask_borrowed:
+        jobs.append(Due.ASK_BORROWED)
     return Plan(jobs, marks, _posts_to_run(facts, marks))
 
 

@@ -10,6 +10,7 @@ from annotator.core.jobs.models import BEAT, UNFINISHED, Status
 from annotator.core.rows import query
 from annotator.labelling.overlap import review_overlap
 from annotator.learning.models import Schedule
+from annotator.learning.outside.borrowing import request_answers
 from annotator.learning.predictions.packing import request_packing
 from annotator.learning.predictions.refreshing import request_predictions
 from annotator.learning.reading.encoding import request_chunks
@@ -85,6 +86,8 @@ def request_due_jobs(project: Project) -> Plan:
                 request_predictions(project)
             case Due.PACK:
                 request_packing(project)
+            case Due.ASK_BORROWED:
+                request_answers(project)
             case Due.READ:
                 marks = replace(marks, needs_reading=request_chunks(project))
     # Last, so that a crash repeats a request and never loses one.

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator.core.requests import takes
+from annotator.learning.outside.borrowing import borrowing_notice
 from annotator.learning.outside.models import OutsideModel
 from annotator.learning.outside.storing import remove_predictions
 from annotator.learning.predictions.staleness import live_run
@@ -19,7 +20,9 @@ from annotator.projects.models import Annotator, Role
 def outside(request: HttpRequest, member: Annotator) -> HttpResponse:
     project = member.project
     context = {"outside": outside_section(project), "run": live_run(project)}
-    return render(request, "learning/outside.html", context)
+    return render(
+        request, "learning/outside.html", context | {"borrowing": borrowing_notice(project)}
+    )
 
 
 @requires(Role.ADMIN)

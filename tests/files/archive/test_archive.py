@@ -29,6 +29,7 @@ from tests.files.archive.contents import results, rows
 
 # What an archive leaves out on purpose: whole apps, models, or single fields.
 LEFT_OUT = {
+    "outside.BorrowedModel": "a fitted model, as a run is; its answers are archived",
     "api": "tokens are secrets",
     "projects.Invite": "links are secrets",
     "projects.Annotator.user": "accounts belong to the server; the manifest has their names",

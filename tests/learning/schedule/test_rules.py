@@ -119,6 +119,7 @@ def test_whatever_happens_nothing_due_is_lost_and_the_project_comes_to_rest(seed
         resting = replace(
             facts, is_run_waiting=False, is_run_going=False, needs_packing=False, can_read=True
         )
+        resting = replace(resting, can_ask_borrowed=False)
         has_news = has_changed or facts.labels_version != before.labels_version
         assert Due.READ in plan(resting).jobs or not has_news
         for _ in range(3):
