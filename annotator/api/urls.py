@@ -80,6 +80,7 @@ of_project = [
     path("runs/cancel/", runs.CancelRun.as_view(), name="cancel_run"),
     path("runs/<int:id>/", runs.RunDetail.as_view(), name="run"),
     path("runs/<int:id>/restore/", runs.RestoreRun.as_view(), name="restore_run"),
+    path("waves/", runs.WaveScores.as_view(), name="waves"),
     path("rules/", runs.LiveRules.as_view(), name="rules"),
     path("shares/", estimates.CorpusShares.as_view(), name="shares"),
     path("shares/groups/", estimates.SharesByGroup.as_view(), name="group_shares"),

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotator.learning.views import llm, models, outside, reading, runs, texts, wordings
+from annotator.learning.views import llm, models, outside, reading, runs, texts, waves, wordings
 
 app_name = "learning"
 urlpatterns = [
@@ -11,6 +11,7 @@ urlpatterns = [
     path("scores/runs/", runs.history, name="runs"),
     path("scores/runs/<int:run_id>/", runs.one_run, name="run"),
     path("scores/runs/<int:run_id>/restore/", runs.restore, name="restore"),
+    path("scores/waves/", waves.waves, name="waves"),
     path("scores/models/", models.models, name="models"),
     path("scores/multilabel/", models.multilabel, name="multilabel"),
     path("scores/multilabel/analyse/", models.analyse, name="analyse"),

@@ -51,7 +51,7 @@ GROUPS = {
         learning:scores learning:runs learning:run learning:models learning:multilabel
         learning:learning learning:suggestions learning:tried_text results:results
         setup:versions setup:scheme_file setup:explore learning:tried_wording api:tried_wording
-        learning:score_details setup:answer
+        learning:waves api:waves learning:score_details setup:answer
         results:topic_results results:split learning:encoding learning:outside
         files:export files:archive files:faults results:report
         api:import api:export api:run api:rules api:shares api:predicted

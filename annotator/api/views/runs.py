@@ -11,6 +11,7 @@ from annotator.learning import models
 from annotator.learning.predictions.staleness import live_run
 from annotator.learning.runs.outdated import outdated_reasons
 from annotator.learning.runs.requesting import RunRequest, cancel_run, request_run, restore_run
+from annotator.learning.sections.waves import Wave, WavesRequest, wave_scores
 from ml.figure import Figure
 from ml.models.debate.rules import Rule
 
@@ -109,6 +110,19 @@ class CancelRun(Route):
     def post(self) -> None:
         """Stop the run in hand and the one that waits. The live run stays live."""
         cancel_run(self.project, self.member)
+
+
+class ScoresByWave(Result):
+    kind: str
+    metric: str
+    waves: list[Wave] = Field(description="A `difference` is from the other waves together.")
+
+
+class WaveScores(Route):
+    @operation("get_wave_scores")
+    def get(self, query: WavesRequest) -> ScoresByWave:
+        """The live model's score by import, or by a column's periods or groups."""
+        return ScoresByWave.of(wave_scores(self.project, live_run(self.project), query))
 
 
 class LiveRules(Route):

@@ -51,6 +51,7 @@ TOPICS = [
 SCORES = [
     Page("Summary", "learning:scores"),
     Page("In detail", "learning:score_details"),
+    Page("By wave", "learning:waves"),
     Page("More labels?", "learning:learning"),
     Page("Models and calibration", "learning:models"),
     Page("Multilabel", "learning:multilabel"),

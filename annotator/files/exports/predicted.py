@@ -99,6 +99,8 @@ def wide_table(project: Project, pseudonyms: bool) -> ExportTable:
         names += [*(f"predicted:{name}" for name in names), *(f"probability:{k}" for k in asked)]
     study = load_study(project)
     sample = dict(it for key in asked for it in _sample_columns(study, key, bool(run)))
+    for name, ids in ({"text": study.posts.texts} | study.posts.clusters).items():
+        sample[f"cluster:{name}"] = np.unique_inverse(ids)[1] + 1
     # Not those of an import that ends during the download.
     known = Post.objects.visible(project).filter(source__in=np.unique(study.posts.sources).tolist())
     labelled = set(Annotation.objects.visible(project).values_list("post", flat=True))
