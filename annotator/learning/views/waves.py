@@ -22,6 +22,7 @@ def waves(request: HttpRequest, member: Annotator) -> HttpResponse:
     check_names(request.GET, options)
     asked = build(WavesRequest, {name: it for name, it in request.GET.items() if it})
     context: dict[str, Any] = {"asked": asked, "periods": options["period"]["enum"]}
+    context["orders"] = options["dates"]["enum"]
     if run := live_run(project):
         uses = column_uses(project)
         if (asked.by in uses.splits and asked.by not in uses.dates) or not asked.by:

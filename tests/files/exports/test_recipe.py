@@ -51,15 +51,15 @@ def test_ppi_py_gives_our_figures_from_an_aimed_sample(project, owner, tmp_path,
     assert np.mean(found["share"]) == pytest.approx(share["share"], abs=0.005)
     assert np.ravel(found["share"]) == pytest.approx([share["low"], share["high"]], abs=0.01)
     age = run("regress", project, "stance", "for", "--on", "age", "--json")["age"]
-    print(share, found["share"], age, found["low"], found["high"])
     assert [found["low"][1], found["high"][1]] == pytest.approx([age["low"], age["high"]], abs=0.01)
 
 
-def test_the_wide_table_numbers_the_clusters(project):
+def test_the_wide_table_numbers_the_clusters(project, tmp_path):
     first, _ = add_posts(project, ["One", "Two"], author="Ann")
     add_posts(project, ["one"], author="ann")
     add_posts(project, ["Three"], author="Bo", parent_key=first.key)
-    rows = list(csv.DictReader(run("export", project, "wide").lstrip("\ufeff").splitlines()))
+    run("export", project, "wide", "--output", str(tmp_path / "wide.csv"))
+    rows = list(csv.DictReader((tmp_path / "wide.csv").read_text("utf-8-sig").splitlines()))
     for name, same in (("text", [0, 2]), ("author", [0, 1, 2]), ("thread", [0, 3])):
         cells = [row[f"cluster:{name}"] for row in rows]
         assert [n for n, it in enumerate(cells) if it == cells[0]] == same

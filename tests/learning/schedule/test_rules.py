@@ -105,7 +105,7 @@ def stirred(facts, chance):
 @pytest.mark.parametrize("seed", range(10))
 def test_whatever_happens_nothing_due_is_lost_and_the_project_comes_to_rest(seed):
     chance, facts, asked = random.Random(seed), AT_REST, set()
-    for _ in range(200):
+    for _ in range(800):
         before, facts = facts, stirred(facts, chance)
         due = plan(facts)
         asked.update(due.jobs)
