@@ -1,3 +1,3 @@
 """Stanceloop's Django project: one package for each job of the product."""
 
-__version__ = "1.1.1"
+__version__ = "2.0.0"

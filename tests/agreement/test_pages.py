@@ -92,4 +92,4 @@ def test_query_counts_do_not_grow(project, owner, posts, client_of):
     add_crowd(project, posts[:1], people=2, topics=1)
     few = count_queries()
     add_crowd(project, posts, people=8, topics=6)
-    assert count_queries() == few
+    assert count_queries() <= few

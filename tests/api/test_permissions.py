@@ -45,6 +45,8 @@ PAGES = {
     "frozen": "results:frozen",
     "frozen_file": "results:frozen",
     "codebook": "setup:settings",
+    **dict.fromkeys(("examples", "recode", "POST rounds"), "setup:settings"),
+    "rounds": "setup:rounds",
     "focus": "setup:settings",
     "consensus": "setup:settings",
     "language": "setup:settings",
@@ -82,7 +84,8 @@ def test_each_route_admits_the_roles_that_its_page_admits(project, role, api_of,
     pages = {page: browser.get(reverse(page, args=["town"])) for page in set(PAGES.values())}
     for name, method, path in operations():
         is_refused = api.generic(method, path).status_code == 403
-        assert is_refused == (pages[PAGES[name]].status_code == 403), (method, path)
+        page = PAGES.get(f"{method} {name}", PAGES[name])
+        assert is_refused == (pages[page].status_code == 403), (method, path)
 
 
 def test_outsiders_and_removed_members_find_nothing(alice, outsider, api_of, client):

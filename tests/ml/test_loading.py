@@ -85,7 +85,7 @@ def test_the_tokeniser_gets_only_the_start_of_a_long_text(tokenizer):
 
 def test_apples_gpu_is_chosen_unless_the_operator_rules_it_out(monkeypatch):
     monkeypatch.setattr(loading.torch.backends.mps, "is_available", lambda: True)
-    assert loading._hardware()[0] == "mps"
+    assert loading.hardware()[0] == "mps"
     assert "mps" in loading.BATCH_TOKENS
     monkeypatch.setenv("STANCELOOP_DEVICE", "cpu")
-    assert loading._hardware()[0] == "cpu"
+    assert loading.hardware()[0] == "cpu"

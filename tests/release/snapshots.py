@@ -7,16 +7,22 @@ from pathlib import Path
 
 from django.apps import apps
 from django.contrib.auth.models import User
+from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.http import QueryDict
 from pydantic_core import to_jsonable_python
 
 from annotator.api.models import Token
 from annotator.core.jobs.inline import finish_jobs
+from annotator.crowd.admission import enter, read_visitor
+from annotator.crowd.checks import CheckText, add_check_texts
+from annotator.crowd.studies import configure_study, set_link
 from annotator.files.archive.writing import archive
 from annotator.labelling.adjudication import decide
 from annotator.labelling.consensus import read_units
 from annotator.labelling.flags import raise_flag
+from annotator.labelling.stars import set_star
 from annotator.labelling.tasks import preparing_jobs
 from annotator.learning.models import PredictedPost
 from annotator.learning.predictions.refreshing import finish_predictions
@@ -24,10 +30,13 @@ from annotator.learning.runs.requesting import run_jobs
 from annotator.projects.access import join
 from annotator.projects.commands import migrate
 from annotator.projects.models import Project, Role
+from annotator.results.report.chosen import choose
+from annotator.results.report.freezing import FreezeRequest, freeze
 from annotator.server import demo_projects
 from annotator.setup import curation
 from annotator.setup.choices import add_choice
 from annotator.setup.configuration import change_settings
+from annotator.setup.focus import Focus, set_focus
 from annotator.setup.notes import reply_to
 from ml.questions import Description
 from tests.factories import label_next
@@ -74,9 +83,40 @@ def _worked_demo():
     curation.set_hidden(admin, [topics[3]], True)
     curation.set_undone(admin, curation.set_hidden(admin, [topics[4]], True), True)
     finish_jobs(preparing_jobs(project))
+    _pilot_and_recode(admin, annotator)
+    _hire_a_crowd(admin)
+    set_focus(admin, Focus(focus="stance", focus_by="district"))
+    project.refresh_from_db()
+    finish_jobs(preparing_jobs(project))
     finish_jobs(run_jobs(project))
     finish_predictions(project)
+    choose(admin, QueryDict("of=compare&column=district"))
+    freeze(project, admin, FreezeRequest(name="First submission", column=["district"]))
     return project
+
+
+def _pilot_and_recode(admin, annotator):
+    call_command("start_round", SLUG, "Pilot", "--pilot", "--posts", "3")
+    for person in (admin, annotator):
+        person.project.refresh_from_db()
+        for _ in range(3):
+            set_star(person, label_next(person), True)
+    call_command("start_round", SLUG, "Main")
+    call_command("recode", SLUG, "choice:strength")
+    finish_jobs(preparing_jobs(admin.project))
+    for person in (admin, annotator):
+        person.project.refresh_from_db()
+        for _ in range(10):
+            label_next(person)
+
+
+def _hire_a_crowd(admin):
+    configure_study(admin, consent="I agree.", quota=4)
+    add_check_texts(admin, {"One": CheckText("check", "No cars, please!", {"stance": "for"})})
+    study = set_link(admin, True)
+    visitor = read_visitor(study, {study.id_parameter: "script-participant"}, cookie="script")
+    label_next(enter(study, visitor, consents=True).annotator)
+    set_link(admin, False)
 
 
 def study(project):
@@ -95,6 +135,7 @@ def _everything(project):
         "report": to_jsonable_python(project.runs.get(is_live=True).report),
         "predictions": exported(project, "predictions"),
         "shares": shares_document(project),
+        "eight_bits": project.reads_in_eight_bits,
     }
 
 
@@ -120,7 +161,6 @@ def upgrade():
     """Migrate a loaded dump and print what it holds, and what its stored model says now."""
     migrate()
     project = Project.objects.get(slug=SLUG)
-    assert not project.reads_in_eight_bits, "its stored outputs would go unused"
     found = _everything(project)
     PredictedPost.objects.update(signature="")
     finish_predictions(project)

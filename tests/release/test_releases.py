@@ -53,8 +53,9 @@ def test_the_archive_is_restored_with_everything(db, release, expected):
     rows = expected["study"]["rows"]
     assert all(rows.get(table.name, True) for table in TABLES if not table.is_optional)
     assert_holds(study(project), expected["study"])
-    assert set(project.annotations.values_list("round", "version")) == {(0, 1)}
-    assert len(all_rounds(project)) == len(list_versions(project)) == 1
+    if release.name < "2":
+        assert set(project.annotations.values_list("round", "version")) == {(0, 1)}
+        assert len(all_rounds(project)) == len(list_versions(project)) == 1
 
 
 @pytest.fixture
@@ -75,7 +76,7 @@ def database_url(release, tmp_path):
 
 @pytest.mark.database
 def test_the_database_migrates_with_everything_and_its_model_predicts(
-    database_url, expected, tmp_path
+    release, database_url, expected, tmp_path
 ):
     found = json.loads(run_apart(tmp_path, "upgrade", database_url=database_url))
     # Estimates are not stored, and a later release counts more of the labels for them.
@@ -83,11 +84,13 @@ def test_the_database_migrates_with_everything_and_its_model_predicts(
         for value, then in shares.items():
             now = found["shares"][question][value]
             assert now["n"] >= then["n"]
-            if now["basis"] != "partial" or now["n"] > 1:
+            if then["low"] is not None and (now["basis"] != "partial" or now["n"] > 1):
                 assert then["low"] <= now["share"] <= then["high"]
-    report = json.dumps(expected["report"])
-    expected["report"] = json.loads(re.sub(r'"kind(s?)":', r'"group\1":', report))
-    assert not expected["tables"].pop("training.Encoding")  # the schedule has its fields now
-    expected["tables"]["training.PredictedPost"] = expected["tables"].pop("training.Prediction")
+    if release.name < "2":
+        report = json.dumps(expected["report"])
+        expected["report"] = json.loads(re.sub(r'"kind(s?)":', r'"group\1":', report))
+        assert not expected["tables"].pop("training.Encoding")  # the schedule has its fields now
+        expected["tables"]["training.PredictedPost"] = expected["tables"].pop("training.Prediction")
+        expected["eight_bits"] = False  # or its stored outputs would go unused
     assert_holds(found, expected)
     assert_holds(found["predicted_again"], expected["predictions"])

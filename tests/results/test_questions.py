@@ -198,8 +198,11 @@ def test_the_methods_name_the_design_and_the_estimator(study):
 
 def test_the_report_has_the_comparison_of_the_page_that_it_came_from(study, admin_of):
     client, report = admin_of(study), reverse("results:report", args=[study.slug])
+    assert "left minus right" not in client.get(report).getvalue().decode()
+    client.post(f"{address(study, 'add_analysis')}?of=compare")
     usual = client.get(report).getvalue().decode()
     assert "left minus right" in usual and "(Holm, 1979)" in usual and "Newcombe, R. G." in usual
+    study.chosen_analyses.all().delete()
     page = client.get(address(study, "compare"), {"first": "right", "second": "left"})
     link = html.unescape(re.search(f'href="({report}.*?)"', page.text)[1])
     chosen = client.get(link).getvalue().decode()

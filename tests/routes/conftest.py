@@ -80,7 +80,7 @@ def arguments(project, owner, reviewer, alice, bob):
         "model_id": outside.pk,
         "uidb64": uid,
         "reset_token": reset_token,
-        "analysis_id": 1,
+        "analysis_id": project.chosen_analyses.create(page="split", number=0).pk,
         "frozen_id": project.frozen_results.create(name="First", figures=[]).pk,
         "file": "report.html",
         "table": "labels",

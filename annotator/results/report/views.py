@@ -69,7 +69,7 @@ def add_analysis(request: HttpRequest, member: Annotator) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_POST
 def remove_analysis(request: HttpRequest, member: Annotator, analysis_id: int) -> HttpResponse:
-    member.project.chosen_analyses.filter(pk=analysis_id).delete()
+    get_object_or_404(member.project.chosen_analyses, pk=analysis_id).delete()
     return done(request, "results:paper", "That analysis is no longer in the report.")
 
 

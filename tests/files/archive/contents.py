@@ -30,6 +30,7 @@ def rows(project):
         Annotator: dict(project.annotators.values_list("pk", "name")),
         format.OUTSIDE_MODELS.model: dict(project.outside_models.values_list("pk", "name")),
         format.CHECK_POSTS.model: dict(project.check_posts.values_list("pk", "text")),
+        format.FROZEN_RESULTS.model: dict(project.frozen_results.values_list("pk", "name")),
         format.ANNOTATIONS.model: {pk: place for place, pk in enumerate(annotations)},
     }
 
