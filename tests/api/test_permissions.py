@@ -47,6 +47,8 @@ PAGES = {
     "codebook": "setup:settings",
     **dict.fromkeys(("examples", "recode", "POST rounds"), "setup:settings"),
     "rounds": "setup:rounds",
+    "next_study": "setup:settings",
+    "waves": "learning:scores",
     "focus": "setup:settings",
     "consensus": "setup:settings",
     "language": "setup:settings",
