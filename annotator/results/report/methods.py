@@ -30,10 +30,10 @@ from ml.requests import Scope
 from ml.runs.report import TEST
 
 HASAN, FERREIRA = "Hasan and Ng, 2012", "Ferreira and Vlachos, 2019"
-ZRNIC = "Zrnic and Candès, 2024"
+ZRNIC = "Zrnic and Candès, 2024a"
 COHEN, KRIPPENDORFF, WILSON = "Cohen, 1960", "Krippendorff, 2004", "Wilson, 1927"
 PPI, TUNED_PPI = "Angelopoulos et al., 2023a", "Angelopoulos et al., 2023b"
-CROSS_PREDICTION = "Zrnic and Candès, 2024"
+CROSS_PREDICTION = "Zrnic and Candès, 2024b"
 MANSKI = "Manski, 1989"
 DAWID_SKENE = "Dawid and Skene, 1979"
 NEWCOMBE, HOLM, BENJAMINI = "Newcombe, 1998", "Holm, 1979", "Benjamini and Hochberg, 1995"
@@ -60,12 +60,12 @@ WORKS = {
     "2nd edition. Sage.",
     MANSKI: "Manski, C. F. (1989). Anatomy of the selection problem. "
     "Journal of Human Resources, 24(3), 343–360.",
-    ZRNIC: "Zrnic, T. and Candès, E. J. (2024). Active statistical inference. ICML.",
     NEWCOMBE: "Newcombe, R. G. (1998). Interval estimation for the difference between independent "
     "proportions: comparison of eleven methods. Statistics in Medicine, 17(8), 873–890.",
     WILSON: "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical "
     "inference. Journal of the American Statistical Association, 22(158), 209–212.",
-    CROSS_PREDICTION: "Zrnic, T. and Candès, E. J. (2024). Cross-prediction-powered inference. "
+    ZRNIC: "Zrnic, T. and Candès, E. J. (2024a). Active statistical inference. ICML.",
+    CROSS_PREDICTION: "Zrnic, T. and Candès, E. J. (2024b). Cross-prediction-powered inference. "
     "Proceedings of the National Academy of Sciences, 121(15).",
 }
 

@@ -4,6 +4,7 @@ import pytest
 
 from annotator.results.oversampling import OversampleRequest, oversample
 from annotator.results.report.document import study_methods
+from annotator.results.report.methods import CROSS_PREDICTION, WILSON, ZRNIC, Methods
 from annotator.results.sections.results import share_tables
 from annotator.results.study import load_study
 from annotator.setup.configuration import change_settings
@@ -79,3 +80,9 @@ def test_a_corpus_without_replies_is_given_none(db):
     text = paragraph(project)
     assert "the model threads" in text and "A post’s context was its author." in text
     assert "repl" not in text and "parent" not in text
+
+
+def test_two_works_of_one_year_each_get_their_reference():
+    wilson, active, cross = Methods.citing([ZRNIC, CROSS_PREDICTION, WILSON]).references
+    assert wilson.startswith("Wilson")
+    assert "Active statistical inference" in active and "Cross-prediction" in cross
