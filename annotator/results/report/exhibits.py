@@ -33,7 +33,8 @@ def exhibit_file(project: Project, exhibit: Exhibit, format: str) -> Download:
         chunks = iter([draw_figure(exhibit.plot, format)])
     else:
         raise Refusal(f"There is no format “{format}”. Use {', '.join(TYPES)}.")
-    return Download(f"{project.slug}-{slugify(exhibit.title)[:60]}.{format}", TYPES[format], chunks)
+    name = slugify(exhibit.title)[:60].rstrip("-")
+    return Download(f"{project.slug}-{name}.{format}", TYPES[format], chunks)
 
 
 def latex_table(exhibit: Exhibit) -> str:
