@@ -146,7 +146,9 @@ class Evidence:
     def labelled(self) -> int:
         """The labelled posts behind a figure."""
         passes = self.answers[self.is_sampled].any(axis=1)
-        return int(self.design.is_labelled[self.rows[self.is_sampled][passes]].sum())
+        own = int(self.design.is_labelled[self.rows[self.is_sampled][passes]].sum())
+        # In a group, a text may have been labelled through a copy outside it.
+        return max(own, len(np.unique(self.draws[self.is_sampled][passes])))
 
     @property
     def unanswered(self) -> int:
