@@ -33,9 +33,18 @@ def annotations(rows: Rows, slug: str, work: Work, overlap: int) -> Iterator[str
             yield f"Doubled: {name}'s answers on post {post}."
         if (name, post) not in work.saved:
             yield f"Stored, though refused: {name}'s answers on post {post}."
-    for post, people in Counter(post for _, post in stored).items():
+    # An answer that outlives its hold is kept, although its place may have gone to someone else.
+    late = Counter(
+        post
+        for (post,) in rows(
+            "SELECT a.post_id FROM labelling_annotation a JOIN labelling_assignment s "
+            "ON s.post_id = a.post_id AND s.annotator_id = a.annotator_id "
+            f"WHERE a.role = 'annotator' AND a.created_at > s.expires_at AND a.{of_project(slug)}"
+        )
+    )
+    for post, people in (Counter(post for _, post in stored) - late).items():
         if people > overlap:
-            yield f"Over its overlap: post {post} has {people} annotators."
+            yield f"Over its overlap: post {post} has {people} annotators within their holds."
     for status, count in work.refusals.items():
         if status != 409:  # a hold that ended while the server was down
             yield f"Unexplained: {count} answers with status {status}."
