@@ -11,7 +11,8 @@ from annotator.labelling.history import has_main_answers
 from annotator.labelling.recoding import awaiting_recoding
 from annotator.labelling.versions import Version, list_versions
 from annotator.projects.models import Project
-from ml.agreement.reliability import Reliability
+from annotator.results.report.works import KRIPPENDORFF
+from ml.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -26,13 +27,12 @@ class History:
         has_rounds = any(it.round.number for it in self.rounds)
         return has_rounds or len(self.versions) > 1 or bool(self.versions[0].recodings)
 
-    def sentences(self, cited: str) -> Iterator[str]:
-        """`cited` is the source of alpha."""
+    def sentences(self) -> Iterator[str]:
         labelled = [it for it in self.rounds if it.posts]
         if pilots := [it for it in labelled if it.round.is_pilot]:
             yield (
                 f"We tested the codebook in {counted(len(pilots), 'pilot')}, "
-                f"by Krippendorff’s α ({cited})."
+                f"by Krippendorff’s α ({KRIPPENDORFF})."
             )
             yield from map(self._pilot, pilots)
             rest = ", and of the counts and the agreement below" * self.has_main_answers
@@ -55,7 +55,14 @@ class History:
         version = f" under version {' to '.join(map(str, pilot.versions))}" * (
             len(self.versions) > 1
         )
-        figures = get_text_list([_alpha(it) for it in pilot.groups if it.verdict], "and")
+        figures = get_text_list(
+            [
+                agreement_words(it.alpha, it.noun, it.is_ordered)
+                for it in pilot.groups
+                if it.verdict
+            ],
+            "and",
+        )
         return (
             f"In “{pilot.round.name}”, {counted(len(pilot.work), 'annotator')} labelled "
             f"{counted(pilot.posts, 'post')}{version}, and α was {figures or 'undefined'}."
@@ -69,11 +76,11 @@ def gather_history(project: Project) -> History:
     return History(rounds, versions, awaiting_recoding(project), has_main_answers(project))
 
 
-def _alpha(group: Reliability) -> str:
-    alpha = group.alpha
-    bounds = "" if alpha.low is None else f"95% interval {alpha.low:.2f} to {alpha.high:.2f}, "
-    kind = "ordinal, " * group.is_ordered
-    return f"{alpha.value:.2f} on {group.noun} questions ({kind}{bounds}n = {alpha.n:,})"
+def agreement_words(figure: Figure, noun: str, is_ordinal: bool) -> str:
+    """A coefficient as the methods give it, for a pilot and for the whole study."""
+    bounds = "" if figure.low is None else f"95% interval {figure.low:.2f} to {figure.high:.2f}, "
+    kind = "ordinal, " * is_ordinal
+    return f"{figure.value:.2f} on {noun} questions ({kind}{bounds}n = {figure.n:,})"
 
 
 def _revision(version: Version) -> Iterator[str]:
