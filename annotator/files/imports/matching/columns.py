@@ -1,11 +1,9 @@
 """Give each column of a file its use: as the admin says, else by its name, else by its values."""
 
 import re
-import shlex
 from collections import Counter
 
 from annotator.files.imports import mapping as m
-from annotator.files.imports.faults import NeedsOption
 from annotator.files.imports.matching import coders, ids, likeliest
 from annotator.files.imports.matching.values import Vocabulary
 from annotator.files.imports.reading.records import Nested
@@ -380,48 +378,3 @@ class Columns(dict[str, str]):
             elif meanings:
                 unfitting += count
         return fitting > unfitting
-
-    def check(self) -> None:
-        """Refuse a set of uses that cannot make posts or labels."""
-        counts = Counter(self.values())
-        names_annotators = m.ANNOTATOR in map(fold, self.table.columns)
-        by_id = self.kind == m.LABELS or (self.has_known_ids and not names_annotators)
-        needed = [m.ID if by_id and not counts[m.TEXT] else m.TEXT]
-        if self.kind == m.LABELS and not (self.table.tool or self.coders or self.annotator):
-            needed.append(m.ANNOTATOR)
-        for use in needed:
-            if not counts[use]:
-                raise self._lack(use)
-        for use in m.SINGLE_USES:
-            if counts[use] > 1:
-                raise Refusal(f"Only one column can be the {use}: {' or '.join(self.having(use))}.")
-        if counts[m.QUESTION] != counts[m.VALUE]:
-            raise Refusal(f"Each question column needs a value column. {self.listing()}")
-        asks = any(map(is_answer, counts))
-        if counts[m.ANNOTATOR] and not asks and not self.table.label_columns:
-            raise Refusal(
-                "The file has no question and value columns, and no column that answers a "
-                f"question of this project. {self.listing()}"
-            )
-
-    def _lack(self, use: str) -> Refusal:
-        others = [name for name in self.table.columns if fold(name) not in LONG_LAYOUT]
-        column = likeliest.for_use(use, others, self.sample)
-        if use == m.TEXT and m.ANNOTATOR in map(fold, self.table.columns) and not column:
-            return Refusal(
-                "The file has no text column: it holds labels only. "
-                "Import the posts first, and then this file as labels."
-            )
-        if use == m.ANNOTATOR and not column:
-            return NeedsOption(
-                f"The file has no annotator column. {self.listing()} "
-                "Say which it is, or give the name of the one person whose labels these are.",
-                "--annotator NAME",
-            )
-        guess = f"The likeliest is “{column}”. " if column else ""
-        return NeedsOption(
-            f"The file has no {use} column. {guess}{self.listing()} "
-            f"Say which it is, or name one “{use}” in the header row.",
-            f"--column {shlex.quote(column or 'NAME')}={use}"
-            + ", or --annotator NAME if all are one person's" * (use == m.ANNOTATOR),
-        )

@@ -10,6 +10,7 @@ from annotator.files import limits
 from annotator.files.imports import mapping as m
 from annotator.files.imports.faults import Faults
 from annotator.files.imports.matching import circumstances, ids
+from annotator.files.imports.matching.checking import check_columns
 from annotator.files.imports.matching.circumstances import UNKNOWN, Circumstances
 from annotator.files.imports.matching.columns import Columns, is_text_name
 from annotator.files.imports.matching.part import Part
@@ -90,7 +91,7 @@ class Entries:
         return m.ANNOTATOR in self.present or bool(self.columns.coders)
 
     def __iter__(self) -> Iterator[FileEntry]:
-        self.columns.check()
+        check_columns(self.columns)
         for row in self.part.select(self._usable_rows()):
             before = len(self.faults.found)
             entries = list(self._entries(row))
