@@ -8,7 +8,6 @@ from ml.agreement.drift import Drift, find_drift
 from ml.agreement.expected import Series, read_series
 from ml.agreement.groups import group_noun
 from ml.answers import Answers
-from ml.questions import name_of
 from ml.study import Study
 
 
@@ -51,7 +50,7 @@ def drift_report(project: Project) -> DriftReport:
 def describe_drift(answers: Answers, drift: Drift) -> DriftNotice:
     name, partner = answers.annotators[drift.person], answers.annotators.get(drift.partner or 0)
     value = None if drift.value is None else answers.codebook.values(drift.group)[drift.value]
-    asked = f"“{name_of(drift.group)}”" if name_of(drift.group) else group_noun(drift.group)
+    asked = group_noun(drift.group)
     if value is not None:
         change = f"{name} now gives “{value}” {'more' if drift.z > 0 else 'less'} often"
         change += f" than before, compared with {partner}" if partner else " than before"

@@ -30,9 +30,7 @@ def _needed(project: Project) -> float:
         return 1
     said = own.independent
     if focus:
-        said = said.take(
-            np.isin(said.question, [pk for pk, it in answers.keys.items() if it == focus.key])
-        )
+        said = said.take(said.question == answers.ids[focus.key])
     units = np.unique_inverse(said.post << 32 | said.question)[1]
     counts = np.zeros((len(units), len(own.values)), int)
     np.add.at(counts, (units, said.value), 1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.estimates.replay import Learner, Queue
 from ml.aiming import Wish, next_aim
-from ml.estimates.planning import forecast
+from ml.estimates.planning import Outlook
 
 BATCH = 25  # posts between two runs
 PLANNED_AT, MARGIN = 100, 0.05
@@ -36,4 +36,4 @@ def _aim_and_plan(queue: Queue, learner: Learner) -> int | None:
     queue.aim = next_aim(study, Wish(learner.focus, "", learner.seconds))
     sample = study.sample
     study = replace(study, read_sample=lambda: replace(sample, aim=queue.aim))
-    return forecast(study.evidence(learner.focus).observations, MARGIN, study.sizes).more
+    return Outlook(study.evidence(learner.focus).observations, study.sizes).forecast(MARGIN).more

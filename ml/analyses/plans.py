@@ -85,9 +85,12 @@ def plan(study: "Study", request: "PlanRequest", keys: Sequence[str] = ()) -> Pl
 def groups_in_focus(study: "Study", column: str, evidence: Evidence) -> Grouping | None:
     """A scheme can name a column before any file has it."""
     with suppress(Refusal):
-        backed = evidence.labelled // MIN_GROUP_SAMPLE
-        return group_posts(study.posts.column(column), backed=backed) if column else None
+        return _usual_groups(study, column, evidence) if column else None
     return None
+
+
+def _usual_groups(study: "Study", column: str, evidence: Evidence) -> Grouping:
+    return group_posts(study.posts.column(column), backed=evidence.labelled // MIN_GROUP_SAMPLE)
 
 
 def _plan(study: "Study", evidence: Evidence, margin: float, pace: Pace, by: str) -> Plan:
@@ -126,7 +129,7 @@ def _difference(
     study: "Study", evidence: Evidence, column: str, level: int | None
 ) -> DifferencePlan | None:
     """Between the two least certain of the column's largest groups."""
-    grouping = group_posts(study.posts.column(column), backed=evidence.labelled // MIN_GROUP_SAMPLE)
+    grouping = _usual_groups(study, column, evidence)
     sizes = np.bincount(grouping.of_post[evidence.rows], evidence.observations.weights)
     places = [
         it

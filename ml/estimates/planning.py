@@ -97,10 +97,6 @@ class Outlook:
         return Forecast(now, gain, max(math.ceil(self.texts_until(level)), 1), None, skipped)
 
 
-def forecast(data: Observations, margin: float, sizes: np.ndarray | None = None) -> Forecast:
-    return Outlook(data, sizes).forecast(margin)
-
-
 def first_level(holds: Callable[[int], bool]) -> int:
     """Over `LEVELS` if it never does."""
     return 1 + bisect_left(range(1, LEVELS + 1), True, key=holds)

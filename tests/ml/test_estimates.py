@@ -13,7 +13,7 @@ from ml.answers import Labels
 from ml.estimates import sampling
 from ml.estimates.differences import adjust, difference
 from ml.estimates.estimator import estimate_values
-from ml.estimates.planning import forecast
+from ml.estimates.planning import Outlook
 from ml.estimates.regression import IDENTITY, regress
 from ml.estimates.shares import (
     Basis,
@@ -177,12 +177,14 @@ def test_a_regression_says_why_it_has_no_answer(world):
 
 
 def test_a_forecast_comes_true(world):
-    planned = forecast(world.observed(300), 0.025)
+    planned = Outlook(world.observed(300)).forecast(0.025)
     assert planned.model_gain > 1.5 and planned.margin > 0.025
-    assert forecast(world.observed(300 + planned.more), 1).margin == pytest.approx(0.025, rel=0.08)
-    assert forecast(world.observed(300), 0.01).more is None
-    assert forecast(world.observed(300, is_finite=True), 0.01).more > 0
-    assert forecast(world.observed(0), 0.05).more == 381
+    assert Outlook(world.observed(300 + planned.more)).forecast(1).margin == pytest.approx(
+        0.025, rel=0.08
+    )
+    assert Outlook(world.observed(300)).forecast(0.01).more is None
+    assert Outlook(world.observed(300, is_finite=True)).forecast(0.01).more > 0
+    assert Outlook(world.observed(0)).forecast(0.05).more == 381
 
 
 def test_a_useless_model_costs_next_to_nothing(world):
