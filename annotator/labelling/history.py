@@ -66,7 +66,7 @@ def load_answers(project: Project, post_ids: Collection[int] | None = None) -> A
 
     changes = Project.with_deleted.filter(pk=project.pk).values_list("revision", "queue__version")
     files = list(project.imports.order_by("id").values_list("id", "status"))
-    version = changes.first(), files, codebook.to_json(), project.consensus
+    version = changes.first(), files, codebook.to_json(), codebook.focus, project.consensus
     return cached(project.pk, "answers", version, load)[1]
 
 

@@ -5,7 +5,7 @@ from pydantic import Field
 
 from annotator.core.requests import StrictRequest, Text
 from annotator.corpus.loading import load_corpus
-from annotator.learning.models import Schedule
+from annotator.learning.predictions.packing import request_packing
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
 from annotator.projects.questions import common_questions, load_codebook
@@ -38,8 +38,7 @@ def set_focus(admin: Annotator, wanted: Focus) -> None:
     project.questions.filter(pk__in=chosen).update(is_focus=True)
     project.focus_by = column
     project.save(update_fields=["focus_by"])
-    project.mark_changed()
-    Schedule.note(project, needs_packing=True)  # which ends by aiming the queue
+    request_packing(project)  # which ends by aiming the queue
     log_action(
         project, admin, "set_focus", f"Set the focus to {key}" + f", by {column}" * bool(column)
     )
