@@ -30,7 +30,7 @@ def _needed(project: Project) -> float:
         return 1
     said = own.independent
     if focus:
-        said = said.take(said.question == answers.ids[focus.key])
+        said = said.take(said.question == answers.ids.get(focus.key, 0))
     units = np.unique_inverse(said.post << 32 | said.question)[1]
     counts = np.zeros((len(units), len(own.values)), int)
     np.add.at(counts, (units, said.value), 1)
