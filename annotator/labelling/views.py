@@ -28,6 +28,7 @@ from annotator.labelling.bodies import (
 from annotator.labelling.cards import codebook_version, make_card
 from annotator.labelling.flags import NOTE_LENGTH, raise_flag
 from annotator.labelling.models import Assignment, Queue
+from annotator.labelling.overlap import review_overlap
 from annotator.labelling.progress import own_count, why_no_post
 from annotator.labelling.queue import locked_queue
 from annotator.labelling.stars import set_star
@@ -42,6 +43,8 @@ Reply = dict[str, Any]
 @requires(Role.ANNOTATOR)
 @require_GET
 def label(request: HttpRequest, member: Annotator) -> HttpResponse:
+    if not member.project.overlap_share:  # someone may have joined since the scheduler last looked
+        review_overlap(member.project)
     context = {
         "codebook": codebook_version(member.project),
         "done": own_count(member),

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from django.urls import reverse
 
 from annotator.core.jobs.inline import finish_jobs
 from annotator.labelling.assignment import next_posts
@@ -51,6 +52,14 @@ def test_from_working_alone_to_a_known_agreement(project):
     later = label(ann, 200)
     waiting = project.queue_rows.filter(post__in=later, missing__gt=0)
     assert 8 < waiting.count() < 35 and not waiting.filter(post__is_test=False).exists()
+
+
+def test_a_team_that_has_just_formed_shares_its_first_posts(project, client_of):
+    review(ann := make_member(project, "ann"))
+    ben = make_member(project, "ben")
+    client_of(ann).get(reverse("labelling:label", args=[project.slug]))
+    project.refresh_from_db()
+    assert set(label(ann, 3)) == set(label(ben, 3))
 
 
 def test_a_number_stays_as_it_is(project):
