@@ -71,6 +71,10 @@ class Answers:
         given = self.given
         return np.unique(given["post"][self._counts(given) & ~has_purpose(given, PILOT)])
 
+    @cached_property
+    def aimed_posts(self) -> frozenset[int]:
+        return frozenset(self.given["post"][self.given["reason"] == REASONS.index(AIMED)].tolist())
+
     def of_round(self, number: int) -> "Answers":
         """One round's answers, also those set aside since, unless the round has recoded them."""
 

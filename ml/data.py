@@ -49,6 +49,7 @@ class Example:
     post: ParsedPost
     consensus: Mapping[str, str]
     answers: tuple[Mapping[str, str], ...] = ()
+    is_aimed: bool = False  # drawn by its worth, and so likelier to be a hard one
 
     def answered(self, group: str) -> bool:
         return any(

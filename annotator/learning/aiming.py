@@ -1,9 +1,17 @@
-"""Pointing the queue at the study's focus, after each run and whenever an admin favours posts."""
+"""Pointing the queue at the study's focus.
+
+An aim needs no run of its own. It takes the last whole pack of predictions, and recalibrates those
+on today's labels. So it follows new labels at once, however long the corpus takes to predict.
+"""
 
 import numpy as np
 from django.db.models.functions import Length
 
 from annotator.core.arrays import to_array
+from annotator.core.jobs.kinds import job_kind
+from annotator.core.jobs.models import QUICK
+from annotator.core.jobs.running import Progress
+from annotator.core.jobs.sending import enqueue
 from annotator.corpus.loading import scan_posts
 from annotator.labelling.favours import favour_factors
 from annotator.labelling.models import Origin
@@ -16,6 +24,15 @@ from ml.records import record
 
 _LENGTH = record(post="i8", length="i8")
 _TIMED = record(post="i8", seconds="f8")
+
+
+def request_aim(project: Project) -> None:
+    enqueue(renew_aim, project, key=renew_aim.name)
+
+
+@job_kind("renew_aim", QUICK)
+def renew_aim(progress: Progress) -> None:
+    aim_queue(progress.project)
 
 
 def aim_queue(project: Project) -> None:

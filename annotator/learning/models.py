@@ -103,12 +103,14 @@ class Schedule(models.Model):
     # How it stood when a run was last asked for.
     finished_posts = models.PositiveIntegerField(default=0)
     scheme_json = models.JSONField(null=True, blank=True)
+    aimed_posts = models.PositiveIntegerField(default=0)  # finished, when an aim last was
     # The last runs that the reading asked for: at which of its steps, and to renew whose scores.
     milestone = models.PositiveIntegerField(null=True, blank=True)
     renewed_annotation = models.PositiveBigIntegerField(null=True, blank=True)
     # What the jobs have found.
     wants_encoding = models.BooleanField(default=False)  # a model sat the last run out for it
     needs_packing = models.BooleanField(default=False)  # `PackedAnswers` lags behind
+    packed_run = models.PositiveBigIntegerField(null=True, blank=True)  # of the last whole pack
     has_fast_answers = models.BooleanField(default=False)  # a fast model answers some posts
     seconds_a_post = models.FloatField(null=True, blank=True)  # to read it, for one worker
 

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from ml.data import Prediction
+from ml.data import Example, Prediction
 from ml.figure import Figure
 from ml.questions import group_of, pool_of, traits_of
 from ml.runs.folds import fold_groups
@@ -23,12 +23,15 @@ class Scorer:
     """Scores one group of questions, on the test posts or out of fold.
 
     Predictions come in the order of `Experiment.held_out`. What they leave out is not scored.
+    Without a `basis` the score is for people to read, and aimed posts would make it too low.
     """
 
     def __init__(self, study: Experiment, group: str, basis: str = "") -> None:
         self.group = group
         self.basis = basis or study.basis(group)
         self.examples = study.held_out(self.basis)
+        if not basis and any(it.answered(group) and not it.is_aimed for it in self.examples):
+            self.examples = [Example(it.post, {}) if it.is_aimed else it for it in self.examples]
         self.posts = [example.post.id for example in self.examples]
         self.codebook = study.context.codebook
         self.seed = study.context.seed

@@ -9,7 +9,7 @@ from django.db.models import F
 from annotator.core.errors import Conflict
 from annotator.core.jobs.inline import finish_jobs
 from annotator.files.exports.exporting import TABLES
-from annotator.learning.models import HeldOutAnswer, Schedule
+from annotator.learning.models import HeldOutAnswer, PackedAnswers, Schedule
 from annotator.learning.predictions.loading import own_predictions
 from annotator.learning.predictions.packing import (
     finish_packing,
@@ -23,6 +23,7 @@ from annotator.learning.predictions.refreshing import (
 from annotator.learning.predictions.staleness import live_run
 from annotator.learning.runs.outdated import outdated_reasons
 from annotator.learning.runs.requesting import request_run, run_jobs
+from annotator.learning.schedule.facts import read_facts
 from annotator.learning.schedule.rules import Due
 from tests.factories import SIDES, add_labels, add_posts, question_for
 from tests.learning.studies import look, retrain
@@ -53,8 +54,20 @@ def test_a_training_post_and_its_copy_are_packed_out_of_fold(trained):
     assert pack.best[[4, -1]] == pytest.approx(np.array([expected] * 2))
 
 
+def test_a_whole_pack_stays_until_the_next_run_has_one(trained):
+    first, second = live_run(trained), start_next_run(trained)
+    refresh_batch(second, [trained.posts.get(key="p5").pk])
+    pack = packed(trained)
+    assert pack.is_whole and pack.best[5] == pytest.approx(out_of_fold(first, "p5"))
+    assert read_facts(trained).is_being_packed
+    finish_predictions(trained)
+    assert packed(trained).is_whole and not read_facts(trained).is_being_packed
+    assert Schedule.objects.get().packed_run == second.pk
+
+
 def test_packs_stay_out_of_fold_while_two_runs_share_the_corpus(trained):
     first, second = live_run(trained), start_next_run(trained)
+    PackedAnswers.objects.all().delete()
     refresh_batch(second, [trained.posts.get(key="p5").pk])
     pack = packed(trained)
     expected = np.array([out_of_fold(first, "p4"), out_of_fold(second, "p5")])

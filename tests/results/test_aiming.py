@@ -4,17 +4,24 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
+from annotator.core.jobs.inline import finish_jobs
 from annotator.files.archive.writing import archive
 from annotator.files.imports.importing import restore_file
 from annotator.labelling.assignment import next_posts
 from annotator.labelling.models import Reason
-from annotator.learning.aiming import aim_queue
+from annotator.learning.aiming import aim_queue, request_aim
+from annotator.learning.context import project_context
+from annotator.learning.runs.examples import load_examples
 from annotator.results.report.document import study_methods
 from annotator.results.study import load_study
 from annotator.setup.configuration import change_settings
 from annotator.setup.focus import Focus, focus_of, set_focus
 from ml.aiming import reading_times
+from ml.data import ModelOutput
 from ml.refusal import Refusal
+from ml.runs.evaluation import Scorer
+from ml.runs.report import CROSS_VALIDATION
+from ml.runs.trials import Experiment
 from tests.factories import add_posts, make_member, make_project, submit
 from tests.results.conftest import predict, run
 
@@ -130,3 +137,24 @@ def test_agreement_leaves_out_the_aimed_posts(project, owner, alice):
     found = run("agreement", project, "--json")["stance"]
     assert aimed > 30 and (found["n"], found["apart"]["aimed"]["n"]) == (150 - aimed, aimed)
     assert f"For {aimed} posts the draw had unequal" in study_methods(project).paragraph
+
+
+def test_new_labels_renew_the_aim_without_a_run(project, owner):
+    study_with(project, owner, np.arange(1500) % 6 == 0)
+    label(owner, 25)
+    before = load_study(project).sample.aim
+    request_aim(project)
+    finish_jobs(project.jobs.all())
+    after = load_study(project).sample.aim
+    assert (after.sizes != before.sizes).any() and (after.floors > before.floors).any()
+
+
+def test_a_cross_validated_score_leaves_out_the_aimed_posts(project, owner):
+    study_with(project, owner, np.arange(1500) % 6 == 0)
+    label(owner, 30)
+    training = load_examples(project).training
+    study = Experiment(project_context(project), training, [])
+    guesses = [{"stance": ModelOutput("for", np.array([1.0, 0]), "")}] * len(training)
+    aimed = project.annotations.filter(reason=Reason.AIMED).count()
+    assert aimed and Scorer(study, "stance").score(guesses).n == len(training) - aimed
+    assert Scorer(study, "stance", CROSS_VALIDATION).score(guesses).n == len(training)

@@ -75,33 +75,35 @@ def finish_packing(project: Project) -> None:
 
 @job_kind("pack_predictions", BULK)
 def pack_predictions(progress: Progress) -> None:
+    """A whole pack stays until the next run has one, since no estimate can use a mix of runs."""
     project = progress.project
     Schedule.note(project, needs_packing=False)
+    own = PackedAnswers.objects.filter(question__project=project)
+    found = PredictedPost.objects.filter(run__project=project).aggregate(
+        posts=Count("pk"), oldest=Min("run"), newest=Max("run")
+    )
+    is_mixed = found["oldest"] != found["newest"]
+    if is_mixed and own.filter(is_whole=True).exists():
+        return
+    is_whole = not is_mixed and found["posts"] == Post.objects.visible(project).count()
+    whole_run = found["newest"] if is_whole else None
     predicted = project.questions.filter(
         Exists(PredictedAnswer.objects.filter(question=OuterRef("pk")))
     )
     sizes = {question: question.size for question in predicted.annotate(size=Count("predicted"))}
-    is_whole, copies, load_run = _is_whole(project), _training_copies(project), cache(_load_run)
-    own = PackedAnswers.objects.filter(question__project=project)
+    copies, load_run = _training_copies(project), cache(_load_run)
     own.exclude(question__in=predicted).delete()
     done, has_fast = 0, False
     for batch in sized_batches(sizes, QUESTIONS_AT_ONCE, ANSWERS_AT_ONCE, sizes.__getitem__):
         progress.report("Summing up the predictions", done, len(sizes))
-        packs = [_pack(project, it, load_run, copies, is_whole) for it in batch]
+        packs = [_pack(project, it, load_run, copies, whole_run) for it in batch]
+        if whole_run and not all(it.is_whole for it in packs):
+            return  # a newer run has begun to predict, and will ask for its own
         _store(packs, project)
         done, has_fast = done + len(batch), has_fast or any(it.is_fast for it in packs)
-    Schedule.note(project, has_fast_answers=has_fast)
-    if is_whole:
+    Schedule.note(project, has_fast_answers=has_fast, packed_run=whole_run)
+    if whole_run:
         aim_queue(project)
-
-
-def _is_whole(project: Project) -> bool:
-    """Whether one run has predicted every post."""
-    found = PredictedPost.objects.filter(run__project=project).aggregate(
-        posts=Count("pk"), oldest=Min("run"), newest=Max("run")
-    )
-    posts = Post.objects.visible(project).count()
-    return found["posts"] == posts and found["oldest"] == found["newest"]
 
 
 def _training_copies(project: Project) -> dict[int, str]:
@@ -126,7 +128,7 @@ def _pack(
     question: Question,
     load_run: Callable[[int], tuple[Run, OutOfFold]],
     copies: Mapping[int, str],
-    is_whole: bool,
+    whole_run: int | None,
 ) -> PackedAnswers:
     found = query(
         "SELECT run_id, post_id, value, probability, model, is_fast, fast_probabilities, "
@@ -135,17 +137,17 @@ def _pack(
         question.pk,
     )
     rows = list(map(Row._make, found))
+    runs = {row.run for row in rows}
     pack = PackedAnswers(
         question=question,
         values=list(project.describe(question).values),
         posts=len(rows),
         answered_by=Counter(row.model.removesuffix(SUFFIX) for row in rows),
-        is_whole=is_whole,
+        is_whole=whole_run is not None and runs <= {whole_run},
         is_fast=any(row.is_fast for row in rows),
     )
     parts = [
-        _records(pack, *load_run(pk), [row for row in rows if row.run == pk], copies)
-        for pk in {row.run for row in rows}
+        _records(pack, *load_run(pk), [row for row in rows if row.run == pk], copies) for pk in runs
     ]
     records = np.concatenate([np.empty(0, pack.record), *parts])
     pack.content = records[np.argsort(records["post"])].tobytes()
@@ -181,10 +183,6 @@ def _records(
 
 def _store(packs: Sequence[PackedAnswers], project: Project) -> None:
     with locked_queue(project):
-        # Predictions that were written since the job began may be another run's.
-        is_overtaken = Schedule.objects.filter(project=project, needs_packing=True).exists()
-        for pack in packs:
-            pack.is_whole &= not is_overtaken
         existing = project.questions.in_bulk([pack.question_id for pack in packs])
         PackedAnswers.objects.bulk_create(
             [pack for pack in packs if pack.question_id in existing],

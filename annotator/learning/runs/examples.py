@@ -126,7 +126,8 @@ def load_examples(project: Project) -> Examples:
     asked = ask_posts(project, training[:MOST_TRAINING_POSTS] + test)
     sides: dict[bool, list[data.Example]] = {False: [], True: []}
     for each, post in zip(asked, _reusing(_recent, project, asked), strict=True):
-        sides[each.post.is_test].append(_example(post, each.questions, *units[post.id]))
+        example = _example(post, each.questions, *units[post.id])
+        sides[each.post.is_test].append(replace(example, is_aimed=post.id in answers.aimed_posts))
     questions = {key: it.question for each in asked for key, it in each.questions.items()}
     return Examples(sides[False], sides[True], questions, len(labelled) - len(asked))
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 from annotator.core.jobs.models import UNFINISHED, Status
 from annotator.corpus.topics import parsed_count
 from annotator.labelling.progress import finished_count
+from annotator.labelling.tasks import preparing_jobs
 from annotator.learning.context import model_settings
 from annotator.learning.models import Run, Schedule
 from annotator.learning.outside import borrowing
@@ -18,7 +19,7 @@ from annotator.learning.reading.order import Backlog
 from annotator.learning.runs.outdated import outdated_reasons
 from annotator.learning.runs.requesting import run_jobs
 from annotator.learning.schedule.rules import Facts, Marks, Reading
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Selection
 
 
 def read_facts(project: Project) -> Facts:
@@ -30,6 +31,7 @@ def read_facts(project: Project) -> Facts:
     is_first = not live and not run_jobs(project).exists()
     has_old_encoders = live is not None and live.settings != model_settings(project)
     backlog = Backlog(project)
+    is_predicting = prediction_jobs(project).filter(status__in=UNFINISHED).exists()
     facts = Facts(
         Marks(**{field.name: getattr(row, field.name) for field in fields(Marks)}),
         revision=project.revision,
@@ -40,18 +42,32 @@ def read_facts(project: Project) -> Facts:
         finished_posts=finished_count(project),
         scheme_json=backlog.codebook.to_json(),
         retrain_every=project.retrain_every,
+        is_drawn_by_lot=project.selection == Selection.RANDOM,
         is_trained=live is not None,
         is_run_waiting=Status.WAITING in runs,
         is_run_going=Status.RUNNING in runs,
         could_run_better=is_first or row.wants_encoding or has_old_encoders,
         half_scored_annotation=live.last_annotation if live and _can_be_renewed(live) else None,
-        is_predicting=prediction_jobs(project).filter(status__in=UNFINISHED).exists(),
+        is_predicting=is_predicting,
+        is_being_packed=live is not None and _is_being_packed(live, row, is_predicting),
         needs_packing=row.needs_packing,
         seconds_since_packing=_seconds_since_packing(project) if row.needs_packing else 0,
         can_ask_borrowed=borrowing.is_due(project),
         can_read=can_read(project),
     )
     return replace(facts, reading=_reading(backlog)) if facts.awaits_reading else facts
+
+
+def _is_being_packed(live: Run, row: Schedule, is_predicting: bool) -> bool:
+    """No pack can be whole while an import is still being prepared."""
+    packing, preparing = (
+        jobs(live.project).filter(status__in=UNFINISHED) for jobs in (packing_jobs, preparing_jobs)
+    )
+    return (
+        row.packed_run != live.pk
+        and (is_predicting or row.needs_packing or packing.exists())
+        and not preparing.exists()
+    )
 
 
 def _can_be_renewed(live: Run) -> bool:

@@ -10,6 +10,7 @@ PACK_EVERY_SECONDS = 300
 
 
 class Due(Enum):
+    AIM = auto()
     RUN = auto()
     SAME_RUN = auto()  # with the models that the live one was forced to use, if it was
     PREDICT = auto()
@@ -28,6 +29,7 @@ class Marks:
     reading_stamp: str = ""
     has_doubts: bool = False
     finished_posts: int = 0
+    aimed_posts: int = 0
     scheme_json: object = None
     needs_reading: bool = False
     milestone: int | None = None
@@ -60,6 +62,7 @@ class Facts:
     scheme_json: object
 
     retrain_every: int  # finished posts; 0 is off
+    is_drawn_by_lot: bool = False
     is_trained: bool = False
     is_run_waiting: bool = False
     is_run_going: bool = False
@@ -68,6 +71,7 @@ class Facts:
     # The live run's last annotation, if it was scored on posts that its slow model had not read.
     half_scored_annotation: int | None = None
     is_predicting: bool = False
+    is_being_packed: bool = False  # the live run is on its way to its first whole pack
     needs_packing: bool = False
     seconds_since_packing: float = float("inf")
     can_ask_borrowed: bool = False  # another project's model has new posts to answer
@@ -86,11 +90,14 @@ class Facts:
 class Plan:
     jobs: list[Due]
     marks: Marks  # to be stored once the jobs are asked for
-    posts_to_run: int | None  # how many more must be finished; None with retraining off
+    posts_to_wait: int | None  # how many more can be finished before they make a job due
 
 
 def plan(facts: Facts) -> Plan:
     marks, jobs = _caught_up(facts), list[Due]()
+    if _posts_to_aim(facts, marks) == 0:
+        marks = replace(marks, aimed_posts=facts.finished_posts)
+        jobs.append(Due.AIM)
     if _has_more_to_learn(facts, marks):
         jobs.append(Due.RUN)
     elif (reading := facts.reading) and facts.awaits_reading and reading.has_labelled:
@@ -101,7 +108,7 @@ def plan(facts: Facts) -> Plan:
         elif half_scored not in (None, marks.renewed_annotation) and reading.has_labelled_test:
             marks = replace(marks, renewed_annotation=half_scored)
             jobs.append(Due.SAME_RUN)
-    if jobs:
+    if Due.RUN in jobs or Due.SAME_RUN in jobs:
         marks = replace(marks, finished_posts=facts.finished_posts, scheme_json=facts.scheme_json)
     if facts.is_trained and _has_changed(facts):
         jobs.append(Due.PREDICT)
@@ -113,7 +120,8 @@ def plan(facts: Facts) -> Plan:
         jobs.append(Due.READ)
     if facts.can_ask_borrowed:
         jobs.append(Due.ASK_BORROWED)
-    return Plan(jobs, marks, _posts_to_run(facts, marks))
+    waits = _posts_to_aim(facts, marks), _posts_to_run(facts, marks)
+    return Plan(jobs, marks, min((it for it in waits if it is not None), default=None))
 
 
 def _caught_up(facts: Facts) -> Marks:
@@ -132,6 +140,7 @@ def _caught_up(facts: Facts) -> Marks:
         has_doubts=facts.has_doubts,
         # A new question or a larger overlap reopens posts. The count goes on from there.
         finished_posts=min(facts.finished_posts, then.finished_posts),
+        aimed_posts=min(facts.finished_posts, then.aimed_posts),
         scheme_json=then.scheme_json,
         needs_reading=then.needs_reading or is_new_reading or has_new_needs or _has_changed(facts),
         milestone=None if is_new_reading else then.milestone,
@@ -144,8 +153,17 @@ def _has_changed(facts: Facts) -> bool:
     return (facts.revision, facts.parsed_posts) != (facts.marks.revision, facts.marks.parsed_posts)
 
 
+def _posts_to_aim(facts: Facts, marks: Marks) -> int | None:
+    if not (facts.retrain_every and facts.is_drawn_by_lot and facts.is_trained):
+        return None
+    return max(marks.aimed_posts + facts.retrain_every - facts.finished_posts, 0)
+
+
 def _posts_to_run(facts: Facts, marks: Marks) -> int | None:
-    if not facts.retrain_every:
+    """An estimate needs one run's predictions for every post. In a large corpus, new labels would
+    start run after run before any had got that far, so they wait for it.
+    """
+    if not facts.retrain_every or (facts.is_drawn_by_lot and facts.is_being_packed):
         return None
     return max(marks.finished_posts + facts.retrain_every - facts.finished_posts, 0)
 

@@ -9,6 +9,7 @@ from annotator.core.jobs.kinds import periodic
 from annotator.core.jobs.models import BEAT, UNFINISHED, Status
 from annotator.core.rows import query
 from annotator.labelling.overlap import review_overlap
+from annotator.learning.aiming import request_aim
 from annotator.learning.models import Schedule
 from annotator.learning.outside.borrowing import request_answers
 from annotator.learning.predictions.packing import request_packing
@@ -41,7 +42,7 @@ class Watch:
     signs: object = None
     stirred_at: float = -inf
     looked_at: float = -inf
-    run_version: float = inf  # the first version of the labels at which a run can be due
+    run_version: float = inf  # the first version of the labels at which a run or an aim can be due
 
     def wants_look(self, now: float, signs: object, *, has_jobs: bool, may_run: bool) -> bool:
         if has_jobs or signs != self.signs:
@@ -65,7 +66,7 @@ def tick() -> None:
             watch.looked_at, watch.run_version, watch.signs = now, inf, None
             for project in Project.objects.filter(pk=pk).select_related("queue"):
                 review_overlap(project)
-                if (posts := request_due_jobs(project).posts_to_run) is not None:
+                if (posts := request_due_jobs(project).posts_to_wait) is not None:
                     watch.run_version = version + posts  # a version finishes one post at most
             watch.signs = (version, settings)
 
@@ -77,6 +78,8 @@ def request_due_jobs(project: Project) -> Plan:
     marks = due.marks
     for job in due.jobs:
         match job:
+            case Due.AIM:
+                request_aim(project)
             case Due.RUN:
                 request_run(project)
             case Due.SAME_RUN:

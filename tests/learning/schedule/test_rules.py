@@ -53,6 +53,15 @@ def test_each_change_makes_its_jobs_due(change, jobs):
     assert follow(change) == [jobs]
 
 
+def test_new_labels_are_aimed_at_once_and_their_run_waits_for_the_last_ones_pack():
+    packing = {"is_drawn_by_lot": True, "is_being_packed": True, "finished_posts": 65}
+    later = ({"finished_posts": 89}, {"finished_posts": 90}, {"is_being_packed": False})
+    assert follow(packing, *later) == [[Due.AIM], [], [Due.AIM], [Due.RUN]]
+    assert follow(packing | {"is_drawn_by_lot": False}) == [[Due.RUN]]
+    assert follow(packing | {"scheme_json": ["tags"]}) == [[Due.AIM, Due.RUN]]
+    assert plan(replace(AT_REST, **packing)).posts_to_wait == 25
+
+
 def test_reopened_posts_start_the_count_again():
     counts = ({"finished_posts": count} for count in (10, 34, 35, 36))
     assert follow(*counts) == [[], [], [Due.RUN], []]
@@ -119,14 +128,14 @@ def test_whatever_happens_nothing_due_is_lost_and_the_project_comes_to_rest(seed
         resting = replace(
             facts, is_run_waiting=False, is_run_going=False, needs_packing=False, can_read=True
         )
-        resting = replace(resting, can_ask_borrowed=False)
+        resting = replace(resting, can_ask_borrowed=False, is_being_packed=False)
         has_news = has_changed or facts.labels_version != before.labels_version
         assert Due.READ in plan(resting).jobs or not has_news
         for _ in range(3):
             resting = replace(resting, marks=replace(plan(resting).marks, needs_reading=False))
         last = plan(resting)
         assert (last.jobs, last.marks) == ([], resting.marks)
-        assert not facts.retrain_every or 0 < last.posts_to_run <= facts.retrain_every
+        assert not facts.retrain_every or 0 < last.posts_to_wait <= facts.retrain_every
         if Due.READ in due.jobs:
             facts = replace(facts, marks=replace(due.marks, needs_reading=False))
     assert asked == set(Due)
