@@ -38,15 +38,19 @@ class Wish:
     factors: np.ndarray | None = None  # for each post, if an admin has favoured some
 
 
+def usual_times(lengths: np.ndarray) -> np.ndarray:
+    return np.polyval(USUAL_TIME[::-1], lengths)
+
+
 def reading_times(lengths: np.ndarray, timed: np.ndarray, seconds: np.ndarray) -> np.ndarray:
     """For posts of these lengths, from the `seconds` that posts of the `timed` lengths took."""
-    usual = np.polyval(USUAL_TIME[::-1], lengths)
+    usual = usual_times(lengths)
     if len(timed) < USUAL_TIME_COUNTS_AS or not np.ptp(timed):
         return usual
     seconds = np.minimum(seconds, np.quantile(seconds, 0.95))  # a break is no reading
     slope = max(np.polyfit(timed, seconds, 1)[0], 0)
     own = np.maximum(seconds.mean() + slope * (lengths - timed.mean()), seconds.mean() / 5)
-    usual *= seconds.mean() / np.polyval(USUAL_TIME[::-1], timed).mean()
+    usual *= seconds.mean() / usual_times(timed).mean()
     return usual + (own - usual) * len(timed) / (len(timed) + USUAL_TIME_COUNTS_AS)
 
 

@@ -13,6 +13,7 @@ from annotator.core.requests import lists_of, read_flags
 from annotator.corpus.split import text_group
 from annotator.files.imports.matching.entries import FileEntry
 from ml import requests, study
+from ml.aiming import FEWEST_LABELS, Wish, next_aim, usual_times
 from ml.data import ParsedPost
 from ml.refusal import Refusal
 from ml.runs.report import Report
@@ -44,15 +45,19 @@ class Study:
         self._rows = {key: row for row, key in enumerate(first)}
         self._placements = frames.place(self._entries, self._scheme.test_share)
         corpus = frames.as_posts(self._entries, self._placements)
-        self._tables = Tables(codebook, corpus, self._scheme.consensus == "weighted")
+        # Unequal chances last only as long as this object, so a scheme has to ask for them.
+        may_aim = bool(self._scheme.focus or self._scheme.focus_by)
+        self._tables = Tables(codebook, corpus, self._scheme.consensus == "weighted", may_aim)
         self._tables.add_labels(self._locate(entries), is_random=False)
 
     def draw(self, n: int) -> pd.DataFrame:
         """The next `n` posts to label, by lot. Until they have labels, it gives the same ones."""
-        posts = self._tables.posts
-        order = posts.originals[np.argsort(self._tables.draw_order()[posts.originals])]
-        rows = order[~posts.with_copies(self._tables.is_labelled)[order]][: max(n, 0)]
-        self._tables.handed_out[rows] = True
+        tables = self._tables
+        if tables.may_aim and tables.is_labelled.sum() >= FEWEST_LABELS:
+            lengths, focus = np.array([len(it.text) for it in self._entries]), tables.codebook.focus
+            wish = Wish(focus.key if focus else "", self._scheme.focus_by, usual_times(lengths))
+            tables.draws.aim = next_aim(self._study, wish)
+        rows = tables.draws.take(n, tables.is_labelled)
         self._changed()
         drawn = self._frame.iloc[[self._entries[row].row - frames.FIRST_ROW for row in rows]]
         if any(str(name).casefold() == "id" for name in drawn):

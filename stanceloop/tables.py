@@ -16,33 +16,40 @@ from ml.codebook import Codebook
 from ml.posts import Posts
 from ml.predictions import NO_ANSWER, OutsideVotes, Predictions
 from ml.questions import traits_of
+from ml.refusal import Refusal
 from ml.sample import Sample, TopicWork, are_blanks_drawn
 from ml.study import Study
+from stanceloop.drawing import Draws
 
 Located = Sequence[tuple[int, FileEntry]]  # each entry, with its post's row
 
 
 class Tables:
-    def __init__(self, codebook: Codebook, posts: Posts, is_weighted: bool) -> None:
+    def __init__(self, codebook: Codebook, posts: Posts, is_weighted: bool, may_aim: bool) -> None:
         self.codebook, self.posts, self.is_weighted = codebook, posts, is_weighted
-        self.handed_out = np.zeros(len(posts), bool)
+        self.draws, self.may_aim = Draws(posts), may_aim
         self.predictions: dict[str, Predictions] = {}  # our own models', by question
         self._labels: list[tuple[int, FileEntry]] = []
         self._random_files: dict[int, np.ndarray] = {}
         self._outside: dict[str, dict[str, OutsideVotes]] = {}  # by name, then by question
 
     def add_labels(self, entries: Located, is_random: bool) -> None:
-        oldest_first = sorted(entries, key=lambda it: it[1].circumstances.revision)
-        self._labels += [(row, it) for row, it in oldest_first if it.answers]
         # What `draw` gave has its own chance, whatever is said of the file.
         listed, answered = (
             self.posts.holds(np.array([row for row, it in entries if it.answers or blank], int))
             for blank in (True, False)
         )
         is_sample = are_blanks_drawn(answered.sum(), listed.sum(), is_corpus=bool(listed.all()))
-        stated = (listed if is_sample else answered) & ~self.handed_out
+        stated = (listed if is_sample else answered) & ~self.draws.handed_out
         if is_random and stated.any():
+            if self.may_aim and self.draws.look_aimed(stated):
+                raise Refusal(
+                    "These posts come from `draw`, with unequal chances that this study does not "
+                    "know. Draw them and add their labels in the same batches as before."
+                )
             self._random_files[len(self._random_files) + 1] = stated
+        oldest_first = sorted(entries, key=lambda it: it[1].circumstances.revision)
+        self._labels += [(row, it) for row, it in oldest_first if it.answers]
 
     def set_outside(self, name: str, entries: Located) -> None:
         votes: dict[str, OutsideVotes] = {}
@@ -67,27 +74,16 @@ class Tables:
             read_predictions=lambda keys: {key: self._predictions(key) for key in keys},
             read_sample=lambda: Sample(
                 self.posts,
-                self.handed_out,
-                self._skipped(),
+                self.draws.handed_out,
+                self.draws.skipped(self.is_labelled),
                 np.zeros(len(self.posts), int),
                 self._random_files,
                 self._topic_work,
+                self.draws.aim,
             ),
             read_topics=self._topics,
             read_pace=lambda: Pace(sample_yield=1, seconds=None),
         )
-
-    def _skipped(self) -> np.ndarray:
-        """Those that were drawn before a labelled one, and have no label."""
-        keys, is_labelled = self.draw_order(), self.is_labelled
-        return (
-            self.handed_out
-            & (keys < keys[self.handed_out & is_labelled].max(initial=0))
-            & ~is_labelled
-        )
-
-    def draw_order(self) -> np.ndarray:
-        return self.posts.lots / self.posts.copies[self.posts.texts]
 
     def _answers(self) -> Answers:
         names = dict.fromkeys(it.annotator for _, it in self._labels)
@@ -105,10 +101,11 @@ class Tables:
             [ids[key] for key in asked],
             values,
             [people[it.annotator] for it in entries],
-            is_drawn=self.handed_out[list(posts)],
+            is_drawn=self.draws.handed_out[list(posts)],
         )
         told = [it.circumstances for it in entries]
         given["id"] = numbers
+        given["reason"][self.draws.is_aimed[list(posts)]] = records.REASONS.index(records.AIMED)
         given["purpose"] = [records.PURPOSES.index(it.purpose) for it in told]
         for name in FLAGS:
             given[name] = [getattr(it, name) for it in told]
@@ -138,4 +135,4 @@ class Tables:
             row for row, it in self._labels if any(traits_of(k).is_per_post for k in it.answers)
         ]
         answered = self.posts.holds(np.array(rows, int))
-        return TopicWork(answered, answered & ~self.handed_out, self.is_labelled)
+        return TopicWork(answered, answered & ~self.draws.handed_out, self.is_labelled)

@@ -92,7 +92,11 @@ def train(
         raise Refusal(f"There is no model “{model}”. The models are: {', '.join(systems())}.")
     labels, in_order = answers.by_post(), np.argsort(posts.lots, kind="stable").tolist()
     parsed = [_with_answered_topics(post, *labels.get(post.id, ({}, ()))) for post in parsed]
-    examples = [Example(parsed[row], *labels[row]) for row in in_order if row in labels]
+    examples = [
+        Example(parsed[row], *labels[row], row in answers.aimed_posts)
+        for row in in_order
+        if row in labels
+    ]
     training = [it for it in examples if not posts.is_test[it.post.id]]
     test = [it for it in examples if posts.is_test[it.post.id]]
     others = [parsed[row] for row in in_order if row not in labels]

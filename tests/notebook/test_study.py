@@ -124,3 +124,32 @@ def test_agreement_is_between_the_annotators_of_the_labels(posts):
     [found] = study.agreement().itertuples()
     assert found.n == 100
     assert found.cohen == pytest.approx(cohen_kappa_score(sample["truth"], sample["gpt"]))
+
+
+def aimed_study(posts, batches):
+    """One in eight is for, and `gpt` suspects one in four."""
+    rare = posts.assign(truth=np.where(posts.index % 8, "against", "for"))
+    study = Study(rare, SCHEME | {"focus": "stance"})
+    study.add_predictions(posts[["id"]].assign(gpt=np.where(posts.index % 4, "against", "for")))
+    drawn = []
+    for _ in range(batches):
+        drawn.append(study.draw(60))
+        assert study.draw(60).equals(drawn[-1])
+        study.add_labels(labelled(drawn[-1]))
+    return study, drawn
+
+
+def test_a_focus_draws_posts_by_their_worth_and_weighs_them_back(posts):
+    study, drawn = aimed_study(posts, 5)
+    assert (pd.concat(drawn[2:])["truth"] == "for").mean() > 0.19
+    found = study.shares(population="corpus").iloc[0]
+    assert found["low"] < 1 / 8 < found["high"] < 0.16 and found["n"] == 300
+    assert pd.concat(aimed_study(posts, 5)[1]).equals(pd.concat(drawn))
+
+
+def test_aimed_posts_are_not_taken_for_a_simple_random_sample(posts):
+    study, drawn = aimed_study(posts, 0)[0], aimed_study(posts, 5)[1]
+    with pytest.raises(Refusal, match="same batches as before"):
+        study.add_labels(labelled(pd.concat(drawn)), random=True)
+    study.add_labels(labelled(posts.sample(300, random_state=0)), random=True)
+    assert study.shares()["n"][0] == 300
