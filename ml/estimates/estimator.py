@@ -144,7 +144,7 @@ class Observations:
             # A large cluster draws the figure towards itself, which hides part of its error.
             unshrunk = errors / np.maximum(1 - sizes, 0.5)[clusters]
             within = _sum_of_squares(unshrunk, clusters) - _sum_of_squares(unshrunk, cells)
-            usual = pairs * _covariance_within(errors, self.expansion, clusters, cells)
+            usual = pairs * self._covariance_within(errors, clusters, cells)
             within += max(usual - within, 0) * (1 - float(self.expansion @ self.sample.chances))
             if within > 0:
                 variance += within
@@ -152,6 +152,20 @@ class Observations:
                 freedom = max(effective_count(sizes**2) - 1, 2) * variance / within
                 variance *= student_factor(freedom)
         return variance
+
+    def _covariance_within(
+        self, errors: np.ndarray, clusters: np.ndarray, cells: np.ndarray
+    ) -> float:
+        """Of two draws from one cluster. A cluster counts by its draws, and not by its pairs."""
+        first = np.unique(cells, return_index=True)[1]
+        clusters, stands_for = clusters[first], 1 / self.sample.chances[first]
+        own = np.bincount(cells, errors) / np.bincount(cells, self.expansion)
+        products, pairs = (
+            np.sum((np.bincount(clusters, it) ** 2 - np.bincount(clusters, it**2)) / sizes)
+            for sizes in [np.bincount(clusters)]
+            for it in (own * stands_for, stands_for)
+        )
+        return float(products / max(pairs, 1))
 
     @cached_property
     def _cluster_cells(self) -> list[tuple[np.ndarray, np.ndarray, float]]:
@@ -303,17 +317,6 @@ def _numbered(first: np.ndarray, second: np.ndarray | None = None) -> np.ndarray
 def _sum_of_squares(parts: np.ndarray, groups: np.ndarray) -> float:
     totals = np.bincount(groups, parts)
     return float(totals @ totals)
-
-
-def _covariance_within(
-    errors: np.ndarray, parts: np.ndarray, clusters: np.ndarray, cells: np.ndarray
-) -> float:
-    """Of two draws from one cluster. A cluster counts by its draws, and not by its pairs."""
-    own = np.bincount(cells, errors) / np.bincount(cells, parts)
-    clusters = clusters[np.unique(cells, return_index=True)[1]]
-    counts = np.bincount(clusters)
-    products = np.bincount(clusters, own) ** 2 - np.bincount(clusters, own**2)
-    return float(np.sum(products / counts) / max(np.sum(counts - 1), 1))
 
 
 def effective_count(sizes: np.ndarray) -> float:
