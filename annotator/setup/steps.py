@@ -144,10 +144,17 @@ def _settling(reviewer: Annotator) -> dict[Step, bool]:
 
 
 def _labelling(member: Annotator, progress: ProjectProgress) -> Iterator[Step]:
-    if progress.is_open and (left := progress.unfinished):
-        action = "Go on labelling" if own_count(member) else "Start labelling"
-        reason = f"{left:,} {pluralize(left, 'post is,posts are')} still open."
-        yield Step("labelling:label", action, reason)
+    if not (progress.is_open and progress.unfinished):
+        return
+    begun = min(max(progress.labelled - progress.finished, 0), progress.unfinished)
+    fresh = progress.unfinished - begun
+    parts = {
+        f"{counted(fresh, 'post')} {pluralize(fresh, 'has,have')} no label yet": fresh,
+        f"{counted(begun, 'labelled post')} {pluralize(begun, 'needs,need')} another answer": begun,
+    }
+    reason = ", and ".join(words for words, count in parts.items() if count)
+    action = "Go on labelling" if own_count(member) else "Start labelling"
+    yield Step("labelling:label", action, f"{reason}.")
 
 
 def _finishing(member: Annotator, progress: ProjectProgress) -> Iterator[Step]:

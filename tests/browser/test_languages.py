@@ -24,7 +24,7 @@ def test_a_project_goes_from_the_upload_to_the_report(admin, language):
     expect(admin.locator(".notice", has_text="seem to be in")).to_contain_text(f"24 look {name}")
     photograph("import")
     admin.get_by_role("button", name=f"Switch the project to {name}").click()
-    expect(admin.get_by_text("0 of 24 posts are finished")).to_be_visible(timeout=WORK)
+    expect(admin.get_by_text("0 of 24 posts are labelled")).to_be_visible(timeout=WORK)
     expect(admin.get_by_text("Start labelling").first).to_be_attached(timeout=WORK)
     admin.goto(f"/projects/{slug}/settings/")
     expect(admin.get_by_label("Language of the posts")).to_have_value(language)

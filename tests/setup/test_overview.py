@@ -72,3 +72,16 @@ def test_the_overview_gives_the_answer_with_its_interval(client_of):
     assert address("answer") in client.get(address("overview")).text
     answer = words(client.get(address("answer")))
     assert "(95% interval" in answer and f"n = {SAMPLED}" in answer and "Does it differ" in answer
+    assert "labelled posts, because" not in answer
+
+
+def test_the_overview_says_how_its_counts_relate(client_of):
+    project = make_project(topics=None)
+    posts = add_posts(project, debate_texts(12))
+    client = client_of(make_member(project, "owner", Role.ADMIN))
+    for name, count in (("Zelda", 5), ("Quentin", 2)):
+        for post in posts[:count]:
+            add_labels(project, name, post, {"stance": "for"})
+    page = words(client.get(address("overview")))
+    assert "5 of 12 posts are labelled." in page and "finished" not in page.lower()
+    assert "7 posts have no label yet, and 3 labelled posts need another answer." in page

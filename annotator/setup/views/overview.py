@@ -24,6 +24,7 @@ def overview(request: HttpRequest, member: Annotator) -> HttpResponse:
         "job": job,
         "is_importing": not progress.posts and is_importing(project),
         "unasked": progress.posts - progress.finished - progress.unfinished,
+        "rounds": project.rounds.order_by("number") if member.is_reviewer else [],
         "own_posts": own_count(member),
         "lacks_topics": job is None and lacks_key_topics(project),
         "steps": list(next_steps(member, progress)),
@@ -35,10 +36,11 @@ def overview(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_GET
 def answer(request: HttpRequest, member: Annotator) -> HttpResponse:
     """Fetched apart, since it reads the whole corpus. Only admins see it: it could sway labels."""
-    project, found = member.project, current_answer(member.project)
+    progress = project_progress(member.project)
+    found = current_answer(member.project, progress.labelled)
     context: dict[str, object] = {"answer": found}
     if found and found.is_precise:
-        context["steps"] = list(next_steps(member, project_progress(project), is_precise=True))
+        context["steps"] = list(next_steps(member, progress, is_precise=True))
     return render(request, "setup/answer.html", context)
 
 

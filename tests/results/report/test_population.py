@@ -113,7 +113,7 @@ def test_the_banner_speaks_of_the_question_behind_the_gate(db, admin_of):
     client = admin_of(project)
     for text in (read(client, project, "results"), read(client, project, "plan")):
         assert "The shares of “frame” are known" in text and "meets a margin" not in text
-    answer = current_answer(project)
+    answer = current_answer(project, labelled=0)
     assert not answer.is_precise and "where “relevant” is yes" in answer.shares.sentence
 
 
