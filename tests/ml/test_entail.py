@@ -113,6 +113,24 @@ def test_labels_of_one_side_do_not_silence_the_other(context, examples):
     ]
 
 
+def test_labels_that_miss_a_rare_side_do_not_lose_the_posts_that_read_as_it(context):
+    """One post in ten reads as `against`, and none of those is among the labelled ones."""
+
+    class Read(Entail):
+        def ready(self, posts):
+            return [True] * len(posts)
+
+        def features(self, cases):
+            return {}, np.array([[1.0, 0] if case.post.id % 10 else [0, 1.0] for case in cases])
+
+    posts = [ParsedPost(number, "Buses.", str(number), parse("Buses.")) for number in range(400)]
+    model = Read("stance", context)
+    model.survey(posts[50:])
+    model.fit([Example(post, {"stance": "for"}) for post in posts[:50] if post.id % 10])
+    found = model.decide(posts[:2], model.predict(posts[:2]))
+    assert found == [{"stance": "against"}, {"stance": "for"}]
+
+
 def test_a_run_that_must_not_wait_runs_no_slow_encoder(context, examples, tmp_path):
     empty = replace(context, encoders=replace(context.encoders, store=FileStore(tmp_path / "new")))
     chooser = Chooser("entail", wait_for_encoders=False)

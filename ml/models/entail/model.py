@@ -78,7 +78,8 @@ class Entail(HeadModel):
         examples = [example for example, yes in zip(examples, ready, strict=True) if yes]
         self.floors = self._floors([*(example.post for example in examples), *self.unlabelled])
         self.votes = Votes.learn(examples if self.group == STANCE else [], self.values)
-        self.learn([self.labels(example) for example in examples])
+        read = list(compress(self.unlabelled, self.ready(self.unlabelled)))
+        self.learn([self.labels(example) for example in examples], read)
         self.votes = replace(self.votes, left_out={})
 
     def features(self, cases: Sequence[Case]) -> tuple[Blocks, np.ndarray]:

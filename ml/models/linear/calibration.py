@@ -4,11 +4,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-# Before any label, and how firmly: the slopes of the head's scores and of the zero-shot
-# log-odds, and each value's intercept.
+# Before any label: the slopes of the head's scores and of the zero-shot log-odds.
 SLOPES = np.array([3.0, 1.0])
-SLOPE_FIRMNESS = np.array([1.0, 4.0])
-INTERCEPT_FIRMNESS = 1.0
 
 
 def unfitted(values: int) -> np.ndarray:
@@ -16,19 +13,18 @@ def unfitted(values: int) -> np.ndarray:
 
 
 def calibrate(evidence: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Logistic regression with the slopes and intercepts above as its prior, so that the first
-    few labels move the zero-shot answers only a little.
+    """Logistic regression with a standard normal prior around the slopes above and no intercepts,
+    so that the first few labels move the zero-shot answers only a little.
 
     `evidence` is the held-out scores and the zero-shot log-odds, each rows by values.
     """
     start = unfitted(labels.shape[1])
-    firmness = np.concatenate([SLOPE_FIRMNESS, np.full(labels.shape[1], INTERCEPT_FIRMNESS)])
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-        logs, pull = log_softmax(_logits(point, evidence), axis=1), firmness * (point - start)
+        logs, pull = log_softmax(_logits(point, evidence), axis=1), point - start
         errors = np.exp(logs) - labels
         slope = np.concatenate([(evidence * errors).sum(axis=(1, 2)), errors.sum(axis=0)])
-        return pull @ (point - start) / 2 - (labels * logs).sum(), slope + pull
+        return pull @ pull / 2 - (labels * logs).sum(), slope + pull
 
     bounds = [(0, None)] * len(SLOPES) + [(None, None)] * labels.shape[1]
     return minimize(loss, start, jac=True, bounds=bounds).x

@@ -20,6 +20,7 @@ from ml.text.topics import find_phrase
 
 # A fit costs the cube of its rows. Past this many answers to one head, the first are used.
 MOST_ROWS = 3000
+MOST_UNLABELLED = 500  # cases from which a head's decision weights are chosen, beside its own
 MARKS = 2**12  # columns for hashed subjects and topics
 WORDS_WEIGHT = 2.0
 MARK_WEIGHT = 0.3
@@ -66,7 +67,9 @@ class HeadModel(Model):
         rows = {key: [it.get(value, 0) for value in self.values] for key, it in given.items() if it}
         return example.post, {key: np.array(row, float) for key, row in rows.items()}
 
-    def learn(self, labelled: Sequence[Labelled]) -> None:
+    def learn(self, labelled: Sequence[Labelled], unlabelled: Sequence[ParsedPost] = ()) -> None:
+        others = [Case(post, key) for post in unlabelled for key in self.questions(post)]
+        others_by_head = self._by_head(others)
         cases = [Case(post, key) for post, labels in labelled for key in labels]
         targets = np.array([row for _, labels in labelled for row in labels.values()])
         self.heads, self.tfidf = {}, None
@@ -87,8 +90,11 @@ class HeadModel(Model):
             evidence = np.array([held_out, zero_shot])
             fitted = calibration.calibrate(evidence, targets[rows])
             scored = 2 if self.group == TARGET else len(self.values)  # its F1 leaves `neutral` out
-            out_of_fold = calibration.probabilities(fitted, evidence)
-            weights = decision_weights(out_of_fold, scored)
+            if sample := [others[row] for row in others_by_head.get(name, [])[:MOST_UNLABELLED]]:
+                blocks, zero_shot = self.features(sample)
+                scores = ridge.scores(self._terms(sample), blocks)
+                evidence = np.concatenate([evidence, [scores, zero_shot]], axis=1)
+            weights = decision_weights(calibration.probabilities(fitted, evidence), scored)
             self.heads[name] = LinearHead(ridge, fitted, weights)
 
     def predict(self, posts: Sequence[ParsedPost]) -> list[Probabilities]:
