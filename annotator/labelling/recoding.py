@@ -12,7 +12,7 @@ from annotator.core.batches import batches
 from annotator.labelling.history import note_rewrite
 from annotator.labelling.models import Annotation, Answer, Lane, Purpose, Reason, Recoding
 from annotator.labelling.queue import locked_queue, refresh_posts, start_post
-from annotator.labelling.selection import count_fresh
+from annotator.labelling.selection import count_fresh, serve_first
 from annotator.projects.models import Annotator, Project, Question
 from ml.questions import TOPIC
 
@@ -103,4 +103,5 @@ def _ask_again(project: Project, post_ids: Collection[int]) -> None:
     rows = project.queue_rows.filter(post__in=stated.values("post"))
     for row in rows.exclude(lane__in=[Lane.STARTED, Lane.PILOT]):
         start_post(row, Reason.FILE)
+    serve_first(project, post_ids)
     refresh_posts(project, post_ids)

@@ -183,6 +183,12 @@ def leave_pilot(project: Project) -> None:
     rows.update(lane=Lane.TRAINING)
 
 
+def serve_first(project: Project, post_ids: Collection[int]) -> None:
+    """Put those of these posts that are started before the others that are, still by lot."""
+    rows = project.queue_rows.filter(lane=Lane.STARTED, post__in=post_ids)
+    rows.update(priority=_place_by_lot() - UNRANKED)
+
+
 def _place_by_lot() -> Combinable:
     return Subquery(Post.objects.filter(pk=OuterRef("post")).values("draw")) / F("copies")
 

@@ -1,4 +1,4 @@
-"""Two pilots, a late revision and its recoding, from the first post to the report."""
+"""Two pilots, a late revision and its recoding, from a bare file to the report."""
 
 import csv
 import io
@@ -7,7 +7,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import WORK, invite, wait_until_sent
+from tests.browser.steps import WORK, add_choice, invite, wait_until_sent
 from tests.setup.studies import (
     KEY,
     VALUES,
@@ -57,17 +57,37 @@ def reword(admin, slug, value, sentence, touched):
     expect(admin.get_by_text("Set aside the answers to “harm”")).to_be_visible()
 
 
-def test_from_a_failed_pilot_to_the_report(server, admin, new_page, tmp_path):
-    scheme, posts, slug = tmp_path / "scheme.toml", tmp_path / "posts.csv", "harm"
-    values = "".join(f'{value} = "{sentence}"\n' for value, sentence in VALUES.items())
-    head = 'title = "Harm"\noverlap_share = 1\nguidelines = "Be fair."\n'
-    scheme.write_text(f"{head}[choices.harm.values]\n{values}")
-    posts.write_text("id,text\n" + "".join(f'{n},"{it}"\n' for n, it in enumerate(texts(POSTS))))
-    server.manage("create_project", slug, str(scheme))
-    server.manage("import_posts", slug, str(posts))
+def start_from_a_bare_file(admin):
+    content = "text\n" + "".join(f'"{it}"\n' for it in texts(POSTS))
+    admin.goto("/projects/new/")
+    admin.get_by_label("File of posts").set_input_files(
+        {"name": "harm.csv", "mimeType": "text/csv", "buffer": content.encode()}
+    )
+    press(admin, "Preview the posts")
+    admin.get_by_label("Language of the posts").select_option("en")
+    press(admin, "Import")
+    admin.locator("a.primary", has_text="Read the posts").click(timeout=WORK)
+    expect(admin.get_by_text("Buy cheap").first).to_be_visible()
+    press(admin, "Write the codebook", "link")
+    add_choice(admin, "harm", {"text": "What harm does it do?", "values": VALUES})
+    press(admin, "Save the codebook")
+    expect(admin.get_by_text(VALUES["threat"])).to_be_visible()
+    slug = admin.url.split("/")[4]
+    next_step(admin, slug, "Write the guidelines")
+    admin.locator("[name=guidelines]").fill("Be fair.")
+    press(admin, "Save")
     admin.goto(f"/projects/{slug}/settings/")
     admin.get_by_label("Retrain after every").fill("0")
+    admin.get_by_label("Share of the posts with several").fill("1")
     press(admin, "Save the settings")
+    admin.goto(f"/projects/{slug}/")
+    expect(admin.locator(".job")).to_have_count(0, timeout=WORK)  # which prepares the posts
+    return slug
+
+
+def test_from_a_bare_file_through_a_failed_pilot_to_the_report(server, admin, new_page):
+    """A text's lot is fixed, so the queue's chance only moves a post or two between its lanes."""
+    slug = start_from_a_bare_file(admin)
     erin, femi = (invite(admin, slug, new_page(server.url), it) for it in ("erin", "femi"))
 
     admin.goto(f"/projects/{slug}/rounds/")
@@ -109,8 +129,9 @@ def test_from_a_failed_pilot_to_the_report(server, admin, new_page, tmp_path):
     assert share()["low"] > 0.25  # both take a rude post for abuse
     reword(admin, slug, "abuse", "The post insults a person, and sells nothing.", "abuse")
     touched = {it for it in main if strictly(it) == "abuse"}
-    for page in (erin, femi):  # each has two posts in hand already
-        assert touched <= set(code(page, len(touched) + 6, rightly))
+    # Two posts in hand come first. The four in both hands may be set aside too, once answered.
+    for page in (erin, femi):
+        assert touched <= set(code(page, len(touched) + 2 + 4, rightly))
     assert share()["low"] < 0.25 < share()["high"] < 0.45
 
     export = admin.request.get(f"/projects/{slug}/files/export/?table=labels&format=csv")

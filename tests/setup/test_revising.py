@@ -130,6 +130,13 @@ def test_touched_answers_leave_every_figure_until_they_are_recoded(
     assert told in study_methods(project).paragraph
 
 
+def test_a_recoding_comes_before_the_second_opinions_that_are_owed(project, alice, bob):
+    code(alice, 40)
+    touched = {it.post_id for it in project.annotations.filter(answers__value="abuse")}
+    command("recode", "town", "harm", "abuse")
+    assert set(code(bob, len(touched))) == touched
+
+
 def test_recoding_shows_neither_the_old_answer_nor_the_models(project, owner, alice):
     done = code(alice, 12)
     change_settings(owner, show_suggestions=True)
