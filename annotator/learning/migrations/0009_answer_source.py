@@ -1,4 +1,4 @@
-"""An answer records whether a fast model gave it, and a post's mark is no longer a `Prediction`."""
+"""An answer records whether a fast model gave it, and `Prediction` becomes `PredictedPost`."""
 
 from django.db import migrations, models
 from django.db.models.functions import Coalesce
@@ -7,7 +7,7 @@ ANSWERS = ("predictedanswer", "heldoutanswer")
 
 
 def mark_fast_answers(apps, editor):
-    """Until now, they were told by having the same vector twice."""
+    """A stored answer of the fast model has the same vector twice."""
     for name in ANSWERS:
         rows = apps.get_model("training", name).objects
         rows.filter(fast_probabilities=Coalesce("unstacked", "probabilities")).update(is_fast=True)
