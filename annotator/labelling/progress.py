@@ -17,7 +17,7 @@ class ProjectProgress:
     posts: int
     parsed: int
     is_open: bool
-    labelled: int  # posts with at least one person's annotation
+    labelled: int  # posts with at least one person's annotation outside the pilots
     finished: int  # posts that people have labelled and that need nothing more
     unfinished: int  # posts that still need an annotation
     missing: int  # the annotations that those need
@@ -27,16 +27,23 @@ def project_progress(project: Project) -> ProjectProgress:
     rows = project.queue_rows.aggregate(
         unfinished=Count("missing", filter=Q(missing__gt=0)), needed=Sum("missing", default=0)
     )
-    by_people = Annotation.objects.visible(project).filter(role=Origin.ANNOTATOR)
     return ProjectProgress(
         posts=Post.objects.visible(project).count(),
         parsed=parsed_count(project),
         is_open=Queue.objects.filter(project=project, is_open=True).exists(),
-        labelled=by_people.values("post").distinct().count(),
+        labelled=labelled_count(project),
         finished=finished_count(project),
         unfinished=rows["unfinished"],
         missing=rows["needed"],
     )
+
+
+def labelled_count(project: Project, annotator: Annotator | None = None) -> int:
+    """Of posts, leaving out the pilots, whose answers are in no estimate."""
+    annotations = annotator.annotations if annotator else Annotation.objects.visible(project)
+    pilots = project.rounds.filter(is_pilot=True).values("number")
+    by_people = annotations.filter(role=Origin.ANNOTATOR).exclude(round__in=pilots)
+    return by_people.values("post").distinct().count()
 
 
 def finished_count(project: Project) -> int:

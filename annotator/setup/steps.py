@@ -128,7 +128,7 @@ def _setting_up(admin: Annotator, progress: ProjectProgress, has_labels: bool) -
     if project.team_size < max(2, project.annotators_per_post):
         steps[INVITE] = project.is_short_of_people and not has_labels
     if progress.is_open and not has_labels and not project.round:
-        steps[PILOT] = False
+        steps[PILOT] = project.team_size > 1
     if project.has_topics and progress.is_open and not project.actions.filter(kind=CURATE).exists():
         steps[TIDY] = False
     return steps

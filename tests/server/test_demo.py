@@ -33,7 +33,7 @@ def test_the_demo_shows_a_difference_and_a_models_worth(transactional_db, monkey
     page = client_of(make_member(project, "owner", Role.ADMIN)).get("/projects/car-free/").text
     assert all(word in page for word in ("model-written", "model-labelled", "invented"))
     answer = client_of(make_member(project, "other", Role.ADMIN)).get("/projects/car-free/answer/")
-    assert f"This uses {precision.n} of the 241 labelled posts" in words(answer)
+    assert f"This uses {precision.n} of the 225 labelled posts" in words(answer)
 
 
 @pytest.mark.slow

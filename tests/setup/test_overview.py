@@ -4,6 +4,7 @@ import pytest
 from annotator.corpus.models import Import
 from annotator.labelling.models import Queue
 from annotator.labelling.progress import project_progress
+from annotator.labelling.rounds import RoundRequest, start_round
 from annotator.projects.models import Role
 from annotator.setup.steps import next_steps
 from tests.factories import (
@@ -85,3 +86,20 @@ def test_the_overview_says_how_its_counts_relate(client_of):
     page = words(client.get(address("overview")))
     assert "5 of 12 posts are labelled." in page and "finished" not in page.lower()
     assert "7 posts have no label yet, and 3 labelled posts need another answer." in page
+
+
+def test_a_team_is_led_to_a_pilot_whose_posts_are_not_counted(client_of):
+    project = make_project(topics=None, guidelines="Be fair.", overlap_share="auto", test_share=0)
+    add_posts(project, debate_texts(12))
+    admin = make_member(project, "owner", Role.ADMIN)
+    client = client_of(admin)
+    assert "invite a colleague to a pilot" in words(client.get(address("overview")))
+    make_member(project, "al")
+    page = words(client.get(address("overview")))
+    assert "The next step Run a pilot" in page and "Posts go to two annotators" in page
+    start_round(project, None, RoundRequest(name="Pilot", pilot=True, posts=2))
+    label_next(admin)
+    start_round(project, None, RoundRequest(name="Main"))
+    page = words(client.get(address("overview")))
+    assert "Outside the pilots, 0 of 12 posts are labelled." in page
+    assert "12 posts have no label yet." in page and "Pilot → Main" in page

@@ -4,7 +4,12 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.corpus.topics import lacks_key_topics
-from annotator.labelling.progress import is_importing, own_count, preparing_job, project_progress
+from annotator.labelling.progress import (
+    is_importing,
+    labelled_count,
+    preparing_job,
+    project_progress,
+)
 from annotator.labelling.tasks import prepare_posts
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
@@ -18,14 +23,16 @@ from annotator.setup.steps import next_steps
 def overview(request: HttpRequest, member: Annotator) -> HttpResponse:
     project = member.project
     progress, job = project_progress(project), preparing_job(project)
+    rounds = list(project.rounds.order_by("number"))
     context = {
         "codebook": load_codebook(project),
         "progress": progress,
         "job": job,
         "is_importing": not progress.posts and is_importing(project),
         "unasked": progress.posts - progress.finished - progress.unfinished,
-        "rounds": project.rounds.order_by("number") if member.is_reviewer else [],
-        "own_posts": own_count(member),
+        "rounds": rounds if member.is_reviewer else [],
+        "has_piloted": any(it.is_pilot for it in rounds),
+        "own_posts": labelled_count(project, member),
         "lacks_topics": job is None and lacks_key_topics(project),
         "steps": list(next_steps(member, progress)),
     }
