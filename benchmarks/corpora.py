@@ -50,9 +50,9 @@ class Corpus:
     def part(self, *splits: str) -> list[Example]:
         return [it for it, split in zip(self.examples, self.splits, strict=True) if split in splits]
 
-    def context(self, seed: int = 0) -> Context:
+    def context(self, seed: int = 0, preset: str = BEST) -> Context:
         """The product's defaults, unless the product's own variables name other models."""
-        names = pick_encoders(BEST, self.codebook.language)
+        names = pick_encoders(preset, self.codebook.language)
         sentence, entailment, lexicon = map(os.environ.get, VARIABLES, (*astuple(names), ""))
         encoders = Encoders(FileStore(), sentence, entailment)
         return Context(self.codebook, load_lexicon(lexicon), encoders, seed, lambda: self.replies)

@@ -13,9 +13,10 @@ from typing import Any
 
 from benchmarks.corpora import variant
 from benchmarks.estimates import analyses, coverage, crowd, hours, plans
-from benchmarks.estimates.replay import Learner
+from benchmarks.estimates.replay import WORDS, Learner
 from benchmarks.ledger import Ledger
 from benchmarks.tables import Table
+from ml.readers.presets import BALANCED, BEST
 
 CORPORA = ("abortion", "guns", "atheism")
 TIMED = ("march", "guns", "abortion", "moderation", "refugees", "warming")
@@ -29,13 +30,16 @@ class Benchmark:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options, self.lowest = options, 1.0
         self.ledger = Ledger(Path(".bench/estimates.jsonl"), options.again)
-        self.learner = cache(lambda name: Learner(options.folder, name, options.words))
+        self.learner = cache(partial(Learner, options.folder))
 
-    def measured(self, measure: Callable[..., Any], corpus: str, *arguments: object) -> Any:
-        seed = self.options.seed
-        words = measure.__module__, corpus, *arguments, seed, self.options.words
-        key = " ".join(map(str, words)) + variant()
-        return self.ledger.remember(key, lambda: measure(self.learner(corpus), *arguments, seed))
+    def measured(
+        self, measure: Callable[..., Any], corpus: str, *arguments: object, preset: str = BEST
+    ) -> Any:
+        seed, preset = self.options.seed, WORDS if self.options.words else preset
+        key = " ".join(map(str, (measure.__module__, corpus, *arguments, seed, preset))) + variant()
+        return self.ledger.remember(
+            key, lambda: measure(self.learner(corpus, preset), *arguments, seed)
+        )
 
     def coverage(self) -> Table:
         """The corpora take the scenarios in turn."""
@@ -86,30 +90,41 @@ class Benchmark:
 
     def hours(self) -> Table:
         """Each ratio is of mean squared errors, for the same time."""
-        rows = []
-        for corpus in self.options.corpus or TIMED:
-            designs = list(hours.DESIGNS)[: None if corpus in WITH_BAD_MODELS else -2]
-            two, auto, aimed, by_group, *bad = found = [
-                self.measured(hours.measure, corpus, it, self.options.draws) for it in designs
-            ]
-            pairs = [
-                (two, auto, "shares"),
-                (auto, aimed, "shares"),
-                (two, aimed, "shares"),
-                (auto, by_group, "difference"),
-                (auto, aimed, "unrelated"),
-                *((auto, it, "shares") for it in bad),
-            ]
-            ratios = [
-                f"{a[it][0] / b[it][0]:.2f}" if it in a and it in b else "" for a, b, it in pairs
-            ]
-            cells = (it for own in found for it in own.values() if it[2] >= self.options.draws / 2)
-            lowest = min(covered for _, covered, _ in cells)
-            self.lowest = min(self.lowest, lowest)
-            rows.append([corpus, *ratios, *[""] * (2 - len(bad)), f"{100 * lowest:.1f}"])
-        header = ["Corpus", "Overlap", "Chances", "Both", "A difference", "An unrelated question"]
-        header += ["Useless model", "Overconfident model", "Lowest coverage"]
+        header = ["Corpus", "Model", "Overlap", "Chances", "In all", "A difference"]
+        header += ["Another question", "Useless model", "Overconfident model", "Lowest coverage"]
+        header += ["Bias of the score", "Bias of κ"]
+        rows = [[corpus, *self._hours(corpus)] for corpus in self.options.corpus or TIMED]
         return Table(f"What the time of {hours.BUDGET} annotations is worth", header, rows)
+
+    def _hours(self, corpus: str) -> list[str]:
+        measured = partial(self.measured, hours.measure, corpus)
+        designs = list(hours.DESIGNS)[: None if corpus in WITH_BAD_MODELS else 4]
+        found = {it: measured(it, self.options.draws) for it in designs}
+        found["before"] = measured("two people", self.options.draws, preset=BALANCED)
+
+        def ratio(first: str, second: str, figure: str = "shares") -> str:
+            errors = [found[it][figure][0] for it in (first, second) if figure in found.get(it, ())]
+            return f"{errors[0] / errors[1]:.2f}" if len(errors) == 2 else ""
+
+        lowest = min(
+            covered
+            for own in found.values()
+            for figure, (_, covered, count) in own.items()
+            if count >= self.options.draws / 2 and figure not in (hours.SCORE, hours.KAPPA)
+        )
+        self.lowest = min(self.lowest, lowest)
+        biases = (found["aimed"].get(it) for it in (hours.SCORE, hours.KAPPA))
+        return [
+            ratio("before", "two people"),
+            ratio("two people", "auto overlap"),
+            ratio("auto overlap", "aimed"),
+            ratio("before", "aimed"),
+            ratio("auto overlap", "aimed by group", "difference"),
+            ratio("auto overlap", "aimed", "unrelated"),
+            *(ratio(f"equal, {it}", f"aimed, {it}") for it in hours.BAD_MODELS),
+            f"{100 * lowest:.1f}",
+            *(f"{it[0]:+.4f} ± {2 * it[1]:.4f}" if it else "" for it in biases),
+        ]
 
     def plan(self) -> Table:
         rows = []

@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.estimates.replay import Learner, Queue
-from ml.aiming import Wish, next_aim
+from ml.aiming import FEWEST_LABELS, Wish, next_aim
 from ml.estimates.differences import difference
 from ml.estimates.estimator import Observations, Peers, Z
 from ml.estimates.regression import regress
@@ -112,7 +112,9 @@ def unreached(world: Population, rng: np.random.Generator) -> tuple[Queue, Obser
     return queue, queue.observe(world.learner)
 
 
-def prolific(world: Population, rng: np.random.Generator) -> tuple[Queue, Observations]:
+def prolific(
+    world: Population, rng: np.random.Generator, is_aimed: bool = False
+) -> tuple[Queue, Observations]:
     """Authors write up to 100 posts, and keep to one side in four of five."""
     authors = np.repeat(np.arange(POSTS), np.minimum(rng.zipf(1.7, POSTS), 100))[:POSTS]
     sides = world.learner.answers.argmax(axis=1)
@@ -121,7 +123,11 @@ def prolific(world: Population, rng: np.random.Generator) -> tuple[Queue, Observ
         loyal = (own == side) & (rng.random(POSTS) < 0.8)
         originals[loyal] = rng.choice(np.flatnonzero(sides == side), loyal.sum())
     queue = Queue.of(originals, np.arange(POSTS), rng)
-    queue.label(LABELS)
+    queue.label(FEWEST_LABELS)
+    if is_aimed:
+        wish = Wish(world.learner.focus, "", world.learner.seconds[originals])
+        queue.aim = next_aim(queue.study(world.learner), wish)
+    queue.label(LABELS - FEWEST_LABELS)
     return queue, replace(queue.observe(world.learner), clusters=authors[:, None])
 
 
@@ -204,6 +210,7 @@ CELLS = {
     "one-sided skips": Cell(skips),
     "accepted doubts": Cell(doubts),
     "unreached import": Cell(unreached),
+    "prolific authors, aimed": Cell(partial(prolific, is_aimed=True), share=0.2),
 }
 
 

@@ -4,12 +4,15 @@ A post takes 5 seconds and 0.24 for each word. Where a corpus has several raters
 annotator is one of them at random, and the truth is the mean over all.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from benchmarks.estimates.coverage import figures
 from benchmarks.estimates.replay import Learner, Queue
+from ml.agreement.answers import by_group
+from ml.agreement.summary import Overlap
 from ml.aiming import FEWEST_LABELS, Wish, next_aim
 from ml.columns.cells import Column
 from ml.estimates.shares import value_shares
@@ -19,6 +22,7 @@ from tests.ml.samples import simple_sample
 
 BUDGET = 400  # in the time that one annotation of an average post takes
 BATCH = 25  # posts between two runs
+SCORE, KAPPA = "score", "kappa"
 GROUP, SMALL = "group", 0.1
 
 
@@ -30,13 +34,14 @@ class Design:
     model: str = "real"
 
 
+BAD_MODELS = ("useless", "overconfident")
 DESIGNS = {
     "two people": Design(is_overlap_auto=False),
     "auto overlap": Design(),
     "aimed": Design(is_aimed=True),
     "aimed by group": Design(is_aimed=True, by=GROUP),
-    "aimed, useless model": Design(is_aimed=True, model="useless"),
-    "aimed, overconfident model": Design(is_aimed=True, model="overconfident"),
+    **{f"equal, {it}": Design(model=it) for it in BAD_MODELS},
+    **{f"aimed, {it}": Design(is_aimed=True, model=it) for it in BAD_MODELS},
 }
 
 
@@ -75,6 +80,8 @@ def run_study(
             for key, opinions in learner.opinions.items():
                 if (odds := opinions[originals[row]]).any():
                     queue.said[key][row] = rng.multinomial(people, odds)
+            if is_aimed and not queue.is_test[row]:
+                queue.aimed.append(row)
             queue.is_labelled[row], left = True, left - people * seconds[row]
             if left <= 0:
                 break
@@ -84,8 +91,9 @@ def run_study(
 
 
 def measure(learner: Learner, name: str, draws: int, seed: int) -> dict[str, list[float]]:
-    """For each figure: its mean squared error, coverage and count."""
-    rng = np.random.default_rng([seed, list(DESIGNS).index(name)])
+    """For each figure: its mean squared error, coverage and count. For the score and κ: their mean
+    error, its standard error and the count. Every design gets the same lots.
+    """
     leaning = np.where(learner.answers[:, 0], 1.3, 0.7)
     in_group = np.random.default_rng(seed).random(len(leaning)) < SMALL * leaning / leaning.mean()
     originals = np.repeat(np.arange(len(learner.copies)), learner.copies)
@@ -101,8 +109,12 @@ def measure(learner: Learner, name: str, draws: int, seed: int) -> dict[str, lis
     # Where raters differ, labelling every post once would still leave their noise.
     is_finite = bool(np.isin(learner.opinions[learner.focus], (0, 1)).all())
     found: dict[str, list[tuple[float, bool]]] = {}
-    for _ in range(draws):
-        _, study = run_study(learner, DESIGNS[name], in_group, rng)
+    errors: dict[str, list[float]] = {}
+    for draw in range(draws):
+        rng = np.random.default_rng([seed, draw])
+        queue, study = run_study(learner, DESIGNS[name], in_group, rng)
+        for title, error in _other_errors(learner, queue, study):
+            errors.setdefault(title, []).append(error)
         data = replace(study.evidence(learner.focus).observations, is_finite=is_finite)
         other = np.where(data.is_sampled[:, None], unrelated, np.nan)
         for title, own, true in (
@@ -122,7 +134,24 @@ def measure(learner: Learner, name: str, draws: int, seed: int) -> dict[str, lis
             if title in truth:
                 error = (value - truth[title]) ** 2
                 found.setdefault(title, []).append((error, low <= truth[title] <= high))
-    return {title: [*np.mean(its, axis=0).tolist(), len(its)] for title, its in found.items()}
+    return {title: [*np.mean(its, axis=0).tolist(), len(its)] for title, its in found.items()} | {
+        title: [np.mean(its), np.std(its) / len(its) ** 0.5, len(its)]
+        for title, its in errors.items()
+    }
+
+
+def _other_errors(learner: Learner, queue: Queue, study: Study) -> Iterator[tuple[str, float]]:
+    """Of the model's accuracy on the labelled test texts, and of Fleiss' κ where raters differ."""
+    opinions = learner.opinions[learner.focus][queue.originals]
+    is_asked, guesses = opinions.any(axis=1), study.predictions(learner.focus).best.argmax(axis=1)
+    right = opinions[np.arange(len(guesses)), guesses]
+    is_test = queue.is_test & is_asked & queue.posts.holds(queue.posts.originals)
+    yield SCORE, right[is_test & queue.is_labelled].mean() - right[is_test].mean()
+    if (agreed := np.mean(np.sum(opinions[is_asked] ** 2, axis=1))) < 1:
+        by_chance = np.sum(opinions[is_asked].mean(axis=0) ** 2)
+        ratings = by_group(study.answers)[learner.focus].independent
+        kappa = Overlap(ratings, intervals=False).overall.fleiss.value or 0
+        yield KAPPA, kappa - (agreed - by_chance) / (1 - by_chance)
 
 
 def _overconfident(predictions: np.ndarray) -> np.ndarray:

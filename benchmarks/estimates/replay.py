@@ -21,10 +21,12 @@ from ml.models.linear.words import TfIdf
 from ml.posts import Posts
 from ml.predictions import Predictions
 from ml.questions import traits_of
+from ml.readers.presets import BEST
 from ml.runs.folds import fold_numbers
 from ml.sample import Aim, Sample
 from ml.study import Study
 
+WORDS = "words"
 TEST_SHARE = 0.2
 MOST_TEXTS = 4000  # of a corpus, drawn at random
 
@@ -33,11 +35,12 @@ class Learner:
     """The heads of `entail` on a corpus whose features are worked out once.
 
     Unlike a real run, it takes its vocabulary from every text, and gets the five folds' scores in
-    closed form from one fit, with one calibration. With `words_only` it needs no encoder, and is
-    about as good as the fast model.
+    closed form from one fit, with one calibration. The model is a preset, or `WORDS`, which
+    needs no encoder and is about as good as the fast model.
     """
 
-    def __init__(self, folder: Path, name: str, words_only: bool = False) -> None:
+    def __init__(self, folder: Path, name: str, preset: str = BEST) -> None:
+        words_only = preset == WORDS
         corpus = load_corpus(folder, name, parsed=not words_only)
         listed = tuple(it for it in corpus.codebook.listed if traits_of(it.key).is_single)
         self.name, self.codebook = name, replace(corpus.codebook, listed=listed, has_topics=False)
@@ -74,7 +77,7 @@ class Learner:
                 blocks: Mapping[str, np.ndarray] = {}
                 zero_shot = np.zeros_like(self.truths[key])
             else:
-                model = Entail(key, replace(corpus.context(), codebook=self.codebook))
+                model = Entail(key, replace(corpus.context(0, preset), codebook=self.codebook))
                 model.encode(posts)
                 model.fit([replace(it, answers=()) for it in examples if key in it.consensus])
                 cases = [Case(post, key) for post in posts]
@@ -119,6 +122,7 @@ class Queue:
     # For each question: how many people gave each value. Without it, one gave the consensus.
     said: dict[str, np.ndarray] = field(default_factory=dict)
     aim: Aim | None = None
+    aimed: list[int] = field(default_factory=list)  # the rows that an aim handed out
 
     @classmethod
     def of(cls, originals: np.ndarray, texts: np.ndarray, rng: np.random.Generator) -> Self:
@@ -167,6 +171,7 @@ class Queue:
             predictions[key] = Predictions.of(posts.ids, found)
         keys = dict(enumerate(learner.codebook.keys, 1))
         table = np.concatenate(given if more is None else [*given, more])
+        table["reason"][np.isin(table["post"], self.aimed)] = records.REASONS.index(records.AIMED)
         handed_out = self.is_labelled | self.is_skipped
         sample = Sample(posts, handed_out, self.is_skipped, self.favoured, {}, _unused, self.aim)
         answered = Answers(learner.codebook, table, keys, {})
