@@ -19,7 +19,7 @@ class Measurement:
 MEASUREMENTS = {
     SMALL_ENTAILMENT_MODEL: Measurement(62.6, 0.4),
     ENTAILMENT_MODEL: Measurement(70.4, 1),
-    BEST_ENTAILMENT_MODEL: Measurement(78.3, 3),
+    BEST_ENTAILMENT_MODEL: Measurement(78.6, 3),
 }
 
 

@@ -98,7 +98,7 @@ def test_settings_give_each_presets_score_and_this_machines_time(no_operators_ch
     assert "Balanced: macro-F1 70, about 10 minutes to read 10 of your posts" in page
     assert "Quick: macro-F1 63, about 4 minutes" in page
     change_settings(project.annotators.get(name="owner"), model_preset="best")
-    assert "Best: macro-F1 78, about 30 minutes" in client.get(address).text
+    assert "Best: macro-F1 79, about 30 minutes" in client.get(address).text
 
 
 def test_a_run_follows_a_change_of_models(settings):
