@@ -7,6 +7,7 @@ import pytest
 from django.urls import reverse
 
 from annotator.api.tokens import create_token
+from annotator.core.caching import forget
 from annotator.labelling.models import Reason
 from annotator.learning.predictions.refreshing import finish_predictions
 from annotator.learning.sections.waves import WavesRequest, _weights, wave_scores
@@ -53,3 +54,29 @@ def test_hard_posts_that_were_drawn_more_often_are_weighed_back():
     rows = _weights(study, {1: {"stance": "for"}})[:, None] * np.c_[~is_hard, np.ones(100)]
     found = score_waves(accuracy("stance"), {"only": rows})["only"]
     assert found.score.value == pytest.approx(0.9) and found.difference.value is None
+
+
+def test_intervals_allow_for_authors_who_are_hard_to_read():
+    rng, covered, alarms = np.random.default_rng(0), 0, 0
+    for _ in range(100):
+        authors = {"a": np.arange(120) // 10, "b": 12 + np.arange(120) // 10}
+        skill = rng.beta(1.5, 1, 24)  # 0.6 on average
+        rows = {k: np.c_[rng.random(120) < skill[it], np.ones(120)] for k, it in authors.items()}
+        found = score_waves(accuracy("stance"), rows, [authors])
+        covered += found["a"].score.low < 0.6 < found["a"].score.high
+        alarms += found["a"].is_lower or found["b"].is_lower
+    assert covered >= 90 and alarms <= 10
+
+
+def test_a_project_s_authors_widen_its_waves(trained):
+    posts = add_posts(trained, debate_texts(160)[100:])
+    label(trained, posts[:30])
+    label(trained, posts[30:], shift=1)
+    live = finish_predictions(trained)
+    alone = wave_scores(trained, live, WavesRequest()).waves[1].score
+    for place, post in enumerate(posts):
+        trained.posts.filter(pk=post.pk).update(author=f"user{place // 10}")
+    forget()
+    together = wave_scores(trained, live, WavesRequest()).waves[1].score
+    assert together.value == pytest.approx(alone.value)
+    assert together.high - together.low > 2 * (alone.high - alone.low)

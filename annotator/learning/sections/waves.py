@@ -87,16 +87,16 @@ def wave_scores(project: Project, run: Run | None, asked: WavesRequest) -> Waves
     ids = [pk for rows in scored.values() for pk in posts.ids[rows].tolist()]
     answers, metric = _answers(run, study, kind, ids), main_metric(study.codebook, kind)
 
-    def counts(rows: np.ndarray) -> np.ndarray:
-        return np.array(
-            [
-                weight * metric.count(truth, answers[pk])
-                for pk, weight in zip(posts.ids[rows].tolist(), weights[rows], strict=True)
-                if (truth := {key: it for key, it in labels[pk].items() if key in answers[pk]})
-            ]
-        )
-
-    found = score_waves(metric, {name: counts(rows) for name, rows in scored.items()}, project.seed)
+    counts = {}
+    for name, rows in scored.items():
+        own = {
+            row: weights[row] * metric.count(truth, answers[pk])
+            for row, pk in zip(rows.tolist(), posts.ids[rows].tolist(), strict=True)
+            if (truth := {key: it for key, it in labels[pk].items() if key in answers[pk]})
+        }
+        scored[name], counts[name] = np.array(list(own), int), np.array(list(own.values()))
+    clusterings = [{k: it[rows] for k, rows in scored.items()} for it in posts.clusters.values()]
+    found = score_waves(metric, counts, clusterings, project.seed)
     sizes = np.bincount(of_post, minlength=len(names)).tolist()
     waves = [
         Wave(name, size, is_sample[name], **vars(found[name]))
