@@ -12,15 +12,16 @@ from annotator.core.jobs.running import run_job
 from annotator.core.jobs.sending import enqueue
 from annotator.labelling.tasks import plan_parsing
 from annotator.learning.models import EncodedPost, EncoderOutput, PredictedAnswer, Schedule
+from annotator.learning.outside.borrowing import finish_answers
 from annotator.learning.predictions.refreshing import finish_predictions, live_run
 from annotator.learning.reading import encoding
 from annotator.learning.reading import order as encoding_order
 from annotator.learning.reading.encoding import encoding_jobs, request_chunks
 from annotator.learning.reading.order import Backlog
 from annotator.learning.reading.status import encoding_status
-from annotator.learning.runs import examples
 from annotator.learning.runs.requesting import request_run
 from annotator.projects.models import Project
+from annotator.setup.next_study import create_like
 from ml.readers import downloads
 from ml.readers.inference import Inference, inference
 from ml.runs import trials
@@ -114,6 +115,17 @@ def test_new_posts_pass_from_the_fast_model_to_the_slow_one(project):
     assert answered_by(project)["p4"] == "entail-fast"
     settle(project)
     assert answered_by(project)["p4"] == "entail"
+
+
+def test_the_fast_model_answers_for_a_study_that_starts_like_this_one(project):
+    for number, post in enumerate(add_posts(project, texts(12), is_test=False)):
+        add_labels(project, "ann", post, {"stance": ("for", "against")[number % 2]})
+    call_command("train", project.slug, "--model", "entail", stdout=StringIO())
+    following = create_like("next", project)
+    add_posts(following, texts(4, 12))
+    finish_answers(following)
+    answers = following.outside_models.get().answers.order_by("post")
+    assert list(answers.values_list("value", flat=True)) == ["for", "against"] * 2
 
 
 def test_a_run_that_lacked_encoded_posts_is_followed_by_another(project):
@@ -264,7 +276,6 @@ def test_a_score_names_the_model_that_gave_it_until_the_slow_one_has_caught_up(
     project, owner, client_of, monkeypatch, retrain_every
 ):
     monkeypatch.setattr(trials, "MIN_TEST_POSTS", 2)
-    monkeypatch.setattr(examples, "_recent", {})  # parses remember their outputs
     Project.objects.update(retrain_every=0)
     training = add_posts(project, texts(4), is_test=False)
     settle(project)

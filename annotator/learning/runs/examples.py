@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import lru_cache
 from itertools import islice
 
 from annotator.core.batches import batches
@@ -21,13 +23,6 @@ from ml.text.parses import Parse
 MOST_TRAINING_POSTS = 10_000
 MOST_TEST_POSTS = 3_000
 MOST_UNLABELLED_POSTS = TAUGHT_ON + TEST_SAMPLE
-
-# The parses of the last run's labelled posts, by language and text. They carry their features,
-# and those are half the cost of the next refit. Only runs use them: they also remember encoder
-# outputs, which may have been erased since.
-_recent: dict[tuple[str, str], Parse] = {}
-# Those of the head of the queue, most of which is still there after a few more labels.
-_recent_head: dict[tuple[str, str], Parse] = {}
 MOST_RECENT_PARSES = 2_000
 
 
@@ -110,7 +105,7 @@ def load_posts(project: Project, post_ids: Sequence[int]) -> list[data.ParsedPos
 
 def load_head(project: Project, post_ids: Sequence[int]) -> list[data.ParsedPost]:
     """As `load_posts`, for the posts that a refit reorders."""
-    return _reusing(_recent_head, project, ask_posts(project, post_ids))
+    return _reusing("head", project, ask_posts(project, post_ids))
 
 
 def load_examples(project: Project) -> Examples:
@@ -125,7 +120,7 @@ def load_examples(project: Project) -> Examples:
     test = [pk for pk, is_test in labelled if is_test][:MOST_TEST_POSTS]
     asked = ask_posts(project, training[:MOST_TRAINING_POSTS] + test)
     sides: dict[bool, list[data.Example]] = {False: [], True: []}
-    for each, post in zip(asked, _reusing(_recent, project, asked), strict=True):
+    for each, post in zip(asked, _reusing("labelled", project, asked), strict=True):
         example = _example(post, each.questions, *units[post.id])
         sides[each.post.is_test].append(replace(example, is_aimed=post.id in answers.aimed_posts))
     questions = {key: it.question for each in asked for key, it in each.questions.items()}
@@ -141,9 +136,19 @@ def unlabelled_ids(project: Project, training: Collection[int]) -> list[int]:
     return list(islice((pk for pk, _ in posts if pk not in training), count))
 
 
-def _reusing(
-    recent: dict[tuple[str, str], Parse], project: Project, asked: Sequence[AskedPost]
-) -> list[data.ParsedPost]:
+@lru_cache(maxsize=2)
+def _recent(use: str, project: Project, _created: datetime) -> dict[tuple[str, str], Parse]:
+    """The parses that the last refit had, by language and text. They carry their features, which
+    are half the cost of the next one.
+
+    They are a project's own, since reading one tags and stores its whole batch as that project
+    would, even if it has been deleted since. The time is in the key because ids can come again.
+    """
+    return {}
+
+
+def _reusing(use: str, project: Project, asked: Sequence[AskedPost]) -> list[data.ParsedPost]:
+    recent = _recent(use, project, project.created_at)
     posts = model_posts(asked, recent)
     recent.clear()
     recent.update(((project.language, it.text), it.parse) for it in posts[:MOST_RECENT_PARSES])
