@@ -5,12 +5,14 @@ import pandas as pd
 import pytest
 
 from annotator.corpus.loading import column_uses, load_corpus
-from annotator.files.imports.importing import import_file
+from annotator.files.archive.writing import archive
+from annotator.files.imports.importing import import_file, restore_file
 from annotator.files.imports.mapping import FileMapping
+from annotator.files.imports.undoing import undo_import
 from ml.columns.cells import Column
 from ml.posts import find_threads
 from stanceloop import Study
-from tests.factories import make_project
+from tests.factories import add_labels, make_project
 from tests.learning.corpora import label_from_file, store_posts
 from tests.results.conftest import run
 
@@ -49,9 +51,14 @@ def test_the_usual_names_are_the_author(imported, column):
     assert Study(ten_people(column), SCHEME).shares().low[0] == pytest.approx(share(project)["low"])
 
 
-def test_an_admin_can_say_that_it_is_something_else(imported):
+def test_an_admin_can_say_that_it_is_something_else(imported, tmp_path):
     project = imported(ten_people("account").assign(user="x"), columns={"account": "keep"})
     assert "author" not in load_corpus(project).column_names
+    (tmp_path / "a.zip").write_bytes(b"".join(archive(project).chunks))
+    assert "author" not in load_corpus(restore_file(tmp_path / "a.zip", "b").project).column_names
+    add_labels(project, "ann", project.posts.first(), {"stance": "for"})
+    undo_import(project.imports.get(), None)
+    assert list(load_corpus(project).column_names) == ["account", "user"]
 
 
 def test_a_stored_column_with_such_a_name_is_the_author(project):

@@ -6,9 +6,10 @@ must have a default, so that older archives still open; any other change needs a
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 from django.db import models
+from pydantic import AfterValidator, BaseModel
 
 from annotator.corpus.models import Frequency, Import, Post, PostTopics
 from annotator.crowd.models import CheckPost, CrowdStudy, Handout, Participant
@@ -27,13 +28,20 @@ from annotator.labelling.models import (
     Star,
 )
 from annotator.learning.llm.models import Consent, Reply
-from annotator.learning.outside.models import OutsideAnswer, OutsideModel
+from annotator.learning.outside.models import BorrowedModel, OutsideAnswer, OutsideModel
 from annotator.projects.models import Action, Annotator, CodebookVersion, Project, Question
 from annotator.results.models import ChosenAnalysis, FrozenPart, FrozenResult
 
 MANIFEST = "stanceloop.json"
+BORROWED_CONTENT = "borrowed_model.npz"
 FORMAT = "stanceloop-archive"
 VERSION = 3  # version 1 knew no choices, parents or imports, and version 2 few circumstances
+
+
+class StatedColumns(BaseModel):
+    """What still matters of an import's mapping: a kept `username` is not the author."""
+
+    columns: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -80,8 +88,12 @@ ANNOTATORS = ArchiveTable("annotators", Annotator, "id name role is_removed is_e
 IMPORTS = ArchiveTable(
     "imports",
     Import,
-    "id kind file_name columns message post_count answer_count is_random created_at blanks",
-    {"columns": list[str], "blanks": list[str]},
+    "id kind file_name columns message post_count answer_count is_random created_at blanks mapping",
+    {
+        "columns": list[str],
+        "blanks": list[str],
+        "mapping": Annotated[StatedColumns, AfterValidator(vars)],
+    },
 )
 ADDED_CELLS = ArchiveTable(
     "added_cells",
@@ -175,6 +187,18 @@ OUTSIDE_ANSWERS = ArchiveTable(
     owner="model__project",
     is_optional=True,
 )
+BORROWED_MODEL = ArchiveTable(
+    "borrowed_model",
+    BorrowedModel,
+    "name origin last_post seed settings scheme_json question_ids out_of_fold",
+    {
+        "settings": dict[str, Any],
+        "scheme_json": dict[str, Any],
+        "question_ids": dict[str, int],
+        "out_of_fold": dict[str, dict[str, list[float]]],
+    },
+    is_optional=True,
+)
 # Without its cap: on another server, an admin must agree again before anything is sent.
 LLM_CONSENT = ArchiveTable(
     "llm_consent",
@@ -257,4 +281,8 @@ CONTENT = (
     FROZEN_RESULTS,
     FROZEN_PARTS,
 )
-TABLES = (PROJECT, QUESTIONS, ANNOTATORS, IMPORTS, OUTSIDE_MODELS, *CONTENT, ADDED_CELLS, QUEUE)
+TABLES = (
+    *(PROJECT, QUESTIONS, ANNOTATORS, IMPORTS, OUTSIDE_MODELS),
+    *CONTENT,
+    *(ADDED_CELLS, QUEUE, BORROWED_MODEL),
+)

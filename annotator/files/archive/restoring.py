@@ -18,6 +18,7 @@ from annotator.core.jobs.running import Progress
 from annotator.core.jobs.sending import enqueue
 from annotator.corpus.models import Import
 from annotator.files.archive import format
+from annotator.files.archive.borrowed import read_borrowed_model
 from annotator.files.archive.reading import Archive, damaged
 from annotator.files.bulk import delete, insert
 from annotator.files.imports.models import CELL_FIELDS, AddedCells
@@ -145,6 +146,8 @@ class Restorer:
                     self.progress.report("Restoring the archive", done, sum(counts.values()))
                     self._write(table, batch)
                     done += len(batch)
+        posts = self.ids.setdefault(format.POSTS.model, {})
+        self.borrowed = read_borrowed_model(self.archive, self.project, self.ids[Question], posts)
         self.imports = list(self.archive.rows(format.IMPORTS))
         self.added_cells = list(self.archive.rows(format.ADDED_CELLS))
         self.source.columns = [] if self.imports else self.archive.manifest.columns
@@ -155,6 +158,8 @@ class Restorer:
         """Last, in the transaction that makes the rest visible: then posts are handed out."""
         with _trusting_nothing():
             Queue.objects.update_or_create(project=self.project, defaults=self.queue)
+            if self.borrowed:
+                self.borrowed.save()
             if self.imports:
                 self._restore_imports()
         if self.archive.version < 3:  # it has no runs, so there may always have been a model
@@ -179,7 +184,7 @@ class Restorer:
             restored = model._default_manager.filter(source=self.source)
             for old_id, first, last in spans:
                 restored.filter(pk__range=(first, last)).update(source=sources[old_id])
-        posts = self.ids.get(format.POSTS.model, {})
+        posts = self.ids[format.POSTS.model]
         for row in self.added_cells:
             if row["is_field"] and row["column"] not in CELL_FIELDS:
                 raise damaged(f"no import fills in “{row['column']}”")

@@ -31,6 +31,8 @@ def archive(project: Project) -> Download:
     try:
         with _snapshot(), zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zip:
             counts = {table.name: _write(zip, table, project) for table in format.TABLES}
+            for content in format.BORROWED_MODEL.rows(project).values_list("content", flat=True):
+                zip.writestr(format.BORROWED_CONTENT, bytes(content))
             accounts = project.annotators.exclude(user=None).values_list("id", "user__username")
             manifest = {
                 "format": format.FORMAT,

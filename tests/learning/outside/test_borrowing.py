@@ -2,22 +2,28 @@
 
 from io import StringIO
 
+import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from annotator.api.tokens import create_token
 from annotator.core.jobs.inline import finish_jobs
+from annotator.corpus.models import StoredParse
+from annotator.corpus.parsing import parse_digest
 from annotator.files.archive.writing import archive
 from annotator.files.imports.importing import restore_file
 from annotator.learning.outside.borrowing import _present_name, answering_jobs, finish_answers
 from annotator.learning.outside.models import BorrowedModel, OutsideAnswer, OutsideModel
 from annotator.learning.outside.storing import store_predictions
+from annotator.learning.runs.examples import load_examples
 from annotator.learning.schedule.rules import Due
 from annotator.projects.models import Project, Role
 from annotator.projects.schemes import scheme_text
 from annotator.setup.deletion import delete_project
 from annotator.setup.next_study import create_like
+from ml.models.base import ModelState
+from ml.refusal import Refusal
 from tests.factories import CODEBOOK, add_posts, debate_texts, make_member, make_project
 from tests.learning.studies import look, predicted
 from tests.results.conftest import label_at_random, run
@@ -88,6 +94,52 @@ def test_the_loop_asks_once_and_the_copy_outlives_its_source(trained, tmp_path):
     assert Due.ASK_BORROWED not in look(project) and len(stances(project)) == 4
     (tmp_path / "a.zip").write_bytes(b"".join(archive(project).chunks))
     assert stances(restore_file(tmp_path / "a.zip", "copy").project) == stances(project)
+
+
+def test_a_restored_copy_answers_new_posts_with_this_server_s_files(trained, tmp_path):
+    project = create_like("next", trained)
+    add_posts(project, NEW[:4])
+    finish_answers(project)
+    add_posts(project, NEW[4:6])
+    settings = project.borrowed_model.settings
+    foreign = {"mpqa_lexicon": str(tmp_path / "theirs"), "sentence_encoder": str(tmp_path)}
+    BorrowedModel.objects.update(settings=settings | foreign)
+    (tmp_path / "a.zip").write_bytes(b"".join(archive(project).chunks))
+    BorrowedModel.objects.update(settings=settings)
+    copy = restore_file(tmp_path / "a.zip", "copy").project
+    assert copy.borrowed_model.settings == settings
+    for each in (project, copy):
+        add_posts(each, [*NEW[6:10], debate_texts(5)[4]])
+        finish_answers(each)
+    assert stances(copy) == stances(project) and len(stances(copy)) == 11
+
+
+def test_a_restore_loads_no_fasttext_model_and_names_a_damaged_one(trained, tmp_path):
+    project, path = create_like("next", trained), tmp_path / "a.zip"
+    models = [["tag", "ft-br", {}], ["stance", "majority", {}]]
+    state = ModelState({"models": models}, {"0": np.zeros(1), "1": np.ones(1)})
+    BorrowedModel.objects.update(content=state.to_bytes())
+    path.write_bytes(b"".join(archive(project).chunks))
+    kept = ModelState.from_bytes(bytes(restore_file(path, "copy").project.borrowed_model.content))
+    assert kept.data["models"] == models[1:] and kept.arrays == {"0": 1}
+    BorrowedModel.objects.update(content=b"cut short")
+    path.write_bytes(b"".join(archive(project).chunks))
+    with pytest.raises(Refusal, match="model cannot be read"):
+        restore_file(path, "other")
+
+
+def test_a_run_brings_back_no_parse_of_a_deleted_project(db):
+    def examples(slug, texts):
+        project = make_project(slug, topics=None)
+        label_at_random(project, add_posts(project, texts), ["for"] * len(texts))
+        found = load_examples(project)
+        return project, found.training + found.test
+
+    first, _ = examples("first", NEW[:2])
+    job = delete_project(make_member(first, "owner", Role.ADMIN), "first")
+    finish_jobs(type(job).objects.filter(pk=job.pk))
+    assert examples("first", NEW[:1])[1][0].post.parse.tokens
+    assert not StoredParse.objects.filter(digest=parse_digest(NEW[1])).exists()
 
 
 @pytest.mark.parametrize("is_replaced", [False, True])

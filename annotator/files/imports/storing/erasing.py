@@ -64,6 +64,7 @@ def keep_worked_on(source: Import, among: list[int] | None = None) -> None:
             status=Import.Status.READY,
             file_name=f"Kept from {source.file_name}"[:255],
             columns=source.columns,
+            mapping=source.mapping,
             post_count=len(ids),
             message=f"Import {source.pk} was undone. These posts stayed, for the work on them.",
         )

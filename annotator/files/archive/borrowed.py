@@ -1,0 +1,54 @@
+"""The copy of another project's model, from an archive that may come from anyone."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from annotator.files.archive import format
+from annotator.files.archive.reading import Archive, damaged
+from annotator.learning.context import model_settings
+from annotator.learning.outside.models import BorrowedModel
+from annotator.projects.models import Project
+from ml.codebook import Codebook
+from ml.models.base import ModelState
+from ml.models.registry import MODELS
+from ml.readers import REVISIONS
+
+
+def read_borrowed_model(
+    archive: Archive, project: Project, questions: Mapping[int, int], posts: Mapping[int, int]
+) -> BorrowedModel | None:
+    """Not yet saved. `questions` and `posts` map the old ids to the new."""
+    if not (rows := list(archive.rows(format.BORROWED_MODEL))):
+        return None
+    row = rows[0]
+    try:
+        Codebook.from_json(row["scheme_json"])
+        row["content"] = _arrays_only(archive.package.read(format.BORROWED_CONTENT))
+    except (KeyError, TypeError, ValueError, OSError, EOFError):
+        raise damaged("the earlier study's model cannot be read") from None
+    # An archive must not make this server open a file of its choice, or download one.
+    known = {key: it for key, it in row["settings"].items() if _is_built_in(it)}
+    row["settings"] = model_settings(project) | known
+    row["question_ids"] = {
+        k: questions[it] for k, it in row["question_ids"].items() if it in questions
+    }
+    row["last_post"] = max(
+        (new for old, new in posts.items() if old <= row["last_post"]), default=0
+    )
+    return BorrowedModel(project=project, **row)
+
+
+def _is_built_in(name: Any) -> bool:
+    return isinstance(name, str) and name.partition("#")[0] in REVISIONS
+
+
+def _arrays_only(content: bytes) -> bytes:
+    """Without any fastText model, since its loader is C++ that does not check what it reads."""
+    state = ModelState.from_bytes(content)
+    kept = {
+        number: (group, name, settings)
+        for number, (group, name, settings) in enumerate(state.data["models"])
+        if "fasttext" not in MODELS[name].path
+    }
+    arrays = {str(place): state.arrays[str(number)] for place, number in enumerate(kept)}
+    return ModelState({**state.data, "models": list(kept.values())}, arrays).to_bytes()
