@@ -31,7 +31,7 @@ def narrow(study: "Study", evidence: Evidence, conditions: Sequence[str], dates:
         raise Refusal(f"A subset takes up to {MOST_CONDITIONS} conditions.")
     kept, passing = np.ones(len(study.posts), bool), dict[str, set[str]]()
     for condition in conditions:
-        name, sign, value = _parse(study, condition)
+        name, sign, value = parse_condition(study, condition)
         if question := named_question(study, name):
             own = _passing_values(question, sign, value)
             passing[question.key] = passing.get(question.key, own) & own
@@ -67,7 +67,7 @@ def split_at_name(words: str, names: Iterable[str], option: str) -> tuple[str, s
     raise Refusal(f"Write the {option} as COLUMN=VALUE. “{words[:100]}” names no column.")
 
 
-def _parse(study: "Study", condition: str) -> tuple[str, str, str]:
+def parse_condition(study: "Study", condition: str) -> tuple[str, str, str]:
     """At the first sign that has a known name before it, or else at the first sign."""
     parts = [
         (condition[: it.start()].strip(), it[0], condition[it.end() :].strip())

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from django.http import HttpRequest, QueryDict
 
@@ -65,13 +64,15 @@ def choose(admin: Annotator, query: QueryDict) -> ChosenAnalysis:
     return chosen
 
 
-def chosen_exhibits(project: Project) -> Iterator[tuple[ChosenAnalysis, Exhibit | None]]:
+def chosen_pages(
+    project: Project,
+) -> Iterator[tuple[ChosenAnalysis, Exhibit | None, results.Context]]:
     """None for one that has no answer now, as when its column is gone."""
     admin = Annotator(project=project, role=Role.ADMIN)
     for it in project.chosen_analyses.order_by("id"):
         query = QueryDict(_QUESTION.sub(rf"\g<1>{it.question_id}", it.query), mutable=True)
         query.update({"of": it.page, "number": str(it.number), "format": "whole"})
-        exhibit = None
-        with suppress(Refusal):
-            exhibit = find_exhibit(admin, query)[0]
-        yield it, exhibit
+        try:
+            yield it, *find_exhibit(admin, query)
+        except Refusal:
+            yield it, None, {}

@@ -23,7 +23,7 @@ from annotator.learning.sections.rules import rules_section
 from annotator.learning.sections.scores import scores_section
 from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook
-from annotator.results.report.chosen import chosen_exhibits
+from annotator.results.report.chosen import chosen_pages
 from annotator.results.report.disclosure import without_file_names
 from annotator.results.report.facts import Facts, gather_facts
 from annotator.results.report.history import gather_history
@@ -56,7 +56,7 @@ def report(
     Its shares and its methods are about the one `scope`. Each chosen analysis names its own.
     """
     scope = scope or Scope()
-    chosen = list(chosen_exhibits(project))
+    chosen = [(it, exhibit) for it, exhibit, _ in chosen_pages(project)]
     analyses = [it for _, it in chosen if it]
     analyses += [it for it in comparisons if it not in analyses]
     facts, run = gather_facts(project, pseudonyms=pseudonyms), live_run(project)

@@ -13,9 +13,10 @@ from annotator.files.downloads import Download
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
 from annotator.results.models import NAME_LENGTH, FrozenPart, FrozenResult
-from annotator.results.report.chosen import chosen_exhibits
+from annotator.results.report.chosen import chosen_pages
 from annotator.results.report.disclosure import ReplicationRequest
 from annotator.results.report.document import report
+from annotator.results.report.needs import needed_columns
 from annotator.results.report.replication import replication_package
 from annotator.results.sections.results import share_tables
 from annotator.results.study import load_study
@@ -90,7 +91,7 @@ def current_figures(project: Project) -> list[list[Any]]:
 
     def rows() -> Iterator[list[Any]]:
         shares = [(it.plot.title, it) for it in share_tables(load_study(project), Scope()).tables]
-        chosen = [(it.title, exhibit) for it, exhibit in chosen_exhibits(project) if exhibit]
+        chosen = [(it.title, exhibit) for it, exhibit, _ in chosen_pages(project) if exhibit]
         for title, exhibit in [*shares, *chosen]:
             header, *lines = exhibit.figures()
             at = list(header).index("estimate", 1)
@@ -105,9 +106,8 @@ def _as_it_stands(project: Project, asked: FreezeRequest) -> tuple[list[list[Any
     """People may be labelling, and the files must tell of the same moment."""
     figures = current_figures(project)
     for _ in range(TRIES):
-        files = [
-            b"".join(it.chunks) for it in (report(project), replication_package(project, asked))
-        ]
+        package = replication_package(project, asked, needed_columns(project))
+        files = [b"".join(it.chunks) for it in (report(project), package)]
         if figures == (figures := current_figures(project)):
             return figures, files
     raise Refusal(

@@ -25,10 +25,10 @@ from annotator.results.study import load_study
 from ml import requests
 from ml.analyses.comparisons import MOST_TOPICS
 from ml.analyses.evidence import Evidence
-from ml.analyses.shares import QuestionShares, Shares, cut
+from ml.analyses.shares import QuestionShares, Shares
 from ml.columns import cells as columns
 from ml.columns.dates import DAY_FIRST, MONTH_FIRST, YEAR_FIRST, UnclearDates, lacks_day
-from ml.columns.groups import EMPTY, by_value
+from ml.columns.groups import EMPTY, by_value, group_posts
 from ml.estimates.shares import MIN_GROUP_SAMPLE
 from ml.posts import Posts
 from ml.published import COLUMN, evidence_columns, in_order
@@ -40,9 +40,13 @@ _ROOT = Path(ml.__file__).parent.parent
 Column = tuple[str, Iterable[Cell]]
 
 
-def replication_package(project: Project, asked: ReplicationRequest) -> Download:
+def replication_package(
+    project: Project, asked: ReplicationRequest, needed: Iterable[columns.Column] = ()
+) -> Download:
+    """It has the `needed` columns as they are given, and those that are asked for whole."""
     study, methods = load_study(project), study_methods(project)
-    ticked = list(dict.fromkeys(map(study.posts.column, asked.column)))
+    ticked = list(map(study.posts.column, asked.column))
+    held = {it.name: it for it in (*needed, *ticked)}
     topics = [
         key
         for place, key in enumerate(study.topics)
@@ -53,7 +57,7 @@ def replication_package(project: Project, asked: ReplicationRequest) -> Download
     table, shares = [*_posts(project, study.posts, asked)], list[QuestionShares]()
     for evidence in map(study.evidence, keys):
         if not shares:
-            table += (it for column in ticked for it in _groups(study, column, evidence))
+            table += (it for column in held.values() for it in _groups(column, evidence))
         table += ((name, _cells(own)) for name, own in evidence_columns(evidence))
         shares.append(QuestionShares.of(evidence, may_guess=False))
     if study.sizes is not None:
@@ -62,13 +66,12 @@ def replication_package(project: Project, asked: ReplicationRequest) -> Download
         "codebook": study.codebook.to_json(),
         "topics": topics,
         "predicted": [key for key in keys if study.predictions(key).is_whole],
-        "dated": [it.name for it in ticked if it.has_dates],
+        "dated": [name for name, it in held.items() if it.has_dates],
         "pace": vars(study.read_pace()),
         "operations": operations(),
     }
-    names = [it.name for it in ticked]
-    shown = [*names, *["text"] * asked.texts, *["id"] * asked.ids]
-    readme = {"study": project, "columns": names, "references": methods.references}
+    shown = [*(it.name for it in ticked), *["text"] * asked.texts, *["id"] * asked.ids]
+    readme = {"study": project, "columns": list(held), "references": methods.references}
     readme["paragraph"] = without_cells(project, methods.paragraph, shown)
     script = Path(__file__).with_name("reproduce.py")
     texts = {
@@ -140,10 +143,10 @@ def _posts(project: Project, corpus: Posts, asked: ReplicationRequest) -> Iterat
         yield f"cluster: {name}", np.unique_inverse(clusters)[1].tolist()
 
 
-def _groups(study: Study, column: columns.Column, evidence: Evidence) -> Iterator[Column]:
+def _groups(column: columns.Column, evidence: Evidence) -> Iterator[Column]:
     name, cells, groups, numbers = column.name, column.cells, by_value(column), None
     try:
-        groups = cut(study, name, requests.Cutting(), evidence)
+        groups = group_posts(column, backed=evidence.labelled // MIN_GROUP_SAMPLE)
         cells = _iso_dates(column, "") if column.has_dates else cells
     except UnclearDates:
         for order in (DAY_FIRST, MONTH_FIRST, YEAR_FIRST):

@@ -13,6 +13,7 @@ from annotator.results.report.disclosure import ReplicationRequest, offers
 from annotator.results.report.document import report, study_methods
 from annotator.results.report.exhibits import exhibit_file
 from annotator.results.report.methods import Methods, comparison_methods
+from annotator.results.report.needs import needed_columns
 from annotator.results.report.replication import replication_package
 from annotator.results.views import effects, results
 from ml.estimates.differences import HOLM
@@ -82,6 +83,7 @@ def frozen(request: HttpRequest, member: Annotator) -> HttpResponse:
         figures = freezing.current_figures(project) if kept else []
         context["frozen"] = [(it, freezing.moves(it, figures)) for it in kept]
         context["offers"] = offers(project, load_corpus(project))
+        context["needed"] = needed_columns(project)
         if request.method == "POST":
             values = {it: sent[it] for it in ("name", "ids", "texts") if it in sent}
             asked = build(freezing.FreezeRequest, values | {"column": sent.getlist("column")})

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from urllib.parse import urlencode
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from tests.factories import make_member, make_project, question_for
 from tests.learning.corpora import store_posts
 from tests.learning.reading import address
 from tests.results.conftest import CELLS, IS_FOR, POSTS, label_at_random, run
+from tests.results.report.test_replication import assert_same, reproduce_in
 
 VALUES = np.where(IS_FOR, "for", "against").tolist()
 
@@ -33,7 +35,7 @@ def test_it_outlasts_more_labels_and_the_archive(db, client_of, tmp_path):
     outcome = f"{question_for(project, 'stance').pk}:against"
     for query in (f"of=regression&on=party&outcome={outcome}&number=1", "of=two_way"):
         assert client.post(f"{address(project, 'add_analysis')}?{query}").status_code == 302
-    run("freeze", project, "First go", "--column", "party")
+    run("freeze", project, "First go")
     with pytest.raises(CommandError, match="already a frozen result"):
         run("freeze", project, "first GO")
     run("frozen", project, "First go", "--output", str(tmp_path))
@@ -53,6 +55,44 @@ def test_it_outlasts_more_labels_and_the_archive(db, client_of, tmp_path):
     assert "effects on the share of “against”" in b"".join(report(copy).chunks).decode()
 
 
+def test_its_package_gives_the_report_s_analyses_and_no_more(db, client_of, tmp_path):
+    project = make_project(topics=None)
+    private = {
+        "email": [f"u{n}@example.org" for n in range(9)],
+        "phone": ["5550101", "5550102", "7"],
+    }
+    posts = store_posts(project, POSTS, CELLS | private | {"surname": ["Okafor", "Lindqvist"]})
+    label_at_random(project, posts[:200], VALUES[:200])
+    client = client_of(make_member(project, "owner", "admin"))
+    where = ["email!=u0@example.org", "phone!=7"]
+    for query in (
+        {"of": "compare", "column": "party", "where": where},
+        {"of": "split", "column": "posted", "weight": "size"},
+        {"of": "effect", "column": "age"},
+    ):
+        added = client.post(f"{address(project, 'add_analysis')}?{urlencode(query, doseq=True)}")
+        assert added.status_code == 302
+    needed = client.get(address(project, "frozen")).context["needed"]
+    assert {it.name for it in needed} == {"email", "phone", "party", "posted", "size", "age"}
+    run("freeze", project, "First")
+    content = b"".join(frozen_file(project.frozen_results.get(), "replication.zip").chunks)
+    files = zipfile.ZipFile(io.BytesIO(content))
+    files.extractall(tmp_path)
+    for secret in (b"u1@example", b"5550101", b"Okafor"):
+        assert not any(secret in files.read(name) for name in files.namelist())
+    subset = [word for it in where for word in ("--where", it)]
+    for command, ours, theirs in (
+        (
+            "compare",
+            ["stance", "for", "--by", "party", *subset],
+            ["--compare", "stance", "for", "party", *subset],
+        ),
+        ("shares", ["--by", "posted", "--weight", "size"], ["--by", "posted", "--weight", "size"]),
+    ):
+        assert_same(reproduce_in(tmp_path, *theirs), run(command, project, *ours, "--json"))
+    assert "stance=for" in reproduce_in(tmp_path, "--effect", "stance", "for", "age")
+
+
 def test_a_researcher_picks_an_analysis_and_freezes_it(transactional_db, page_of):
     project, posts = labelled_project()
     page = page_of(make_member(project, "owner", "admin"))
@@ -60,6 +100,7 @@ def test_a_researcher_picks_an_analysis_and_freezes_it(transactional_db, page_of
     page.get_by_role("button", name="Add to the report").click()
     expect(page.get_by_role("button", name="Take out")).to_be_visible()
     page.get_by_role("link", name="Frozen").click()
+    expect(page.get_by_role("listitem").filter(has_text="party:")).to_be_visible()
     page.get_by_label("Name", exact=True).fill("First submission")
     page.get_by_role("button", name="Freeze").click()
     expect(page.get_by_text("None of its figures has moved.")).to_be_visible()

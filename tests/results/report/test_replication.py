@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from functools import partial
 
 import pytest
 from django.core.management import CommandError
@@ -26,19 +27,20 @@ WITHOUT_LIBRARIES = (
 )
 
 
+def reproduce_in(folder, *arguments):
+    command = [sys.executable, "-c", WITHOUT_LIBRARIES, *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    return done.stderr if done.returncode else json.loads(done.stdout)
+
+
 @pytest.fixture
 def package(tmp_path):
     """Unpacks a project's package, and gives a function that runs its script."""
 
-    def reproduce(*arguments):
-        command = [sys.executable, "-c", WITHOUT_LIBRARIES, *arguments]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        return done.stderr if done.returncode else json.loads(done.stdout)
-
     def unpack(project, *arguments):
         run("replication", project, "--output", str(tmp_path / "package.zip"), *arguments)
         zipfile.ZipFile(tmp_path / "package.zip").extractall(tmp_path)
-        return reproduce
+        return partial(reproduce_in, tmp_path)
 
     return unpack
 

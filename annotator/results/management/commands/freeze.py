@@ -6,6 +6,7 @@ from annotator.core.requests import add_flags, read_flags
 from annotator.learning.predictions.packing import finish_packing
 from annotator.projects.commands import StanceloopCommand, find_project
 from annotator.results.report.freezing import FreezeRequest, freeze
+from annotator.results.report.needs import needed_columns
 
 
 class Command(StanceloopCommand):
@@ -20,4 +21,8 @@ class Command(StanceloopCommand):
         project = find_project(options["slug"])
         finish_packing(project)
         result = freeze(project, None, read_flags(FreezeRequest, options))
+        if names := [it.name for it in needed_columns(project)]:
+            self.stderr.write(
+                f"For the report's analyses, the package has: {', '.join(names)}.", str
+            )
         self.stderr.write(f"Froze the results as “{result.name}”. `frozen` writes its files.", str)
