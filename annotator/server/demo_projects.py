@@ -77,7 +77,7 @@ def _pilot_and_revise(project: Project) -> None:
     apply_scheme(admin, _final_scheme(project.slug), Meaning(changes_meaning=True))
     _start(project, RoundRequest(name="Second pilot", pilot=True, posts=PILOT_POSTS))
     _import(project, "pilot-2.csv", Import.Kind.LABELS)
-    _start(project, RoundRequest(name="Main coding"))
+    _start(project, RoundRequest(name="Main coding", pilot=False, posts=None))
 
 
 def _start(project: Project, request: RoundRequest) -> None:
