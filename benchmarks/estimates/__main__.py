@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 from typing import Any
 
 from benchmarks.corpora import variant
@@ -20,6 +20,7 @@ from ml.readers.presets import BALANCED, BEST
 
 CORPORA = ("abortion", "guns", "atheism")
 TIMED = ("march", "guns", "abortion", "moderation", "refugees", "warming")
+PLANNED = (*CORPORA, "moderation")
 WITH_BAD_MODELS = ("march", "refugees")
 FIGURES = ("share", "group", "difference", "category", "number")
 MIN_COVERAGE = 0.93
@@ -128,13 +129,16 @@ class Benchmark:
 
     def plan(self) -> Table:
         rows = []
-        for corpus in self.options.corpus or CORPORA:
-            found = self.measured(plans.plans, corpus, PLANS)
-            close = sum(abs(planned - taken) <= taken / 4 for planned, taken in found)
-            medians = (f"{median(column):.0f}" for column in zip(*found, strict=True))
-            rows.append([corpus, *medians, f"{close} of {len(found)}"])
-        title = f"More posts for ±{plans.MARGIN:.0%}, after {plans.PLANNED_AT} labels"
-        return Table(title, ["Corpus", "Median forecast", "Median taken", "Within 25%"], rows)
+        for corpus in self.options.corpus or PLANNED:
+            rows.append([corpus])
+            for is_far in (False, True):
+                found = self.measured(plans.plans, corpus, is_far, PLANS)
+                low, *_, high = quantiles((ahead / reached for ahead, reached in found), n=10)
+                rows[-1] += (f"{100 * median(it):.1f}" for it in zip(*found, strict=True))
+                rows[-1].append(f"{low:.2f} to {high:.2f}")
+        header = ["Corpus", f"Forecast for {plans.AN_HOUR} more", "Reached", "Ratio, middle 80%"]
+        header += [f"For {plans.MOST:.0%} of the posts", "Reached", "Ratio, middle 80%"]
+        return Table(f"Median margins in points, after {plans.PLANNED_AT} labels", header, rows)
 
 
 def main() -> None:

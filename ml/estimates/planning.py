@@ -25,6 +25,17 @@ class Forecast:
     skipped: float = 0.0  # the part of the margin that only answering the skipped posts removes
 
 
+@dataclass(frozen=True)
+class _Value:
+    """A value's variance, in units of its answers' own."""
+
+    share: float
+    left: float  # what the model leaves of the draw's luck
+    caution: float  # what a small sample adds to that
+    rest: float  # what no more labels remove
+    misfits: np.ndarray  # how the model's squared errors are spread over the sample's draws
+
+
 class Outlook:
     """How the margin falls as the queue goes on. The model is taken to stay as it is.
 
@@ -43,17 +54,34 @@ class Outlook:
         self.margin: float | None = None  # half the width of the widest interval now
         self.gain: float | None = None  # how many plain labels each one is worth
         self.skipped = 0.0  # the part of the margin that only answering the skipped posts removes
-        # For each value: its share, what the model leaves of its variance, and what stays.
-        self._values = [(0.5, 1.0, 0.0 if data.is_finite else self._squares.sum())]
+        # The kind of each draw in the sample, and its squared part in the population.
+        self._drawn, self._parts = np.empty(0, int), np.empty(0)
+        self._values = [
+            _Value(0.5, 1, 0, 0 if data.is_finite else self._squares.sum(), self._parts)
+        ]
         if sample_size(reached := data.where(data.chances > 0)) >= MIN_GROUP_SAMPLE:
             self._learn(data, reached, is_aimed=sizes is not None)
+            sampled = of_text[texts[data.is_sampled & (data.weights > 0) & (data.chances > 0)]]
+            self._drawn = sampled[np.unique(reached.draws, return_index=True)[1]]
 
     def margin_at(self, level: int) -> float:
-        unseen = self._squares @ (1 / self._chances_at(level) - 1)
-        return self.skipped + max(
-            _margin(share, 1 / max(left * unseen + rest, 1e-15))
-            for share, left, rest in self._values
+        chances, drawn = self._chances_at(level), len(self._drawn)
+        unseen, growth = (
+            self._squares @ (1 / chances - 1),
+            1 + self.texts_until(level) / max(drawn, 1),
         )
+        return self.skipped + max(
+            _margin(it.share, 1 / max(left * unseen + it.rest, 1e-15))
+            for it in self._values
+            for left in [it.left * self._steering(it, chances) + it.caution / growth]
+        )
+
+    def _steering(self, value: _Value, later: np.ndarray) -> float:
+        """How much less the model's errors will count, as an aim draws the posts that have them."""
+        now = self._chances[self._drawn]
+        lucks = 1 - now, now * (1 / later[self._drawn] - 1)
+        before, after = (value.misfits @ it / max(self._parts @ it, 1e-15) for it in lucks)
+        return float(after / before) if before else 1.0
 
     def texts_until(self, level: int) -> float:
         return float(self._texts @ (self._chances_at(level) - self._chances))
@@ -78,15 +106,17 @@ class Outlook:
             plain += float(own @ own) * (1 / even - 1) - alone.sampling_variance
         self.gain = plain / means[widest].variance if means[widest].variance else 1.0
         drawn, part = reached.sampling_variance(reached.expansion), np.mean(data.chances > 0)
-        self._values = [
-            (
-                it.value,
-                luck / it.effective_n / drawn if drawn else 1,
+        self._parts, self._values = np.bincount(reached.draws, reached.expansion) ** 2, []
+        for it in means:
+            luck = it.sampling_variance / it.variance if it.variance else 1.0
+            left = luck / it.effective_n / drawn if drawn else 1
+            seen = reached.sampling_variance(it.errors, it.residuals)
+            seen = min(seen / it.sampling_variance, 1) if seen else 1
+            rest, misfits = (
                 part * (1 - luck) / it.effective_n,
+                np.bincount(reached.draws, it.residuals),
             )
-            for it in means
-            for luck in [it.sampling_variance / it.variance if it.variance else 1.0]
-        ]
+            self._values.append(_Value(it.value, left * seen, left * (1 - seen), rest, misfits**2))
 
     def forecast(self, margin: float) -> Forecast:
         now, gain, skipped = self.margin, self.gain, self.skipped

@@ -258,3 +258,20 @@ def test_the_first_phase_is_the_sample_and_the_unbroken_start_of_each_lane():
 
     for unfit in (is_read & (place != 70), is_read & (place < 10) | is_sampled):
         assert sampling.first_phase_chances(lots, is_test, strata, unfit, is_sampled, 0.06) is None
+
+
+def test_a_forecast_counts_on_the_aim():
+    """The model is unsure of a fifth of the posts, and the aim draws those four times as fast."""
+    rng, is_hard = np.random.default_rng(0), np.arange(POSTS) % 5 == 0
+    chances = np.where(is_hard, 0.5, rng.choice([0.01, 0.99], POSTS))
+    predictions, sizes = np.column_stack([chances, 1 - chances]), np.where(is_hard, 4.0, 1)
+    answers, lots = np.eye(2)[1 * (rng.random(POSTS) > chances)], rng.random(POSTS)
+
+    def outlook(drawn):
+        rows = np.flatnonzero(lots < drawn)
+        data = replace(simple_sample(predictions, rows, answers[rows]), is_finite=True)
+        return Outlook(replace(data, chances=drawn, drawn_chances=drawn), sizes)
+
+    now, later = outlook(np.full(POSTS, 0.05)), outlook(sizes * 0.15)
+    more = np.sum(sizes * 0.15 - 0.05)
+    assert now.margin_at(now.level_after(more)) == pytest.approx(later.margin, rel=0.12)
