@@ -135,7 +135,7 @@ def measure(learner: Learner, name: str, draws: int, seed: int) -> dict[str, lis
                 error = (value - truth[title]) ** 2
                 found.setdefault(title, []).append((error, low <= truth[title] <= high))
     return {title: [*np.mean(its, axis=0).tolist(), len(its)] for title, its in found.items()} | {
-        title: [np.mean(its), np.std(its) / len(its) ** 0.5, len(its)]
+        title: [float(np.mean(its)), float(np.std(its) / len(its) ** 0.5), len(its)]
         for title, its in errors.items()
     }
 
