@@ -55,7 +55,8 @@ class Outlook:
         self.gain: float | None = None  # how many plain labels each one is worth
         self.skipped = 0.0  # the part of the margin that only answering the skipped posts removes
         # The kind of each draw in the sample, and its squared part in the population.
-        self._drawn, self._parts = np.empty(0, int), np.empty(0)
+        self._drawn: np.ndarray = np.empty(0, int)
+        self._parts: np.ndarray = np.empty(0)
         self._values = [
             _Value(0.5, 1, 0, 0 if data.is_finite else self._squares.sum(), self._parts)
         ]
