@@ -66,5 +66,7 @@ def export(
 
 
 def download(stem: str, table: ExportTable, format: str) -> Download:
-    kind = FORMATS[format]
-    return Download(f"{stem}.{format}", kind.content_type, kind.write(table.columns, table.rows))
+    writer = FORMATS[format]
+    return Download(
+        f"{stem}.{format}", writer.content_type, writer.write(table.columns, table.rows)
+    )

@@ -67,10 +67,10 @@ def wave_scores(project: Project, run: Run | None, asked: WavesRequest) -> Waves
     if not run:
         raise Refusal("There is no model yet. Label some posts and retrain first.")
     study = load_study(project)
-    kinds = [it for it in in_shown_order(run.report.groups) if it in study.codebook.groups]
-    if (kind := asked.kind or next(iter(kinds), "")) not in kinds:
-        raise Refusal(f"The model has no score for “{kind}”. It has: {', '.join(kinds)}.")
-    posts, labels = study.posts, _labels(study, kind)
+    groups = [it for it in in_shown_order(run.report.groups) if it in study.codebook.groups]
+    if (group := asked.kind or next(iter(groups), "")) not in groups:
+        raise Refusal(f"The model has no score for “{group}”. It has: {', '.join(groups)}.")
+    posts, labels = study.posts, _labels(study, group)
     is_labelled = posts.holds(np.array(list(labels), int))
     names, of_post = _waves(project, study, asked, int(is_labelled.sum()))
     chosen = Annotation.objects.visible(project).filter(reason__in=CHOSEN)
@@ -85,7 +85,7 @@ def wave_scores(project: Project, run: Run | None, asked: WavesRequest) -> Waves
         rows = rows[np.unique(posts.texts[rows], return_index=True)[1]]  # copies count once
         scored[name] = rows[:: 1 + len(rows) * len(names) // MOST_POSTS]
     ids = [pk for rows in scored.values() for pk in posts.ids[rows].tolist()]
-    answers, metric = _answers(run, study, kind, ids), main_metric(study.codebook, kind)
+    answers, metric = _answers(run, study, group, ids), main_metric(study.codebook, group)
 
     counts = {}
     for name, rows in scored.items():
@@ -103,10 +103,10 @@ def wave_scores(project: Project, run: Run | None, asked: WavesRequest) -> Waves
         for name, size in zip(names, sizes, strict=True)
         if size
     ]
-    return Waves(kind, metric.name, waves)
+    return Waves(group, metric.name, waves)
 
 
-def kind_titles(run: Run) -> dict[str, str]:
+def group_titles(run: Run) -> dict[str, str]:
     return {it: title_of(it) for it in in_shown_order(run.report.groups)}
 
 
@@ -130,10 +130,10 @@ def _waves(
     return names, of_post
 
 
-def _labels(study: Study, kind: str) -> Answers:
+def _labels(study: Study, group: str) -> Answers:
     """Today's consensus, so a wave has a score before any run has learnt from it."""
-    keys = {pk: key for pk, key in study.answers.keys.items() if group_of(key) == kind}
-    units, values = study.answers.table(keys).units, study.codebook.values(kind)
+    keys = {pk: key for pk, key in study.answers.keys.items() if group_of(key) == group}
+    units, values = study.answers.table(keys).units, study.codebook.values(group)
     found: Answers = defaultdict(dict)
     for post, question, place in units[["post", "question", "consensus"]].tolist():
         if place != NO_VALUE:
@@ -151,10 +151,10 @@ def _weights(study: Study, labels: Answers) -> np.ndarray:
     return weights
 
 
-def _answers(run: Run, study: Study, kind: str, ids: list[int]) -> Answers:
+def _answers(run: Run, study: Study, group: str, ids: list[int]) -> Answers:
     """Our own model's, before any gate, and out of fold on a text that it learnt from."""
-    keys = {pk: key for pk, key in study.answers.keys.items() if group_of(key) == kind}
-    cells, now = ("question", "value", "probabilities", "unstacked"), study.codebook.values(kind)
+    keys = {pk: key for pk, key in study.answers.keys.items() if group_of(key) == group}
+    cells, now = ("question", "value", "probabilities", "unstacked"), study.codebook.values(group)
 
     def read(rows: Any, owner: str) -> dict[Any, dict[str, str]]:
         found: dict[Any, dict[str, str]] = defaultdict(dict)

@@ -8,7 +8,7 @@ from annotator.core.requests import build, check_names, options_of
 from annotator.corpus.loading import column_uses
 from annotator.learning.predictions.staleness import live_run
 from annotator.learning.sections.scores import score_bars
-from annotator.learning.sections.waves import WavesRequest, kind_titles, wave_scores
+from annotator.learning.sections.waves import WavesRequest, group_titles, wave_scores
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Role
 from ml.columns.dates import UnclearDates
@@ -27,7 +27,7 @@ def waves(request: HttpRequest, member: Annotator) -> HttpResponse:
         uses = column_uses(project)
         if (asked.by in uses.splits and asked.by not in uses.dates) or not asked.by:
             asked = asked.model_copy(update={"period": ""})  # left over from another column
-        context |= {"run": run, "groups": kind_titles(run), "group": asked.kind, "uses": uses}
+        context |= {"run": run, "groups": group_titles(run), "group": asked.kind, "uses": uses}
         try:
             found = wave_scores(project, run, asked)
         except Refusal as refusal:

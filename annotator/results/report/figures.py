@@ -35,13 +35,13 @@ SETTINGS: Any = {
 _DRAWING = threading.Lock()  # those settings are global
 
 
-def draw_figure(plot: Plot, kind: str) -> bytes:
+def draw_figure(plot: Plot, suffix: str) -> bytes:
     import matplotlib  # large, and most processes never draw a file
     from matplotlib.figure import Figure
 
     with _DRAWING, matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # an emoji, or any letter of an SVG
-        if kind != "svg":  # which is drawn with its reader's fonts
+        if suffix != "svg":  # which is drawn with its reader's fonts
             words = [plot.title, plot.axis, *plot.series, *plot.names[:MOST_ROWS]]
             matplotlib.rcParams["font.family"] = families_for("".join(words))
         rows = min(len(plot.names), MOST_ROWS) * (0.14 + 0.1 * len(plot.series))
@@ -61,7 +61,7 @@ def draw_figure(plot: Plot, kind: str) -> bytes:
             figure.legend(
                 axes.containers, names, loc="outside lower center", ncols=3, frameon=False
             )
-        figure.savefig(file := io.BytesIO(), format=kind, dpi=300)
+        figure.savefig(file := io.BytesIO(), format=suffix, dpi=300)
     return file.getvalue()
 
 
