@@ -1,12 +1,15 @@
 """The scores of an ordered choice's values. A value without one is off the scale."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from ml.columns.numbers import read_numbers
 from ml.refusal import Refusal
 
 _NUMBER = re.compile(r"[-+−]?\.?\d+([.,]\d+)*")
+_CODE = re.compile(r"-?(9+|9+[78]|88+|77+)")  # for a missing answer, in surveys
 # At the end of a scale of words. In its middle, “unsure” is a step like any other.
 _NO_ANSWER = re.compile(
     r"(i )?((do ?n.?t|do not) know|(can.?t|cannot) (tell|say|judge)|dk|n/?a|not applicable|"
@@ -51,7 +54,17 @@ def _numbers(values: Sequence[str]) -> dict[str, float]:
     """Of the values that start with one, as “5 (very)” does."""
     starts = {value: found[0] for value in values if (found := _NUMBER.match(value))}
     numbers = read_numbers(list(starts.values()))
-    return {} if numbers is None else dict(zip(starts, numbers.tolist(), strict=True))
+    return (
+        {} if numbers is None else _without_codes(dict(zip(starts, numbers.tolist(), strict=True)))
+    )
+
+
+def _without_codes(numbers: Mapping[str, float]) -> dict[str, float]:
+    """Such as 99 after 1 to 5: one that lies two steps or more beyond the other numbers."""
+    steps = sorted({it for it in numbers.values() if not _CODE.fullmatch(f"{it:g}")})
+    reach = 2 * max(high - low for low, high in pairwise(steps)) if len(steps) > 2 else math.inf
+    low, high = min(steps, default=0) - reach, max(steps, default=0) + reach
+    return {value: it for value, it in numbers.items() if low < it < high}
 
 
 def _between(steps: Sequence[str], scores: Mapping[str, float]) -> dict[str, float]:

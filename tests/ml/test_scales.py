@@ -67,3 +67,18 @@ def test_no_two_answers_on_the_scale_is_no_figure():
     rows = [(post, 0, who, 2) for post in range(6) for who in range(2)]
     found = Overlap(replace(Ratings.of(rows, 3), points=(0, 1, math.nan)))
     assert found.overall.alpha.value is found.by_pair()[0].weighted_kappa.value is None
+
+
+@pytest.mark.parametrize(
+    ("steps", "codes"),
+    [
+        ("1 2 3 4 5", ["98", "99 (no answer)", "-9"]),
+        ("1 2 3 4 5 6 7", ["9"]),
+        ("0 1 2 3 4 5 6 7 8 9 10", ["88"]),
+        ("1 3 5 7 9", []),
+        ("0 25 50 75 99", []),
+        ("7 8 9", []),
+    ],
+)
+def test_a_survey_s_code_for_no_answer_is_off_the_scale(steps, codes):
+    assert score_values([*steps.split(), *codes]) == {it: float(it) for it in steps.split()}

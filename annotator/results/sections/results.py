@@ -322,10 +322,10 @@ def _sentence(question: Description, rows: Sequence[ShareRow], scope: Scope) -> 
         interval = f"{share.low:.0%} to {share.high:.0%} for {scope.population_words}"
         found = f"About {found} (95% interval {interval}, n = {share.n:,})."
     if (mean := row.mean) and mean.share is not None:
-        interval = f" (95% interval {mean.low:.2f} to {mean.high:.2f})" * (mean.low != mean.high)
+        interval = f" (95% interval {mean.low:z.2f} to {mean.high:z.2f})" * (mean.low != mean.high)
         off = [f"“{it}”" for it in question.values if it not in question.scores]
         without = f", without {' and '.join(off)}" * bool(off)
-        found += f" The mean is {mean.share:.2f}{interval}{without}."
+        found += f" The mean is {mean.share:z.2f}{interval}{without}."
     return found
 
 

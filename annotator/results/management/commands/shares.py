@@ -39,7 +39,7 @@ def _lines(title: str, shares: dict[str, dict]) -> Iterator[str]:
             note = f"95% interval {interval}: {note}"
         yield f"  {value:<{width}}{it['share']:>7.1%}   {note}"
     if first.get("mean", {}).get("mean") is not None:
-        yield "  The mean is {mean:.2f} (95% interval {low:.2f} to {high:.2f}).".format_map(
+        yield "  The mean is {mean:z.2f} (95% interval {low:z.2f} to {high:z.2f}).".format_map(
             first["mean"]
         )
     if first["unanswered"]:
