@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 from pydantic import Field
@@ -12,6 +12,7 @@ from annotator.corpus.loading import sampled_cells
 from annotator.corpus.models import Post
 from annotator.learning.outside.models import OutsideModel
 from annotator.projects.models import Project
+from ml.columns.authors import author_columns
 from ml.posts import Posts
 
 SHOWN = 5  # values of a column
@@ -51,15 +52,26 @@ def offers(project: Project, posts: Posts) -> Iterator[Offer]:
 
 def without_cells(project: Project, paragraph: str, ticked: Collection[str]) -> str:
     """A methods paragraph that names no file, and no value of a column that is not ticked."""
+    names = set(map(str.casefold, ticked))
+    return _withholding(project, paragraph, lambda column, _: column.casefold() not in names)
 
+
+def without_people(project: Project, paragraph: str) -> str:
+    """One that names no file, no author and no address. Other groups are a part of the method."""
+    return _withholding(
+        project, paragraph, lambda column, cell: "@" in cell or bool(author_columns([column]))
+    )
+
+
+def _withholding(project: Project, paragraph: str, is_private: Callable[[str, str], bool]) -> str:
     def withheld(found: re.Match[str]) -> str:
-        is_ticked = (found["bare"] or found["quoted"]).casefold() in map(str.casefold, ticked)
-        return found[0] if is_ticked else f"{found['start']}[withheld]"
+        column, cell = found["bare"] or found["quoted"], found[0].removeprefix(found["start"])
+        return f"{found['start']}[withheld]" if is_private(column, cell) else found[0]
 
-    return _CELL.sub(withheld, without_file_names(project, paragraph))
+    return _CELL.sub(withheld, _without_file_names(project, paragraph))
 
 
-def without_file_names(project: Project, text: str) -> str:
+def _without_file_names(project: Project, text: str) -> str:
     """Of the files that outside predictions came in."""
     for origin in OutsideModel.objects.filter(project=project).values_list("origin", flat=True):
         if origin.startswith("the file "):

@@ -24,7 +24,7 @@ from annotator.learning.sections.scores import scores_section
 from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook
 from annotator.results.report.chosen import chosen_pages
-from annotator.results.report.disclosure import without_file_names
+from annotator.results.report.disclosure import without_people
 from annotator.results.report.facts import Facts, gather_facts
 from annotator.results.report.history import gather_history
 from annotator.results.report.methods import Methods, comparison_methods, write_methods
@@ -68,7 +68,7 @@ def report(
         correction = max(tested, key=lambda it: len(it.rows)).correction
         methods = Methods.citing([methods.paragraph, comparison_methods(correction)])
     if pseudonyms:
-        methods = replace(methods, paragraph=without_file_names(project, methods.paragraph))
+        methods = replace(methods, paragraph=without_people(project, methods.paragraph))
     context = {
         "study": project,
         "made_at": timezone.now(),

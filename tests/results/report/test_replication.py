@@ -14,7 +14,7 @@ from annotator.api.tokens import create_token
 from annotator.corpus.models import Post
 from annotator.learning.outside.models import OutsideModel
 from annotator.results.report.disclosure import without_cells
-from annotator.results.report.document import study_methods
+from annotator.results.report.document import report, study_methods
 from annotator.results.report.replication import operations
 from tests.factories import add_labels, make_project, question_for
 from tests.learning.corpora import store_posts
@@ -191,3 +191,14 @@ def test_topics_and_their_sides(db, package, admin_of):
     row = client.get(address(project, "split"), query).context["split"].table.rows[0]
     theirs = reproduce("--by", "party", "--on-topic", "tax")[row.name]["stance"]["for"]
     assert (theirs["low"], theirs["posts"]) == (pytest.approx(row.first.low), row.first.posts)
+
+
+def test_a_report_names_no_one_whom_an_import_left_out(db, tmp_path):
+    project, path = make_project(topics=None), tmp_path / "posts.csv"
+    path.write_text("text,mail,user,lang\nOne,a@b.org,ann,en\nTwo,me@b.org,zelda,de\n")
+    for where in ("mail!=me@b.org", "user!=zelda", "lang=de"):
+        path.write_text(path.read_text() + f"Post {len(where)},c@b.org,bo,de\n")
+        run("import_posts", project, str(path), "--no-wait", "--where", where)
+    shared, own = (b"".join(report(project, pseudonyms=it).chunks).decode() for it in (True, False))
+    assert "me@b.org" in own and "zelda" in own and "“lang” is “de”" in shared
+    assert "me@b.org" not in shared and "zelda" not in shared
