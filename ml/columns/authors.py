@@ -10,9 +10,13 @@ _NAMES = (
     *(AUTHOR, "screenname", "userscreenname", "authorscreenname", "username", "userusername"),
     *("authorusername", "ownerusername", "handle", "userhandle", "authorhandle", "fromuser"),
     *("authorid", "userid", "useridstr", "authorchannelid", "accountid", "senderid"),
+    *("fromid", "creatorid", "memberid", "profileid", "respondentid", "participantid"),
+    *("authorfullname", "authormetaname", "authoruniqueid", "authornickname", "profilename"),
     *("authorname", "authordisplayname", "user", "account", "accountname", "nickname"),
     *("poster", "postedby", "commenter", "sender", "sendername", "writer", "speaker"),
-    *("autor", "auteur", "autore"),
+    *("creator", "createdby", "blogger", "respondent", "userfullname", "userdisplayname"),
+    *("autor", "auteur", "autore", "verfasser", "nutzer", "benutzer", "nutzername"),
+    *("benutzername", "usuario", "usuário", "utilisateur", "utente", "gebruiker"),
 )
 
 

@@ -21,7 +21,8 @@ SERIAL_DAYS, SERIAL_START = (2e4, 7e4), date(1899, 12, 30)
 
 # A time of day with its zone. Without it, a corpus has only some thousand distinct dates to parse.
 _TIME = re.compile(
-    r"(?:T|\b)(?:\d\d?:\d\d[\d:.,]*|(?<=\d{4} )\d\d?\.\d\d[\d.]*)"
+    r"(?:T|(?:오전|오후|上午|下午|午前|午後) ?|\b)"
+    r"(?:\d\d?:\d\d[\d:.,]*|(?<=\d{4} )\d\d?\.\d\d[\d.]*)"
     r"(?: ?[ap]m\b)?(?: ?(?:z|utc|gmt))?(?: ?[+-][\d:]{2,5})?",
     re.IGNORECASE,
 )

@@ -11,7 +11,12 @@ _MISSING = frozenset(
     ]
 )
 # These can name a group, such as those of no religion, but no person or post.
-_NOBODY = frozenset(["na", "none", "null", "-", ".", "unknown", "anonymous", "deleted account"])
+_NOBODY = frozenset(
+    [
+        *("na", "none", "null", "-", ".", "unknown", "anonymous", "guest", "[unavailable]"),
+        *("deleted", "deleted account", "deleted user", "facebook user", "anonymous participant"),
+    ]
+)
 _CODE = re.compile(r"[A-Z]{2}")
 _REGIONS = frozenset(["eu", "emea", "apac", "latam", "row", "europe", "asia", "africa", "oceania"])
 

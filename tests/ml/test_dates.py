@@ -22,6 +22,8 @@ from ml.columns.dates import UnclearDates, is_date, lacks_day, read_dates, witho
         "Freitag, 14. März 2025 um 21:05",
         "14 marca 2025",
         "2025年3月14日",
+        "2025. 3. 14. 오후 3:04:05",
+        "2025/03/14 下午3:04:05",
         "1741950000",
         "1741950000123",
         "45730,5",

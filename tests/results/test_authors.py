@@ -42,7 +42,18 @@ def share(project, *options):
     return run("shares", project, "--json", *options)["stance"]["for"]
 
 
-@pytest.mark.parametrize("column", ["screen_name", "username", "authorName", "User ID"])
+@pytest.mark.parametrize(
+    "column",
+    [
+        "screen_name",
+        "username",
+        "authorName",
+        "User ID",
+        "respondent_id",
+        "authorMeta/name",
+        "Nutzer",
+    ],
+)
 def test_the_usual_names_are_the_author(imported, column):
     project = imported(ten_people(column))
     assert share(project)["low"] < 0.25
@@ -69,7 +80,7 @@ def test_a_stored_column_with_such_a_name_is_the_author(project):
     assert "author" in uses.splits and not uses.groups  # which a report would compare by name
 
 
-@pytest.mark.parametrize("nobody", ["NA", "[deleted]", "null", "None"])
+@pytest.mark.parametrize("nobody", ["NA", "[deleted]", "null", "None", "Deleted User"])
 def test_nobody_is_no_author_and_no_parent(imported, nobody):
     frame = pd.DataFrame({"id": [nobody, *range(19)], "text": [nobody[1:], "NA", *range(18)]})
     frame["author"] = [f"user{n}" for n in range(10)] + [nobody] * 10

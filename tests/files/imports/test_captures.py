@@ -29,7 +29,8 @@ def test_a_whatsapp_chat(read, start, day):
         "Ed: <Medien ausgeschlossen>",
         "Ed: This message was deleted",
         "~\u202fFay: IMG-20250203-WA0001.jpg (file attached)\nLook",
-        *["Ed: No"] * 2,
+        "Ed: Se eliminó este mensaje.",
+        *["Ed: No <Diese Nachricht wurde bearbeitet.>"] * 2,
     ]
     found = read("".join(f"{start}{it}\r\n" for it in messages), "_chat.txt")
     said = [("Di", "Note: shut it,\n\nand soon"), ("Fay", "Look"), ("Ed", "No"), ("Ed", "No")]

@@ -15,14 +15,25 @@ START = re.compile(
     rf"[{MARKS}]*\[?(?:(?P<day>{_DAY})\.?[,،]?\s{_TIME}|{_TIME}, (?P<later>{_DAY}))(?:\]|\s[-–])\s"
 )
 SENDER = re.compile(r'([^:"“„«\n]{1,80}):(?:[ \xa0]|$)', re.MULTILINE)
+DELETED = (
+    *("This message was deleted", "You deleted this message"),
+    *("Diese Nachricht wurde gelöscht", "Du hast diese Nachricht gelöscht"),
+    *("Se eliminó este mensaje", "Eliminaste este mensaje", "Este mensaje fue eliminado"),
+    *("Mensagem apagada", "Esta mensagem foi apagada", "Você apagou esta mensagem"),
+    *("Ce message a été supprimé", "Vous avez supprimé ce message"),
+)
+EDITED = (
+    "This message was edited|Diese Nachricht wurde bearbeitet|Se editó este mensaje"
+    "|Mensagem editada|Ce message a été modifié"
+)
 # What the app writes in a message's place. On iOS that starts with a mark, in any language.
 NOTICE = re.compile(
-    r"\u200e.*|<[^<>]+>|null|This message was deleted\.?|You deleted this message\.?"
+    rf"\u200e.*|<[^<>]+>|null|({'|'.join(DELETED)})\.?"
     r"|Missed (voice|video) call|(live )?location(: https\S+| shared)"
 )
 ATTACHMENT = re.compile(
     r"\A(<[^<>\n]+>|\u200e?[^\n]+\.\w{3,4} \(file attached\)|\u200e?[A-Z]{3}-\d{8}-WA\d+[^\n]*)$"
-    r"|(\u200e<[^<>\n]+>|<This message was edited>|\u200e\w+ omitted)\Z",
+    rf"|(\u200e<[^<>\n]+>|<({EDITED})\.?>|\u200e\w+ omitted)\Z",
     re.MULTILINE,
 )
 
