@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 # Each test process loads the models, so memory limits their number before the cores do.
 PARALLEL ?= --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run test test-quick test-team test-ranges lint bench-quality bench-loop bench-estimates bench-speed faults screenshots
+.PHONY: run test test-quick test-team test-ranges lint bench-quality bench-loop bench-estimates bench-speed bench-timing faults screenshots
 
 run: $(INSTALLED)
 	@exec $(BIN)/python manage.py serve --demo --port $(PORT)
@@ -40,6 +40,9 @@ bench-estimates: $(INSTALLED)
 
 bench-speed: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+bench-timing: $(INSTALLED)
+	$(BIN)/python -m benchmarks.timing $(ARGS)
 
 faults: $(INSTALLED)
 	$(BIN)/python -m benchmarks.faults $(ARGS)

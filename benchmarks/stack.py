@@ -189,11 +189,15 @@ def running_stack(
     team: bool = False,
     environment: Mapping[str, str] | None = None,
     checkout: Path = CHECKOUT,
+    folder: Path | None = None,
 ) -> Iterator[Stack]:
-    """Start these processes in a new folder, after a team's PostgreSQL and Redis; end them all."""
-    with tempfile.TemporaryDirectory(prefix="stanceloop-") as folder:
-        Path(folder).chmod(0o755)
-        stack = Stack(Path(folder), team, environment or {}, checkout)
+    """Start these processes after a team's PostgreSQL and Redis, and end them all. Without a
+    folder, they get a temporary one.
+    """
+    with tempfile.TemporaryDirectory(prefix="stanceloop-") as temporary:
+        (folder := folder or Path(temporary)).mkdir(exist_ok=True)
+        folder.chmod(0o755)
+        stack = Stack(folder, team, environment or {}, checkout)
         try:
             for name in [*(["postgres", "redis"] if team else []), *names]:
                 stack.start(name)

@@ -1,0 +1,1 @@
+"""Every feature through every door, and a whole study: `make bench-timing`. Linux only."""

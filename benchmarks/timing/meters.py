@@ -1,0 +1,98 @@
+"""Time, memory and waits for the write lock, of this process and all that it has started."""
+
+import os
+import re
+import sqlite3
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+Cost = dict[str, float]
+LOCK_EVERY, MEMORY_EVERY = 0.02, 3  # seconds
+
+
+def _family() -> dict[int, float]:
+    """Each process's processor seconds, with those of its children that have ended."""
+    children, seconds = defaultdict(list), {}
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            pid, fields = int(path.parent.name), path.read_text().rpartition(")")[2].split()
+            children[int(fields[1])].append(pid)
+            seconds[pid] = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+    family = [os.getpid()]
+    for pid in family:
+        family += children[pid]
+    return {pid: seconds[pid] for pid in family}
+
+
+def stopwatch() -> Callable[[], Cost]:
+    """Call the result for the seconds so far."""
+    processor, clock = sum(_family().values()), time.perf_counter()
+    return lambda: {
+        "clock": time.perf_counter() - clock,
+        "processor": sum(_family().values()) - processor,
+    }
+
+
+def timed(work: Callable[[], object], times: int = 1) -> Cost:
+    so_far = stopwatch()
+    for _ in range(times):
+        work()
+    return {name: seconds / times for name, seconds in so_far().items()}
+
+
+def gigabytes() -> float:
+    """The proportional set size of the processes that this one has started."""
+    kilobytes = 0
+    for pid in _family().keys() - {os.getpid()}:
+        with suppress(OSError):
+            rollup = Path(f"/proc/{pid}/smaps_rollup").read_text()
+            kilobytes += sum(map(int, re.findall(r"^Pss: +(\d+)", rollup, re.M)))
+    return kilobytes * 1024 / 1e9
+
+
+@dataclass
+class Peaks:
+    gigabytes: float = 0
+    # The longest that SQLite's write lock was found taken, by the jobs that were running.
+    locked: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def longest_lock(self) -> float:
+        return max(self.locked.values(), default=0)
+
+
+@contextmanager
+def watching(database: Path | None, memory: bool = True) -> Iterator[Peaks]:
+    """Transactions that follow each other closely may be taken for one."""
+    peaks, ended = Peaks(), threading.Event()
+
+    def watch_memory() -> None:
+        while not ended.wait(MEMORY_EVERY):
+            peaks.gigabytes = max(peaks.gigabytes, gigabytes())
+
+    def watch_lock(path: Path) -> None:
+        with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as other:
+            free_at = time.monotonic()
+            while not ended.wait(LOCK_EVERY):
+                try:
+                    other.execute("BEGIN IMMEDIATE").execute("ROLLBACK")
+                    free_at = time.monotonic()
+                except sqlite3.OperationalError:
+                    running = other.execute("SELECT kind FROM jobs_job WHERE status = 'running'")
+                    jobs = ", ".join(sorted(kind for (kind,) in running))
+                    held = time.monotonic() - free_at
+                    peaks.locked[jobs] = max(peaks.locked.get(jobs, 0), held)
+
+    if memory:
+        threading.Thread(target=watch_memory, daemon=True).start()
+    if database:
+        threading.Thread(target=watch_lock, args=[database], daemon=True).start()
+    try:
+        yield peaks
+    finally:
+        ended.set()
