@@ -1,5 +1,6 @@
 """Time, memory and waits for the write lock, of this process and all that it has started."""
 
+import fcntl
 import os
 import re
 import sqlite3
@@ -12,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 Cost = dict[str, float]
-LOCK_EVERY, MEMORY_EVERY = 0.02, 3  # seconds
+LOCK_EVERY, MEMORY_EVERY = 0.05, 3  # seconds
 
 
 def _family() -> dict[int, float]:
@@ -58,7 +59,7 @@ def gigabytes() -> float:
 @dataclass
 class Peaks:
     gigabytes: float = 0
-    # The longest that SQLite's write lock was found taken, by the jobs that were running.
+    # The longest wait for SQLite's write lock, by the jobs that were running.
     locked: dict[str, float] = field(default_factory=dict)
 
     @property
@@ -68,7 +69,7 @@ class Peaks:
 
 @contextmanager
 def watching(database: Path | None, memory: bool = True) -> Iterator[Peaks]:
-    """Transactions that follow each other closely may be taken for one."""
+    """Meanwhile, another writer keeps asking for SQLite's lock, as an annotator's save does."""
     peaks, ended = Peaks(), threading.Event()
 
     def watch_memory() -> None:
@@ -76,17 +77,16 @@ def watching(database: Path | None, memory: bool = True) -> Iterator[Peaks]:
             peaks.gigabytes = max(peaks.gigabytes, gigabytes())
 
     def watch_lock(path: Path) -> None:
-        with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as other:
-            free_at = time.monotonic()
+        with closing(sqlite3.connect(path, timeout=600, isolation_level=None)) as other:
+            folder = os.open(path.parent, os.O_RDONLY)
             while not ended.wait(LOCK_EVERY):
-                try:
-                    other.execute("BEGIN IMMEDIATE").execute("ROLLBACK")
-                    free_at = time.monotonic()
-                except sqlite3.OperationalError:
-                    running = other.execute("SELECT kind FROM jobs_job WHERE status = 'running'")
-                    jobs = ", ".join(sorted(kind for (kind,) in running))
-                    held = time.monotonic() - free_at
-                    peaks.locked[jobs] = max(peaks.locked.get(jobs, 0), held)
+                running = other.execute("SELECT kind FROM jobs_job WHERE status = 'running'")
+                jobs, asked = ", ".join(sorted(kind for (kind,) in running)), time.monotonic()
+                fcntl.flock(folder, fcntl.LOCK_EX)
+                other.execute("BEGIN IMMEDIATE").execute("ROLLBACK")
+                fcntl.flock(folder, fcntl.LOCK_UN)
+                peaks.locked[jobs] = max(peaks.locked.get(jobs, 0), time.monotonic() - asked)
+            os.close(folder)
 
     if memory:
         threading.Thread(target=watch_memory, daemon=True).start()

@@ -2,6 +2,7 @@
 
 import csv
 import random
+import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import accumulate, product
@@ -17,10 +18,16 @@ SCHEME = {
     },
 }
 COLUMNS = ("id", "text", "author", "parent_id", "created_at", "party", "likes")
-OPINIONS = {
-    "for": ("is long overdue", "has my vote", "means cleaner air", "works", "helps us all"),
-    "against": ("is a cash grab", "must go", "hurts small shops", "is unfair", "has failed"),
-}
+# As in real tweets, a side has too many wordings for a few hundred labels to teach them all.
+PRAISE = (
+    "fair wise welcome sensible brilliant useful helpful reasonable smart justified necessary "
+    "effective great clever sound wonderful excellent worthwhile right valuable"
+)
+BLAME = (
+    "unfair foolish absurd harmful greedy useless cruel stupid pointless wrong awful unjust "
+    "ridiculous wasteful terrible damaging silly shameful dreadful outrageous"
+)
+OPINION = re.compile(r"charge is (not )?(\w+)[.,!]")
 COMMON = (
     "the to a I and of is in you it for that on this my with be not are we so just they have but "
     "at all what was if about will no can people like more our from your do out up now one get "
@@ -48,10 +55,13 @@ def tweets(count: int, seed: int = 0) -> Iterator[tuple[object, ...]]:
         key, parent, kind = FIRST_ID + number * 7919, "", chance.random()
         [author] = chance.choices(authors, cum_weights=by_activity)
         party = list(FOR_BY_PARTY)[author % 3]
-        words = chance.choices(WORDS, cum_weights=by_use, k=chance.randint(4, 26))
-        side = "for" if chance.random() < FOR_BY_PARTY[party] else "against"
-        cut = chance.randrange(len(words))
-        words.insert(cut, f"the charge {chance.choice(OPINIONS[side])}{chance.choice('.,!')}")
+        words = chance.choices(WORDS, cum_weights=by_use, k=chance.randint(3, 24))
+        is_for, is_denial = chance.random() < FOR_BY_PARTY[party], chance.random() < 0.3
+        verdict = "not " * is_denial + chance.choice(
+            (PRAISE if is_for != is_denial else BLAME).split()
+        )
+        opinion = f"the congestion charge is {verdict}{chance.choice('.,!')}"
+        words.insert(chance.randrange(len(words)), opinion)
         words += [f"#{chance.choice(SUBJECTS)}"] * (chance.random() < 0.3)
         words += [f"https://example.org/{chance.getrandbits(32):x}"] * (chance.random() < 0.2)
         text = " ".join(words)
@@ -69,7 +79,8 @@ def tweets(count: int, seed: int = 0) -> Iterator[tuple[object, ...]]:
 
 def stance_of(text: str, reader: str) -> str:
     """A reader's answer. One in ten is wrong."""
-    is_for = any(f"the charge {it}" in text for it in OPINIONS["for"])
+    denial, verdict = OPINION.findall(text)[0]
+    is_for = (verdict in PRAISE.split()) != bool(denial)
     return "for" if is_for != (random.Random(reader + text).random() < 0.1) else "against"
 
 
