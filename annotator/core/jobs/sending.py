@@ -64,10 +64,9 @@ def send_after_commit(project_id: int, kind: str, queue: str) -> None:
 def send_waiting(project_id: int, kind: str, queue: str) -> None:
     """With no worker, or no broker, jobs simply wait: the sweep sends them later."""
     waiting = Job.objects.filter(project_id=project_id, kind=kind, status=Status.WAITING)
-    room = SENT_PER_WORKER * live_workers(queue) - waiting.exclude(sent_at=None).count()
-    unsent = waiting.filter(sent_at=None)
-    for job_id in unsent.order_by("id").values_list("id", flat=True)[: max(room, 0)]:
-        if not unsent.filter(pk=job_id).update(sent_at=timezone.now()):
+    first = waiting.order_by("id")[: SENT_PER_WORKER * live_workers(queue)]
+    for job_id, sent_at in first.values_list("id", "sent_at"):
+        if sent_at or not waiting.filter(pk=job_id, sent_at=None).update(sent_at=timezone.now()):
             continue
         try:
             app.send_task(RUN_TASK, [job_id], queue=queue, retry=False)

@@ -5,8 +5,10 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection
+from django.utils import timezone
 
 from annotator.core.jobs.inline import finish_jobs
+from annotator.core.jobs.long_jobs import take_job
 from annotator.core.jobs.models import Job, Status
 from annotator.core.jobs.running import MAX_ATTEMPTS, Progress, Stopped, claim, release, run_job
 from annotator.core.jobs.sending import cancel, enqueue
@@ -114,3 +116,18 @@ def test_a_silent_job_still_has_a_heartbeat(transactional_db, project, kind_of, 
 
     run_job(enqueue(kind_of(work), project).pk)
     assert project.jobs.get().status == Status.DONE
+
+
+@pytest.mark.parametrize(
+    ("waited", "key", "done"), [(0, "", 1), (2.5, "", 3), (60, "", 4), (60, "merged", 1)]
+)
+def test_chunks_go_on_for_as_long_as_the_first_had_waited(
+    project, kind_of, monkeypatch, waited, key, done
+):
+    clock = [timezone.now()]
+    monkeypatch.setattr(timezone, "now", lambda: clock[-1])
+    kind = kind_of(lambda progress: clock.append(clock[-1] + timedelta(seconds=1)))
+    jobs = [enqueue(kind, project, key=key and f"{key}{n}") for n in range(9)]
+    Job.objects.update(sent_at=clock[0] - timedelta(seconds=waited))
+    take_job(jobs[0].pk)
+    assert list(Job.objects.filter(status=Status.DONE).order_by("id")) == jobs[:done]
