@@ -10,7 +10,15 @@ from django.db.models.functions import Coalesce, NullIf
 from annotator.core.arrays import ids_of, to_array
 from annotator.core.caching import cached
 from annotator.corpus.models import Import, Post
-from annotator.corpus.packs import Arrays, pack_state, read_pack, store_pack
+from annotator.corpus.packs import (
+    COLUMN,
+    Arrays,
+    pack_columns,
+    pack_state,
+    read_pack,
+    store_pack,
+    unpack_column,
+)
 from annotator.projects.models import Project
 from ml.columns.authors import AUTHOR, author_columns
 from ml.columns.cells import Column
@@ -18,6 +26,7 @@ from ml.columns.uses import OWN_FIELDS, SAMPLED, ColumnUses, find_uses
 from ml.posts import Posts, find_threads
 from ml.records import record
 
+PACKED_COLUMNS = 8  # those that an analysis is likeliest to ask for
 _POST = record(id="i8", draw="f8", is_test="?", source="i8")
 _PACKED = ("ids", "lots", "is_test", "is_split", "sources")
 _CELL = record(id="i8", cell="O")
@@ -49,6 +58,7 @@ def load_corpus(project: Project) -> Posts:
 
 def _load(project: Project, pack: Arrays | None) -> Posts:
     posts = Post.objects.visible(project)
+    packed = {it: pack.pop(it) for it in list(pack) if it.startswith(COLUMN)} if pack else {}
     if pack:
         ids, lots, is_test, is_split, sources = (pack.pop(name) for name in _PACKED)
     else:
@@ -64,7 +74,7 @@ def _load(project: Project, pack: Arrays | None) -> Posts:
     return Posts(
         *(ids, lots, is_test, is_split, sources),
         column_names=list(dict.fromkeys(names)),
-        read_column=partial(_read_column, project, ids),
+        read_column=lambda name: unpack_column(packed, name) or _read_column(project, ids, name),
         read_threads=partial(_read_threads, project, ids) if has_replies else None,
         known_clusters=pack,
     )
@@ -74,7 +84,10 @@ def pack_corpus(project: Project) -> None:
     if state := pack_state(project):
         posts = _load(project, None)
         clusters = {name: it.astype(np.int32) for name, it in posts.clusters.items()}
-        store_pack(project, state, {name: getattr(posts, name) for name in _PACKED} | clusters)
+        arrays = {name: getattr(posts, name) for name in _PACKED} | clusters
+        store_pack(project, state, arrays)  # Results need not wait for the columns
+        if names := column_uses(project).terms[:PACKED_COLUMNS]:
+            store_pack(project, state, arrays | pack_columns(map(posts.column, names)))
 
 
 def sampled_cells(project: Project) -> dict[str, list[str]]:

@@ -1,6 +1,7 @@
 """Storing a large project's posts as arrays, so that a process need not read every row."""
 
 import json
+from collections.abc import Iterable
 from io import BytesIO
 
 import numpy as np
@@ -8,8 +9,11 @@ import numpy as np
 from annotator import __version__
 from annotator.corpus.models import Import, PackedPosts
 from annotator.projects.models import Project
+from ml.columns.cells import Column
 
 Arrays = dict[str, np.ndarray]
+COLUMN = "column"  # starts the names of the columns' arrays
+MOST_CELLS = 2**16  # distinct ones, in a column that is packed
 
 
 def pack_state(project: Project) -> str:
@@ -40,3 +44,18 @@ def store_pack(project: Project, state: str, arrays: Arrays) -> None:
         unique_fields=["project"],
         update_fields=["state", "content"],
     )
+
+
+def pack_columns(columns: Iterable[Column]) -> Arrays:
+    kept = [it for it in columns if len(it.cells) <= MOST_CELLS]
+    described = json.dumps([(it.name, it.cells, it.has_dates) for it in kept])
+    places = {f"{COLUMN}{n}": it.of_post.astype(np.uint16) for n, it in enumerate(kept)}
+    return places | {COLUMN: np.frombuffer(described.encode(), np.uint8)}
+
+
+def unpack_column(arrays: Arrays, name: str) -> Column | None:
+    described = json.loads(arrays[COLUMN].tobytes()) if COLUMN in arrays else []
+    for number, (own, cells, has_dates) in enumerate(described):
+        if own == name:
+            return Column(name, cells, arrays[f"{COLUMN}{number}"].astype(int), has_dates)
+    return None

@@ -34,3 +34,20 @@ def test_a_pack_is_the_rows_until_an_import_changes_them(db, store, monkeypatch)
         with monkeypatch.context() as plain:
             plain.setattr(loading, "read_pack", lambda project: None)
             assert is_packed and packed == contents(project)[1] and "author" in packed
+
+
+def test_a_packed_column_is_the_rows_own_and_needs_none_of_them(db, store, monkeypatch):  # noqa: F811
+    monkeypatch.setattr("annotator.labelling.tasks.MANY_POSTS", 2)
+    project = make_project(topics=None)
+    rows = [f"{n},Post {n},{'éb'[n % 2]},2025-01-0{1 + n % 3}T10:0{n}:00Z\n" for n in range(8)]
+    store(project, "id,text,party,posted\n" + "".join(rows))
+
+    def columns():
+        forget()
+        found = map(loading.load_corpus(project).column, ["Party", "posted"])
+        return [(it.name, it.cells, it.of_post.tolist(), it.has_dates) for it in found]
+
+    from_rows = columns()
+    finish_jobs(project.jobs.all())
+    monkeypatch.setattr(loading, "_read_column", None)
+    assert columns() == from_rows
