@@ -3,11 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 
-from annotator.core.batches import batches
+from annotator.core.batches import batches, delete_in_batches
 from annotator.core.rows import query
+from annotator.core.transactions import write_transaction
 from annotator.corpus.models import Frequency, Post, PostTopics, Tagger
 from annotator.projects.models import Project
 from ml.scheme_file import NAME_LENGTH
@@ -47,10 +50,22 @@ def store_candidates(project: Project, candidates: Mapping[int, dict[str, list[S
 
 
 def outdate_candidates(project: Project) -> None:
-    """Have every post's candidates found and counted anew. Frozen key topics stay."""
-    PostTopics.objects.filter(post__project=project).update(is_stale=True)
-    project.frequencies.all().delete()
+    """No post counts as parsed from now on. `clear_candidates` must come before the next parse."""
+    project.frequencies.filter(phrase=Frequency.ANY).delete()
     Tagger.objects.filter(project=project).delete()
+
+
+def clear_candidates(project: Project, labelled: QuerySet[Any, Any]) -> None:
+    """Have every post parsed anew, in short transactions. Labelled posts keep their key topics."""
+    counted = PostTopics.objects.filter(post__project=project, is_stale=False)
+    for batch in batches(sorted(counted.values_list("post", flat=True)), 2_000):
+        rows = PostTopics.objects.filter(post__in=batch)
+        with write_transaction():
+            rows.update(is_stale=True)
+            rows.filter(frozen__isnull=False).exclude(
+                post__in=labelled.filter(post__in=batch)
+            ).update(frozen=None)
+    delete_in_batches(project.frequencies.all(), 5_000)
 
 
 def load_frequencies(project: Project, phrases: Iterable[str]) -> dict[str, int]:

@@ -19,6 +19,7 @@ from annotator.corpus.sizes import MANY_POSTS, has_many_posts
 from annotator.corpus.taggers import has_gained_pipeline
 from annotator.corpus.topics import (
     Span,
+    clear_candidates,
     find_candidates,
     outdate_candidates,
     parsed_count,
@@ -57,8 +58,6 @@ def _forget_topics(project: Project) -> None:
     with locked_queue(project) as queue:
         queue.is_open = False
         outdate_candidates(project)
-        frozen = PostTopics.objects.filter(post__project=project, frozen__isnull=False)
-        frozen.exclude(post__in=_labelled(project)).update(frozen=None)
 
 
 def refresh_queue(project: Project) -> None:
@@ -96,6 +95,7 @@ def plan_parsing(progress: Progress) -> None:
             refresh_queue(project)
     identify_languages(project)
     if not (planned or parsed_count(project)):
+        clear_candidates(project, _labelled(project))
         adopt_language(project)
     posts = _unparsed(project).order_by("draw").values_list("id", Length("text"))
     lengths = {pk: length for pk, length in posts if pk not in planned}
@@ -103,7 +103,9 @@ def plan_parsing(progress: Progress) -> None:
         drop_aim(project)  # which knows nothing of the new posts, and would keep them waiting
     total = Post.objects.visible(project).count()
     chunks = sized_batches(lengths, PARSE_CHUNK, BATCH_CHARACTERS, lengths.__getitem__)
-    enqueue_many(parse_posts, project, [{"post_ids": it, "total": total} for it in chunks])
+    with transaction.atomic():
+        progress.confirm()  # the language may have changed meanwhile
+        enqueue_many(parse_posts, project, [{"post_ids": it, "total": total} for it in chunks])
     enqueue(refresh_rows, project, key="refresh_labelled")
     if total > MANY_POSTS:
         enqueue(pack_posts, project, key="pack_posts")
