@@ -94,6 +94,8 @@ class Plan:
 
 
 def plan(facts: Facts) -> Plan:
+    if facts.is_predicting:  # planning again for each few new posts would take most of the time
+        facts = replace(facts, parsed_posts=facts.marks.parsed_posts)
     marks, jobs = _caught_up(facts), list[Due]()
     if _posts_to_aim(facts, marks) == 0:
         marks = replace(marks, aimed_posts=facts.finished_posts)

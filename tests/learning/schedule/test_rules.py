@@ -62,6 +62,11 @@ def test_new_labels_are_aimed_at_once_and_their_run_waits_for_the_last_ones_pack
     assert plan(replace(AT_REST, **packing)).posts_to_wait == 25
 
 
+def test_new_posts_are_predicted_once_the_earlier_ones_are():
+    arriving = {"parsed_posts": 901, "is_predicting": True}
+    assert follow(arriving, {"is_predicting": False}) == [[], [Due.PREDICT, Due.READ]]
+
+
 def test_reopened_posts_start_the_count_again():
     counts = ({"finished_posts": count} for count in (10, 34, 35, 36))
     assert follow(*counts) == [[], [], [Due.RUN], []]
@@ -121,14 +126,17 @@ def test_whatever_happens_nothing_due_is_lost_and_the_project_comes_to_rest(seed
         runs = [job for job in due.jobs if job in RUNS]
         assert len(runs) <= (not facts.is_run_going)
         assert facts.retrain_every or Due.RUN not in runs
-        has_changed = (facts.revision, facts.parsed_posts) != (before.revision, before.parsed_posts)
+        has_new_posts = facts.parsed_posts != facts.marks.parsed_posts and not facts.is_predicting
+        has_changed = facts.revision != before.revision or has_new_posts
         assert (Due.PREDICT in due.jobs) == (has_changed and facts.is_trained)
         facts = replace(facts, marks=due.marks)
         # The jobs end. At most three runs follow: for labels, for the reading and for scores.
         resting = replace(
             facts, is_run_waiting=False, is_run_going=False, needs_packing=False, can_read=True
         )
-        resting = replace(resting, can_ask_borrowed=False, is_being_packed=False)
+        resting = replace(
+            resting, can_ask_borrowed=False, is_being_packed=False, is_predicting=False
+        )
         has_news = has_changed or facts.labels_version != before.labels_version
         assert Due.READ in plan(resting).jobs or not has_news
         for _ in range(3):
