@@ -5,9 +5,13 @@ import pytest
 from annotator.core.jobs.inline import finish_jobs
 from annotator.learning.models import EncodedPost, PackedAnswers, PredictedAnswer, Schedule
 from annotator.learning.predictions.packing import finish_packing
-from annotator.learning.predictions.refreshing import finish_predictions
+from annotator.learning.predictions.refreshing import (
+    finish_predictions,
+    prediction_jobs,
+    request_predictions,
+)
 from annotator.learning.reading import order
-from annotator.learning.reading.encoding import request_chunks
+from annotator.learning.reading.encoding import encoding_jobs, request_chunks
 from annotator.learning.reading.order import Backlog
 from annotator.learning.reading.status import encoding_status
 from annotator.learning.runs.requesting import request_run
@@ -77,3 +81,12 @@ def test_the_fast_model_learns_from_the_whole_sample(sampled, monkeypatch):
     )
     train(sampled)
     assert set(taught) == {6}
+
+
+def test_further_reading_waits_for_the_first_prediction_of_every_post(sampled, monkeypatch):
+    monkeypatch.setattr(order, "MOST_TAUGHT", 8)
+    request_predictions(sampled)
+    assert request_chunks(sampled) and not encoding_jobs(sampled).filter(status="waiting")
+    prediction_jobs(sampled).delete()
+    request_chunks(sampled)
+    assert len(encoding_jobs(sampled).get(status="waiting").arguments["post_ids"]) == 2

@@ -13,7 +13,7 @@ from ml.models.registry import model_class, readings
 class Chunk:
     def __init__(self, backlog: Backlog, post_ids: Sequence[int]) -> None:
         self.posts = load_posts(backlog.project, post_ids)
-        labelled = backlog.posts.filter(backlog.is_labelled, pk__in=post_ids)
+        labelled = backlog.among(post_ids).filter(backlog.is_labelled)
         self.labelled = set(labelled.values_list("id", flat=True))
         context = project_context(backlog.project)
         self.models = [

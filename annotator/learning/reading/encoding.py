@@ -12,6 +12,7 @@ from annotator.core.jobs.kinds import job_kind
 from annotator.core.jobs.models import BULK, UNFINISHED, Job, Status, live_workers
 from annotator.core.jobs.running import Progress
 from annotator.core.jobs.sending import cancel, enqueue
+from annotator.labelling.tasks import preparing_jobs
 from annotator.learning.models import EncodedPost, Schedule
 from annotator.learning.predictions.refreshing import prediction_jobs, request_predictions
 from annotator.learning.predictions.staleness import live_run, outdate, stale_rows
@@ -92,7 +93,8 @@ def request_chunks(project: Project, size: int = SMALLEST_CHUNK, ending: int = 0
     if not can_read(project, ending):
         return True
     unfinished, workers = _unfinished(project, ending), max(live_workers(BULK), 1)
-    needed = Backlog(project).next_posts(size * workers, _taken(unfinished))
+    gives_way = _awaits_first_estimate(project)
+    needed = Backlog(project).next_posts(size * workers, _taken(unfinished), gives_way)
     with transaction.atomic():
         # Workers that end together must not hand out the same posts.
         Schedule.objects.select_for_update().get_or_create(project=project)
@@ -100,7 +102,13 @@ def request_chunks(project: Project, size: int = SMALLEST_CHUNK, ending: int = 0
         chunks = list(batches([pk for pk in needed if pk not in taken], size))
         for chunk in chunks[: max(workers - unfinished.count(), 0)]:
             enqueue(encode_posts, project, post_ids=chunk)
-    return bool(needed or taken)
+    return bool(needed or taken or gives_way)
+
+
+def _awaits_first_estimate(project: Project) -> bool:
+    """No estimate can use the model until every post has a prediction, so that work goes first."""
+    pending = (preparing_jobs(project) | prediction_jobs(project)).filter(status__in=UNFINISHED)
+    return pending.exists() and not project.questions.filter(packed__is_whole=True).exists()
 
 
 def _unfinished(project: Project, ending: int) -> QuerySet[Job]:

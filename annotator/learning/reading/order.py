@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
-from annotator.corpus.models import Post
+from annotator.corpus.models import Import, Post
 from annotator.labelling.models import Annotation
 from annotator.labelling.selection import queue_head
 from annotator.learning.context import model_settings
@@ -66,19 +66,19 @@ class Backlog:
 
     @property
     def labelled(self) -> QuerySet[Post]:
-        return self._among(self._annotations.values("post")).filter(is_test=False)
+        return self.among(self._annotations.values("post")).filter(is_test=False)
 
     @property
     def labelled_test(self) -> QuerySet[Post]:
-        return self._among(self._annotations.values("post")).filter(is_test=True)
+        return self.among(self._annotations.values("post")).filter(is_test=True)
 
     @property
     def test_sample(self) -> QuerySet[Post]:
-        return self._among(self.posts.filter(is_test=True).values("id")[:TEST_SAMPLE])
+        return self.among(self.posts.filter(is_test=True).values("id")[:TEST_SAMPLE])
 
     @property
     def head(self) -> QuerySet[Post]:
-        return self._among(queue_head(self.project, HEAD))
+        return self.among(queue_head(self.project, HEAD))
 
     @property
     def teaching(self) -> QuerySet[Post]:
@@ -96,7 +96,7 @@ class Backlog:
         first: list[int] = []
         for part in (training, self.posts.filter(~is_scored, is_test=True)):
             first += part.values_list("id", flat=True)[: count - len(first)]
-        return self._among(first)
+        return self.among(first)
 
     @property
     def shared_questions(self) -> QuerySet[Question]:
@@ -124,6 +124,16 @@ class Backlog:
         counts = posts.aggregate(all=Count("id"), unread=Count("id", filter=self._is_unread))
         return counts["all"] - counts["unread"], counts["all"]
 
+    def count_all(self) -> tuple[int, int]:
+        """As `count` for the whole corpus, but it looks only at the posts that are read."""
+        if not self.slow_groups:
+            return self.count(self.among(self._annotations.values("post")))
+        marked = self.among(EncodedPost.objects.filter(stamp=self.stamp).values("post"))
+        ready = self.project.imports.filter(status=Import.Status.READY)
+        # The sum keeps SQLite from going through each post of those imports.
+        read, _ = self.count(marked.alias(origin=F("source") + 0).filter(origin__in=ready))
+        return read, Post.objects.visible(self.project).count()
+
     @property
     def _is_unread(self) -> Q:
         unread = Q(~self._is_read("pk"))
@@ -133,10 +143,14 @@ class Backlog:
             unread |= Q(pk__in=later.values("post"))
         return unread
 
-    def next_posts(self, count: int, taken: Collection[int] = ()) -> list[int]:
-        """The ids of the unread posts that are needed most, apart from those `taken`."""
+    def next_posts(
+        self, count: int, taken: Collection[int] = (), only_needed: bool = False
+    ) -> list[int]:
+        """The ids of the unread posts that are needed most, apart from those `taken`. Only the
+        first tiers are needed for a run and its scores.
+        """
         found: list[int] = []
-        scored = self._among(self.labelled_test.values("id")[:TEST_SAMPLE])
+        scored = self.among(self.labelled_test.values("id")[:TEST_SAMPLE])
         tiers = (
             self.labelled,
             scored,
@@ -147,6 +161,8 @@ class Backlog:
         )
         for tier in tiers:
             found += self._first_unread(tier, count - len(found), [*taken, *found])
+        if only_needed:
+            return found
         if len(found) < count:
             found += self._first_unread(self.random_sample, count - len(found), [*taken, *found])
         if len(found) < count:
@@ -155,7 +171,7 @@ class Backlog:
 
     def _later_posts(self, count: int, taken: Collection[int]) -> list[int]:
         """All the others if there is time for them, or else the most doubted."""
-        read, total = self.count(self.posts)
+        read, total = self.count_all()
         if (planned := self.planned(total)) == total:
             return self._first_unread(self.posts, count, taken)
         answers = PredictedAnswer.objects.filter(question__in=self.shared_questions)
@@ -170,7 +186,7 @@ class Backlog:
     def _is_read(self, post: str) -> Exists:
         return Exists(EncodedPost.objects.filter(post=OuterRef(post), stamp=self.stamp))
 
-    def _among(self, ids: Iterable[Any]) -> QuerySet[Post]:
+    def among(self, ids: Iterable[Any]) -> QuerySet[Post]:
         """These are the project's already. Told so again, SQLite would walk all of its posts."""
         return self._needed(Post.objects.filter(pk__in=ids))
 

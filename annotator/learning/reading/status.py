@@ -37,13 +37,13 @@ class EncodingStatus:
 def encoding_status(project: Project) -> EncodingStatus:
     backlog = Backlog(project)
     tiers = {
-        "All posts": backlog.posts,
         "Labelled training posts": backlog.labelled,
         "Test sample": backlog.test_sample,
         "Head of the queue": backlog.head,
         "Sample for the fast model": backlog.random_sample,
     }
-    corpus, *first = (Count(name, *backlog.count(posts)) for name, posts in tiers.items())
+    corpus = Count("All posts", *backlog.count_all())
+    first = [Count(name, *backlog.count(posts)) for name, posts in tiers.items()]
     needed = corpus.read + max(count.left for count in first)
     whole = replace(corpus, posts=max(backlog.planned(corpus.posts), needed))
     workers, failed = live_workers(BULK), failed_job(project)
