@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Length
 
 from annotator.core.batches import batches
@@ -147,7 +147,9 @@ def refresh_rows(progress: Progress, everything: bool = False) -> None:
     is_stable = parsed_count(project) >= STABLE_POSTS or not _unparsed(project).exists()
     is_stable = is_stable and not has_undone_rows(project)
     with locked_queue(project) as queue:
-        stale = PostTopics.objects.filter(is_stale=True, post__project=project)
+        # The sum keeps SQLite from going through each of the project's posts.
+        stale = PostTopics.objects.alias(owner=F("post__project") + 0)
+        stale = stale.filter(is_stale=True, owner=project.pk)
         opens = is_stable and not queue.is_open and parsed_count(project) > 0 and not stale.exists()
         if not (opens or queue.is_open):
             return

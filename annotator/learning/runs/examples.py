@@ -6,8 +6,10 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import islice
 
+from django.db.models import QuerySet
+
 from annotator.core.batches import batches
-from annotator.corpus.models import Post
+from annotator.corpus.models import Import, Post
 from annotator.corpus.parsing import lazy_parses
 from annotator.corpus.replies import parent_texts
 from annotator.labelling.history import load_answers
@@ -111,7 +113,10 @@ def load_head(project: Project, post_ids: Sequence[int]) -> list[data.ParsedPost
 def load_examples(project: Project) -> Examples:
     answers = load_answers(project)
     units = answers.by_post()
-    labelled = [(pk, is_test) for pk, is_test in _in_random_order(project) if pk in units]
+    # Told the project too, SQLite would walk all of its posts.
+    annotated = Post.objects.filter(pk__in=project.annotations.values("post"))
+    found = _in_random_order(annotated.filter(source__status=Import.Status.READY))
+    labelled = [(pk, is_test) for pk, is_test in found.values_list("id", "is_test") if pk in units]
     training = [pk for pk, is_test in labelled if not is_test]
     if len(training) > MOST_TRAINING_POSTS:
         table = answers.table()
@@ -129,11 +134,12 @@ def load_examples(project: Project) -> Examples:
 
 def unlabelled_ids(project: Project, training: Collection[int]) -> list[int]:
     """The posts that a slow model teaches a fast one on. Test posts only fill up a short list."""
-    posts = sorted(_in_random_order(project), key=lambda post: post[1])
     # More teach it better and make each run longer, which pays only while it answers some posts.
     is_used = Schedule.objects.filter(project=project, has_fast_answers=True).exists()
     count = MOST_TAUGHT + TEST_SAMPLE if is_used else MOST_UNLABELLED_POSTS
-    return list(islice((pk for pk, _ in posts if pk not in training), count))
+    posts = _in_random_order(Post.objects.visible(project)).values_list("id", flat=True)
+    sides = (posts.filter(is_test=it)[: count + len(training)] for it in (False, True))
+    return list(islice((pk for side in sides for pk in side if pk not in training), count))
 
 
 @lru_cache(maxsize=2)
@@ -155,9 +161,8 @@ def _reusing(use: str, project: Project, asked: Sequence[AskedPost]) -> list[dat
     return posts
 
 
-def _in_random_order(project: Project) -> list[tuple[int, bool]]:
-    posts = Post.objects.visible(project).filter(topics__isnull=False)
-    return list(posts.order_by("draw", "id").values_list("id", "is_test"))
+def _in_random_order(posts: QuerySet[Post]) -> QuerySet[Post]:
+    return posts.filter(topics__isnull=False).order_by("draw", "id")
 
 
 def _example(
