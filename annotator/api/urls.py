@@ -72,6 +72,7 @@ of_project = [
     path("crowd/participants/<int:id>/", crowd.ParticipantDetail.as_view(), name="participant"),
     path("crowd/checks/", crowd.CheckList.as_view(), name="checks"),
     path("crowd/checks/adjudicated/", crowd.AdjudicatedChecks.as_view(), name="add_check"),
+    path("crowd/checks/<int:id>/confirm/", crowd.ConfirmCheck.as_view(), name="confirm_check"),
     path("crowd/checks/<int:id>/remove/", crowd.RemoveCheck.as_view(), name="remove_check"),
     path("drift/", agreement.DriftNotices.as_view(), name="drift"),
     path("agreement/", agreement.AgreementFigures.as_view(), name="agreement"),

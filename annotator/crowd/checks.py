@@ -40,7 +40,7 @@ class CheckText:
 def adjudicated_posts(project: Project) -> QuerySet[Post]:
     """Those that can become check posts."""
     decisions = Annotation.objects.visible(project).filter(
-        role=Origin.ADJUDICATOR, annotator__is_excluded=False
+        role=Origin.ADJUDICATOR, annotator__is_excluded=False, answers__is_outdated=False
     )
     return project.posts.filter(pk__in=decisions.values("post"))
 
@@ -80,6 +80,12 @@ def remove_check(admin: Annotator, check_id: int) -> None:
             log_action(admin.project, admin, "remove_check", "Removed a check or practice post")
 
 
+def confirm_check(admin: Annotator, check_id: int) -> None:
+    """Its answers are still right after a recoding."""
+    if admin.project.check_posts.filter(pk=check_id, is_outdated=True).update(is_outdated=False):
+        log_action(admin.project, admin, "add_check", "Confirmed a check or practice post")
+
+
 def blank_state(project: Project, check: CheckPost) -> PostState:
     """The post as if nobody had answered it. It must never be saved."""
     if check.post_id:
@@ -112,6 +118,9 @@ def _store(project: Project, post: Post | None, text: str, **fields: object) -> 
         raise Refusal(f"A post needs 1 to {TEXT_LENGTH:,} characters of text.")
     if len(str(fields["reason"])) > REASON_LENGTH:
         raise Refusal(f"A reason can have up to {REASON_LENGTH:,} characters.")
+    # Those who have seen it must not be judged by its new answers.
+    project.check_posts.filter(post=post, text=text).exclude(answers=fields["answers"]).delete()
+    fields["is_outdated"] = False
     check, is_new = project.check_posts.update_or_create(post=post, text=text, defaults=fields)
     if is_new and project.check_posts.count() > MOST_CHECKS:
         raise Refusal(f"A project can have up to {MOST_CHECKS} check and practice posts.")

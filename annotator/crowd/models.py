@@ -1,3 +1,4 @@
+from typing import ClassVar
 from urllib.parse import quote
 
 from django.core.validators import (
@@ -7,11 +8,15 @@ from django.core.validators import (
     URLValidator,
 )
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from annotator.corpus.models import Post
 from annotator.crowd.marks import CHECK_MARK, CHECK_SHARE
+from annotator.labelling.models import Recoding
+from annotator.labelling.renamed import present_value
 from annotator.projects.models import Annotator, Project
+from ml.questions import TOPIC
 
 ID_LENGTH = 100
 CONSENT_LENGTH = 20_000
@@ -123,6 +128,25 @@ class Use(models.TextChoices):
     CHECK = "check"
 
 
+class CheckPosts(models.Manager["CheckPost"]):
+    def follow(self, recoding: Recoding) -> int:
+        """Take out of use those whose right answers it puts in doubt. Returns how many."""
+        project, own = recoding.project, recoding.question
+        asked = Q(pk=own.pk) | Q(merged_into=own) if own else Q(kind=TOPIC)
+        questions = {str(it.pk): it.root for it in project.questions.filter(asked)}
+        touched = [
+            check.pk
+            for check in self.filter(is_outdated=False)
+            for pk, value in check.answers.items()
+            if pk in questions
+            and (
+                not recoding.values
+                or present_value(project, questions[pk], value) in recoding.values
+            )
+        ]
+        return self.filter(pk__in=set(touched)).update(is_outdated=True)
+
+
 class CheckPost(models.Model):
     """A post with known answers: one of the project's, or a text that is no part of the corpus."""
 
@@ -135,6 +159,10 @@ class CheckPost(models.Model):
     subject = models.TextField(blank=True)
     answers = models.JSONField()  # values by question id
     reason = models.TextField(blank=True)  # shown after a practice post
+    # A recoding has touched its answers, so it is not used until an admin confirms them.
+    is_outdated = models.BooleanField(default=False, db_default=False)
+
+    objects: ClassVar = CheckPosts()
 
 
 class Handout(models.Model):

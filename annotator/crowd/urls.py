@@ -16,6 +16,7 @@ of_admin = [
     path("settings/", study.settings, name="settings"),
     path("checks/", checks.checks, name="checks"),
     path("checks/add/", checks.add, name="add_check"),
+    path("checks/<int:check_id>/confirm/", checks.confirm, name="confirm_check"),
     path("checks/<int:check_id>/remove/", checks.remove, name="remove_check"),
 ]
 

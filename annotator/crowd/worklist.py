@@ -63,7 +63,7 @@ class Worklist:
 
     def progress(self) -> QuotaProgress:
         if self.participant.stage in (ParticipantStage.PRACTICE, ParticipantStage.FAILED):
-            total = self.project.check_posts.filter(use=Use.PRACTICE).count()
+            total = self.project.check_posts.filter(use=Use.PRACTICE, is_outdated=False).count()
             return QuotaProgress(True, len(self._scores(Use.PRACTICE)), total)
         return QuotaProgress(
             False, sum(bool(it.done_at) for it in self._in_quota()), self.study.quota
@@ -163,7 +163,8 @@ class Worklist:
         """Practice posts come in their order and checks by lot, each at most once."""
         checks = {handout.check_post_id for handout in self.handouts.values()}
         posts = {handout.post_id for handout in self.handouts.values() if handout.post_id}
-        rows = self.project.check_posts.filter(use=use).order_by("id").values_list("id", "post")
+        usable = self.project.check_posts.filter(use=use, is_outdated=False)
+        rows = usable.order_by("id").values_list("id", "post")
         unseen = [pk for pk, post_id in rows if pk not in checks and post_id not in posts]
         if use == Use.CHECK:
             random.shuffle(unseen)
@@ -189,7 +190,8 @@ class Worklist:
 
     def _score(self, handout: Handout, body: AnnotatorAnswers) -> None:
         handout.answers = _clipped(body)
-        if handout.check_post and (right := right_answers(self.project, handout.check_post)):
+        check = handout.check_post
+        if check and not check.is_outdated and (right := right_answers(self.project, check)):
             handout.score = marks.score(body.answers, right)
 
     def _pause(self, scores: list[float]) -> None:

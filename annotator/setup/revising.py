@@ -1,5 +1,6 @@
 """Revising the codebook in mid-study: whether a change alters what answers mean, and recoding."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Annotated
 from django.db.models import Count
 from pydantic import Field
 
+from annotator.core.pages.wording import counted
 from annotator.core.requests import StrictRequest, Text
 from annotator.labelling.models import Annotation, Answer, Recoding
 from annotator.labelling.queue import locked_queue
@@ -114,6 +116,8 @@ def recode(project: Project, admin: Annotator | None, request: RecodeRequest) ->
 
 def describe_recodings(recodings: Sequence[Recoding]) -> str:
     asked = " Those posts come back in the queue." * any(it.post_count for it in recodings)
+    if recodings and (checks := recodings[0].project.check_posts.filter(is_outdated=True).count()):
+        asked += f" Confirm {counted(checks, 'check post')} under Crowd, or nobody gets those."
     return " ".join(f"{describe_recoding(it)}." for it in recodings) + asked
 
 
@@ -123,12 +127,14 @@ def answered_questions(project: Project, reworded: Collection[str] = ()) -> list
     )
     posts = Count("annotation__post", distinct=True)
     listed = live.exclude(question__kind=TOPIC).values_list("question", "value").annotate(n=posts)
-    counts = {(pk, value): n for pk, value, n in listed}
+    counts = Counter({(pk, value): n for pk, value, n in listed})
+    for check in project.check_posts.filter(is_outdated=False, post=None):
+        counts.update((int(pk), value) for pk, value in check.answers.items())
     found = [
         Answered(
             it.key,
             subject_of(it),
-            {value: counts.get((pk, value), 0) for value in it.values},
+            {value: counts[pk, value] for value in it.values},
             it.key in reworded,
         )
         for pk, it in _descriptions(project).items()
@@ -155,6 +161,7 @@ def _recode(
     spelt = list(dict.fromkeys(map(asked.find_value, values)))
     touched = spelt if len(spelt) < len(asked.values) else []
     recoding = set_aside(project, admin, question, touched, is_revision=is_revision)
+    project.check_posts.follow(recoding)
     if project.retrain_every and project.runs.filter(is_live=True).exists():
         request_run(project)
     return recoding

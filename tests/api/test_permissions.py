@@ -21,7 +21,7 @@ PAGES = {
     "annotations": "labelling:label",
     "crowd": "crowd:settings",
     **dict.fromkeys(("study_link", "participants", "participant"), "crowd:participants"),
-    **dict.fromkeys(("checks", "add_check", "remove_check"), "crowd:checks"),
+    **dict.fromkeys(("checks", "add_check", "confirm_check", "remove_check"), "crowd:checks"),
     "adjudications": "agreement:disputes",
     "agreement": "agreement:dashboard",
     "runs": "learning:scores",

@@ -9,6 +9,8 @@ from annotator.crowd.checks import CheckText, add_check_texts
 from annotator.crowd.participants import decide_about, work_records
 from annotator.crowd.studies import configure_study, set_link
 from annotator.results.study import load_study
+from annotator.setup.configuration import change_settings
+from annotator.setup.revising import Meaning, MeaningUnknown, describe_recodings, revising
 from ml.requests import SharesRequest
 from tests.crowd.conftest import Visitor, add_known
 from tests.factories import add_posts
@@ -98,3 +100,42 @@ def test_someone_who_was_paused_before_the_upgrade_keeps_their_code_and_waits(pr
     import_module("annotator.crowd.migrations.0003_hold_paused").hold_paused(apps, None)
     [record] = work_records(project)
     assert (record.code, record.awaits_review, screened(project)) == ("FAIL1", True, {"ann"})
+
+
+def reword(owner, **meaning):
+    with revising(owner, Meaning(**meaning)) as recodings:
+        change_settings(owner, sides=owner.project.sides | {"for": "The author loves buses."})
+    return describe_recodings(recodings)
+
+
+def test_a_change_of_meaning_takes_the_checks_that_it_touches_out_of_use(
+    project, owner, study, client_of
+):
+    add_known(owner, "check", 12), add_known(owner, "practice", 1)
+    configure_study(owner, quota=10, pass_mark=1)
+    ann = Visitor(study, "ann").start()
+    assert ann.card()
+    with pytest.raises(MeaningUnknown):  # though nobody has labelled yet
+        reword(owner)
+    assert "Confirm 13 check posts" in reword(owner, recode={"stance": ["for"]})
+    ann.label("against")
+    [record] = work_records(project)
+    assert (record.stage, record.checks, record.practice_score) == ("completed", 0, None)
+
+    admin, check = client_of(owner), project.check_posts.get(use="practice")
+    assert "Still right" in admin.get(f"{CROWD}checks/").text
+    admin.post(f"{CROWD}checks/{check.pk}/confirm/")
+    Visitor(study, "bo").start().label("against")
+    assert work_records(project)[1].stage == "failed"
+
+
+def test_nobody_is_judged_by_right_answers_that_came_after_their_own(project, owner, study):
+    add_known(owner, "check", 12)
+    configure_study(owner, quota=24, check_share=0.5)
+    Visitor(study, "ann").start().label("for")
+    reword(owner, recode={"stance": ["against"]})
+    assert not project.check_posts.filter(is_outdated=True).exists()
+    texts = project.check_posts.values_list("text", flat=True)
+    add_check_texts(owner, {it: CheckText("check", it, {"stance": "against"}) for it in texts})
+    assert not project.handouts.filter(check_post__isnull=False).exists()
+    assert work_records(project)[0].check_score == 1

@@ -63,8 +63,8 @@ GROUPS = {
         api:plan api:replication
     """,
     (ADMIN, WRITE): """
-        crowd:link crowd:decide crowd:add_check crowd:remove_check
-        api:study_link api:participant api:add_check api:remove_check
+        crowd:link crowd:decide crowd:add_check crowd:confirm_check crowd:remove_check
+        api:study_link api:participant api:add_check api:confirm_check api:remove_check
         agreement:exclusion setup:prepare setup:curate setup:undo setup:invite
         setup:withdraw_invite setup:invite_annotator setup:role setup:remove setup:reset_link
         setup:min_posts setup:language setup:question

@@ -11,6 +11,7 @@ from annotator.crowd.checks import (
     CheckText,
     add_check_post,
     add_check_texts,
+    confirm_check,
     remove_check,
     right_answers,
 )
@@ -90,6 +91,7 @@ class StoredCheck(Result):
     text: str
     answers: dict[str, str]
     reason: str
+    is_outdated: bool = Field(description="A recoding has taken it out of use.")
 
 
 class StoredChecks(Result):
@@ -176,6 +178,14 @@ class AdjudicatedChecks(CrowdRoute):
     def post(self, body: AdjudicatedCheck) -> StoredChecks:
         """Use an adjudicated post, with its consensus as the right answers."""
         add_check_post(self.member, body.post, body.use, body.reason)
+        return self.checks()
+
+
+class ConfirmCheck(CrowdRoute):
+    @operation("confirm_check")
+    def post(self, id: int) -> StoredChecks:
+        """Say that its answers are still right after a recoding, so that it is used again."""
+        confirm_check(self.member, get_object_or_404(self.project.check_posts, pk=id).pk)
         return self.checks()
 
 

@@ -11,6 +11,7 @@ from annotator.crowd.checks import (
     add_check_post,
     add_check_texts,
     adjudicated_posts,
+    confirm_check,
     remove_check,
     right_answers,
 )
@@ -36,7 +37,8 @@ def checks(request: HttpRequest, member: Annotator) -> HttpResponse:
             return done(request, "crowd:checks", f"Posts added from the file: {len(added)}.")
     rows = project.check_posts.annotate(seen=Count("handouts__score"), score=Avg("handouts__score"))
     questions = load_questions(project)
-    page = page_of(request, adjudicated_posts(project).filter(check_post=None).order_by("id"), 10)
+    unused = adjudicated_posts(project).exclude(check_post__is_outdated=False)
+    page = page_of(request, unused.order_by("id"), 10)
     units = read_units(project, [post.pk for post in page])
     context = {
         "form": form,
@@ -55,6 +57,13 @@ def add(request: HttpRequest, member: Annotator) -> HttpResponse:
     data = cleaned(CheckPostForm(request.POST))
     add_check_post(member, data["post"], data["use"], data["reason"])
     return done(request, "crowd:checks", f"The post is now a {data['use']} post.")
+
+
+@requires(Role.ADMIN)
+@require_POST
+def confirm(request: HttpRequest, member: Annotator, check_id: int) -> HttpResponse:
+    confirm_check(member, get_object_or_404(member.project.check_posts, pk=check_id).pk)
+    return done(request, "crowd:checks", "The post is in use again.")
 
 
 @requires(Role.ADMIN)

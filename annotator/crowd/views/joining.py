@@ -76,7 +76,7 @@ def path(request: HttpRequest, slug: str) -> HttpResponse:
         return _end(request, study, outcome, participant.code)
     context = {"project": project, "study": study, "member": participant.annotator}
     if participant.stage == ParticipantStage.GUIDELINES:
-        uses = list(project.check_posts.values_list("use", flat=True))
+        uses = list(project.check_posts.filter(is_outdated=False).values_list("use", flat=True))
         counts = {"practice": uses.count(Use.PRACTICE), "checks": uses.count(Use.CHECK)}
         return render(request, "crowd/guidelines.html", context | counts)
     return render(request, "crowd/label.html", context | {"codebook": codebook_version(project)})

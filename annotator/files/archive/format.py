@@ -228,7 +228,7 @@ PARTICIPANTS = ArchiveTable(
 CHECK_POSTS = ArchiveTable(
     "check_posts",
     CheckPost,
-    "id use post text subject answers reason",
+    "id use post text subject answers reason is_outdated",
     {"answers": dict[int, str]},
     is_optional=True,
 )

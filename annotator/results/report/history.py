@@ -90,5 +90,7 @@ def _revision(version: Version) -> Iterator[str]:
         outcome = f"we set aside {revised}" if revised else "we kept the earlier answers"
         yield f"Version {version.number} of the codebook changed {subjects}, and {outcome}."
     for recoding in version.recodings:
-        if not (recoding.is_revision and subjects):
+        if (recoding.post_count or recoding.pilot_post_count) and not (
+            recoding.is_revision and subjects
+        ):
             yield f"Under version {version.number}, we set aside {recoding.summary}."
