@@ -20,7 +20,16 @@ from annotator.learning.runs.examples import AskedPost, model_posts
 from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook
 from ml.figure import Figure
-from ml.questions import CHOICE, SIDES, STANCE, Description, describe_stance
+from ml.questions import (
+    CHOICE,
+    PRESENCE,
+    SIDES,
+    STANCE,
+    TAG,
+    Description,
+    describe_stance,
+    question_key,
+)
 from ml.readers.outputs import EncoderUnavailable
 from ml.records import NO_VALUE
 from ml.refusal import Refusal
@@ -28,11 +37,12 @@ from ml.scheme_file import SENTENCE_LENGTH
 
 FEWEST_READ, MOST_LABELLED = 100, 200  # posts
 FEWEST_SCORED = 10
+YES, NO = PRESENCE
 SHOWN = 3  # posts at each end
 
 
 class WordingRequest(StrictRequest):
-    question: Text = Field(STANCE, description="The stance, or a choice's name.")
+    question: Text = Field(STANCE, description="The stance, or a choice's or a tag's name.")
     first: Texts = Field({}, description="Sentences by value. The others are the codebook's.")
     second: Texts | None = Field(None, description="Those that differ, in a wording to compare.")
 
@@ -69,7 +79,10 @@ def worded_questions(project: Project) -> list[Description]:
     """Those whose values have sentences. A stance can be tried before it is asked."""
     codebook = load_codebook(project)
     stance = codebook.of_kind(STANCE) or [describe_stance(dict.fromkeys(SIDES, ""))]
-    choices = codebook.of_kind(CHOICE)
+    choices = codebook.of_kind(CHOICE) + [
+        replace(it, sentences={YES: it.text or f"This text is about {it.name}.", NO: ""})
+        for it in codebook.of_kind(TAG)
+    ]
     return stance + choices if codebook.asks(STANCE) else choices + stance
 
 
@@ -98,7 +111,10 @@ def try_wordings(progress: Progress, **asked: Any) -> dict[str, Any]:
 
     project = progress.project
     drafts = _drafts(project, WordingRequest(**asked))
-    key, labels = drafts[0].key, _labels(project, drafts[0].key)
+    question, labels = drafts[0].key, _labels(project, drafts[0].key)
+    if drafts[0].kind == TAG:  # which is read as a choice between yes and no
+        drafts = [replace(it, key=question_key(CHOICE, it.name), text="") for it in drafts]
+    key = drafts[0].key
     posts = _sample(project, labels)
     parsed, context = model_posts([AskedPost(it, {}) for it in posts]), project_context(project)
     rows = [place for place, it in enumerate(posts) if it.pk in labels]
@@ -121,7 +137,7 @@ def try_wordings(progress: Progress, **asked: Any) -> dict[str, Any]:
         wordings.append(Wording(values=_ranked(draft, chances, posts, labels), macro_f1=score))
     gain = metric.gain(truths, answers[0], answers[1]) if is_scored and answers[1:] else None
     return TriedWordings(
-        question=key, posts=len(posts), labelled=len(rows), wordings=wordings, gain=gain
+        question=question, posts=len(posts), labelled=len(rows), wordings=wordings, gain=gain
     ).model_dump()
 
 

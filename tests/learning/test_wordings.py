@@ -46,6 +46,19 @@ def test_a_draft_ranks_posts_without_labels_and_is_scored_once_there_are_some(
     assert "the first wording does better" in text and "so much" not in text
 
 
+@pytest.mark.slow
+def test_a_tag_is_tried_by_its_sentence(db):
+    project = make_project(topics=None, tags={"joy": LOVE})
+    for number, post in enumerate(add_posts(project, debate_texts(12), is_test=False)):
+        add_labels(project, "ann", post, {"tag:joy": ["yes", "no"][number % 2]})
+    tried = try_wording(project, "joy", "--second", f"yes={HATE}")
+    most = [
+        {int(it["key"][1:]) % 2 for it in own["values"][0]["most"]} for own in tried["wordings"]
+    ]
+    assert (tried["question"], tried["labelled"], most) == ("tag:joy", 12, [{0}, {1}])
+    assert tried["gain"]["value"] < 0
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [

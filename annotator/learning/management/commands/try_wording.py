@@ -15,7 +15,9 @@ class Command(StanceloopCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug", help="the project's short name")
-        parser.add_argument("question", nargs="?", default="stance", help="or a choice's name")
+        parser.add_argument(
+            "question", nargs="?", default="stance", help="or a choice's or a tag's name"
+        )
         for name, said in (("first", "in place of the codebook's"), ("second", "to compare")):
             parser.add_argument(
                 f"--{name}", action="append", default=[], metavar="VALUE=SENTENCE", help=said
