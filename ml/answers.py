@@ -113,6 +113,13 @@ class Answers:
         return count_votes(given.compress(kept), self._width, self._weights)
 
     @cached_property
+    def under_review(self) -> AnswerTable:
+        """`table()`, without the pilots once there are other answers."""
+        if self.has_only_pilots:
+            return self.table()
+        return count_votes(self._outside_pilots, self._width, self._weights)
+
+    @cached_property
     def independent(self) -> AnswerTable:
         """What counts for agreement. Only each person's own gates apply, and no decision does."""
         return self._of_people(self._verdicts.agreement)
@@ -197,7 +204,17 @@ class Answers:
 
     @cached_property
     def _verdicts(self) -> Verdicts:
-        return judge(self.given, self.has_only_pilots)
+        """Answers that a merge has set against each other are so for every use, and cancel out."""
+        given, found = self.given, judge(self.given, self.has_only_pilots)
+        if (given["root"] == given["question"]).all():
+            return found
+        clashes = found.training.copy()
+        clashes[clashes] = find_last(given.compress(clashes), self._width)[1]
+        in_pilot, is_person = has_purpose(given, PILOT), given["rater"] > 0
+        return found._replace(
+            estimate=found.estimate | (clashes & ~in_pilot),
+            agreement=found.agreement | (clashes & is_person & (self.has_only_pilots | ~in_pilot)),
+        )
 
     @cached_property
     def _for_training(self) -> np.ndarray:

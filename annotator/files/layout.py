@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
 from ml.codebook import Codebook
 from ml.verdicts import Verdicts
@@ -11,15 +12,23 @@ PARENT = "parent_id"
 ANNOTATOR, QUESTION, VALUE = "annotator", "question", "value"
 SUGGESTED, ROLE, SECONDS, EXCLUDED = "suggested", "role", "seconds", "excluded"
 STATUS, REVISION, PURPOSE, SAW, LATE = "status", "revision", "purpose", "saw", "late"
-# What an export of labels says of each answer. A file must have them all to be taken for one.
+ROUND = "round"
+# What an export of labels says of each answer.
 RECORD_COLUMNS = (
     *(STATUS, REVISION, "position", PURPOSE, "reason", "chance", "overlap", "overlap_share"),
-    *("round", "version", SAW, "columns_shown", LATE, *Verdicts._fields),
+    *(ROUND, "version", SAW, "columns_shown", LATE, *Verdicts._fields),
 )
 RETIRED = "retired"  # a status: the question is no longer asked, or the value is gone
 # The words of `SAW`, with their fields.
 SEEN = {"suggestion": "suggested", "note": "advised", "answers": "saw_answers"}
 NO_TAG = "none"  # in the column of tags
+
+
+def record_columns(columns: Collection[str]) -> list[str]:
+    """Those of `RECORD_COLUMNS` that a file has, if it is an export, whole or trimmed."""
+    found = [it for it in RECORD_COLUMNS if it in columns]
+    is_long = all(it in columns for it in (ANNOTATOR, QUESTION, VALUE, PURPOSE))
+    return found if (is_long and len(found) > 1) or len(found) == len(RECORD_COLUMNS) else []
 
 
 def fixed_questions(codebook: Codebook) -> list[str]:

@@ -5,9 +5,10 @@ again, so the sample still speaks for the whole corpus. They are taken from the 
 which is as random as its start, so that this seldom happens.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from django.db.models import Count, Q
+from django.db.models import Count, F, Q
 from pydantic import ConfigDict, Field
 
 from annotator.core.batches import batches
@@ -21,6 +22,7 @@ from annotator.projects.models import Annotator, Project
 from ml.refusal import Refusal
 
 INITIAL = "initial"  # the name of round 0, which lasts until someone starts one
+ROUND_NAME_LENGTH = 60
 PILOT_POSTS, MOST_PILOT_POSTS = 50, 2000
 Status = Assignment.Status
 
@@ -28,7 +30,7 @@ Status = Assignment.Status
 class RoundRequest(StrictRequest):
     model_config = ConfigDict(str_strip_whitespace=True)
 
-    name: str = Field(min_length=1, max_length=60, pattern=r"^[^\x00-\x1f]*$")
+    name: str = Field(min_length=1, max_length=ROUND_NAME_LENGTH, pattern=r"^[^\x00-\x1f]*$")
     pilot: bool = Field(False, description="Everyone gets the same fresh posts, and no others.")
     posts: int | None = Field(
         None, ge=1, le=MOST_PILOT_POSTS, description=f"In a pilot. Default: {PILOT_POSTS}."
@@ -47,7 +49,7 @@ def start_round(project: Project, admin: Annotator | None, request: RoundRequest
         changed = _end_round(project)
         chosen = _fresh_posts(project, request.posts) if request.pilot else []
         project.queue_rows.filter(post__in=chosen).update(lane=Lane.PILOT, reason=Reason.RANDOM)
-        project.round, project.is_piloting = project.round + 1, request.pilot
+        project.round, project.is_piloting = max(round_names(project)) + 1, request.pilot
         project.save(update_fields=["round", "is_piloting"])
         new = project.rounds.create(
             number=project.round, name=request.name, is_pilot=request.pilot, post_count=len(chosen)
@@ -58,6 +60,28 @@ def start_round(project: Project, admin: Annotator | None, request: RoundRequest
         project.mark_changed()
         log_action(project, admin, "start_round", describe_start(new))
     return new
+
+
+def adopt_rounds(project: Project, pilot_posts: Mapping[str, int]) -> dict[str, int]:
+    """The numbers of a file's rounds, which are given in order with how many pilot posts each has.
+
+    Those that the project lacks are added, and the current round goes on.
+    """
+    with locked_queue(project):
+        numbers = {name.casefold(): number for number, name in round_names(project).items()}
+        for name, posts in pilot_posts.items():
+            if name.casefold() not in numbers:
+                number = numbers[name.casefold()] = max(numbers.values()) + 1
+                project.rounds.create(
+                    number=number, name=name, is_pilot=posts > 0, post_count=posts
+                )
+    return {name: numbers[name.casefold()] for name in pilot_posts}
+
+
+def drop_adopted_rounds(project: Project) -> None:
+    """Those that only a file had brought, once its answers are gone."""
+    adopted = project.rounds.filter(number__gt=F("project__round"))
+    adopted.exclude(number__in=project.annotations.values("round")).delete()
 
 
 def describe_start(new: Round) -> str:

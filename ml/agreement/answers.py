@@ -45,7 +45,7 @@ def reviewed_units(answers: Answers) -> np.ndarray:
     """The disputed units, and any others on which a decision is in force."""
 
     def find() -> np.ndarray:
-        units = answers.table().units
+        units = answers.under_review.units
         return units[units["is_disputed"] | (units["adjudicated"] != NO_VALUE)]
 
     return answers.memo("reviewed units", find)

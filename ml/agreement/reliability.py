@@ -19,10 +19,11 @@ MOST_PARTS = 30
 
 
 def verdict_on(alpha: Figure) -> str:
-    """One of `VERDICTS`, or the empty string if alpha is undefined."""
+    """One of `VERDICTS`, by the printed figure, or the empty string if alpha is undefined."""
     if alpha.value is None:
         return ""
-    return VERDICTS[(alpha.value >= TENTATIVE_FROM) + (alpha.value >= RELIABLE_FROM)]
+    printed = round(alpha.value, 2)
+    return VERDICTS[(printed >= TENTATIVE_FROM) + (printed >= RELIABLE_FROM)]
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Reliability:
     def may_be_unreliable(self) -> bool:
         """It passes, but its interval reaches below the lower threshold."""
         low = self.alpha.low
-        return self.verdict != UNRELIABLE and low is not None and low < TENTATIVE_FROM
+        return self.verdict != UNRELIABLE and low is not None and round(low, 2) < TENTATIVE_FROM
 
     @property
     def unused(self) -> list[str]:

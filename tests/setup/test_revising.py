@@ -7,6 +7,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
+from annotator.agreement.disputes import find_disputes
 from annotator.api.tokens import create_token
 from annotator.labelling.adjudication import settle
 from annotator.labelling.assignment import next_posts
@@ -24,6 +25,8 @@ from annotator.results.report.document import study_methods
 from annotator.results.study import load_study
 from annotator.setup.configuration import change_settings
 from annotator.setup.revising import RecodeRequest, recode
+from ml.agreement.reliability import verdict_on
+from ml.figure import Figure
 from ml.questions import Description
 from ml.revisions import Difference, may_change_meaning
 from tests.factories import (
@@ -314,24 +317,58 @@ def test_the_history_survives_the_archive(project, owner, alice, bob, reword, tm
     assert len(code(copy.annotators.get(name="alice"))) == 5
 
 
-def test_an_export_brings_back_no_outdated_or_pilot_answer_as_a_label(
-    project, owner, alice, tmp_path
+@pytest.mark.parametrize("dropped", ["", "chance"])
+def test_an_export_brings_back_the_rounds_and_no_outdated_or_pilot_answer_as_a_label(
+    project, owner, alice, bob, reword, tmp_path, dropped
 ):
-    begin(owner, "one", 10)
-    code(alice)
+    begin(owner, "b", 12)
+    code(alice), code(bob, by=strictly)
+    reword(recode={KEY: ["abuse"]})
+    begin(owner, "a", 10)
+    code(alice), code(bob)
     begin(owner, "main")
-    code(alice, 20)
+    code(alice, 20), code(bob, 20, by=strictly)
     command("recode", "town", "harm", "abuse")
+    code(alice, 2)
     copy = make_project("copy", **SCHEME)
     add_posts(copy, texts(120))
-    (file := tmp_path / "labels.jsonl").write_text(
-        "\n".join(map(json.dumps, exported(project, "labels")))
-    )
+    labels = exported(project, "labels")
+    lines = (json.dumps({name: row[name] for name in row if name != dropped}) for row in labels)
+    (file := tmp_path / "labels.jsonl").write_text("\n".join(lines))
     stored = project.annotations.count()
     for slug in ("copy", "town"):
         command("import_labels", slug, str(file))
     assert project.annotations.count() == stored
-    assert len(load_answers(copy).labels(KEY).posts) == 20 - awaiting_recoding(project)
+
+    def record(rows):
+        names = "id", "annotator", "value", "status", "round", "training", "estimate", "agreement"
+        return sorted([row[name] for name in names] for row in rows)
+
+    assert record(exported(copy, "labels")) == record(labels)
+    for name in ("b", "a", "main"):
+        printed = (command("agreement", it, "--json", "--round", name) for it in ("town", "copy"))
+        assert len({json.loads(it)[KEY]["alpha"] for it in printed}) == 1
+    command("undo_import", "copy", str(copy.imports.get(kind="labels").pk))
+    assert not copy.rounds.exists()
+    command("import_labels", "copy", str(file))
+    command("start_round", "copy", "next")
+    assert [it.name for it in copy.rounds.order_by("number")] == ["b", "a", "main", "next"]
+
+
+def test_a_pilots_disagreements_are_no_disputes_of_the_main_coding(project, owner, alice, bob):
+    begin(owner, "one", 8)
+    [post, *_], _ = code(alice), code(bob, by=lambda text: "threat")
+    settle(owner, project.posts.get(pk=post), KEY, "fine")
+    assert len(find_disputes(project)) == 8
+    begin(owner, "main")
+    main = code(alice, 2)
+    code(bob, 2, by=lambda text: "threat")
+    assert {it.post_id for it in find_disputes(project)} == set(main)
+
+
+def test_a_verdict_goes_by_the_printed_figure():
+    found = [verdict_on(Figure(it, 50)) for it in (0.794, 0.797, 0.664, 0.666)]
+    assert found == ["tentative", "reliable", "unreliable", "tentative"]
 
 
 @pytest.mark.parametrize(

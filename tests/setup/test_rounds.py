@@ -147,7 +147,7 @@ def test_labels_from_a_file_belong_to_the_round(project, owner, tmp_path):
 def test_the_next_step_follows_the_result(project, owner, alice, bob, client_of):
     begin(owner, "one", 40)
     assert step(owner) == step(alice) == "Label the pilot"
-    code(alice), code(bob, by=lambda text: "abuse" if "e" in text[:3] else strictly(text))
+    code(alice), code(bob, by=lambda text: "abuse" if "watches" in text else strictly(text))
     assert step(owner) == "Revise the codebook"
     revision = {"guidelines": "Rude is fine.", "meaning": "same"}
     client_of(owner).post(address("guidelines"), revision)

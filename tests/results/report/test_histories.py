@@ -206,10 +206,5 @@ def test_the_export_bears_out_the_paragraph_and_the_agreement(db, store, seed): 
     store(copy, content, "labels")
     assert rounded(by_name(agreement_document(copy))) == rounded(by_name(document))
     if project.consensus == "majority":
-        # An answer from before a conflict is kept for the agreement, and so is a label in the copy.
-        kept = set(rows[(rows.status == "conflict") & (rows.agreement == "yes")].id)
-        found = (
-            sorted(str(row) for row in exported(it, "consensus") if row["id"] not in kept)
-            for it in (project, copy)
-        )
+        found = (sorted(map(str, exported(it, "consensus"))) for it in (project, copy))
         assert next(found) == next(found)

@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 from annotator.files import layout
 from annotator.files.imports.matching.values import RowFault, UnknownValue
+from annotator.labelling.rounds import ROUND_NAME_LENGTH
 from ml.answers import CONFLICT, OUTDATED, REPLACED
 from ml.questions import PRESENCE
-from ml.records import IN_FILE, PURPOSES
+from ml.records import IN_FILE, PILOT, PURPOSES
 from ml.verdicts import Verdicts
 
 FLAGS = (*layout.SEEN.values(), "is_late")  # as an annotation names them
 LEFT_OUT = {
     layout.RETIRED: "whose question is no longer asked",
     CONFLICT: "in conflict after a merge of topics",
-    OUTDATED: "that were set aside to be recoded",
 }
 
 
@@ -26,6 +26,9 @@ class Circumstances(NamedTuple):
     advised: bool = False
     saw_answers: bool = False
     is_late: bool = False
+    is_outdated: bool = False
+    round: str = ""  # its name
+    is_of_last_pilot: bool = False
 
 
 UNKNOWN = Circumstances()
@@ -40,7 +43,13 @@ def why_left_out(record: Mapping[str, str]) -> str | None:
 def with_cell(known: Circumstances, column: str, cell: str) -> Circumstances:
     word = layout.fold(cell)
     if column == layout.STATUS:
-        return known._replace(is_replaced=word in (REPLACED, CONFLICT))
+        return known._replace(
+            is_replaced=word in (REPLACED, CONFLICT), is_outdated=word == OUTDATED
+        )
+    if column == layout.ROUND:
+        return known._replace(round=" ".join(cell.split())[:ROUND_NAME_LENGTH])
+    if column == "training":  # which comes after the purpose
+        return known._replace(is_of_last_pilot=word == "yes" and known.purpose == PILOT)
     if column == layout.PURPOSE:
         return known._replace(purpose=_among(column, word, PURPOSES))
     if column == layout.LATE:

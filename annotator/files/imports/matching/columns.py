@@ -14,7 +14,7 @@ from annotator.files.imports.reading.table import (
     FileRow,
     FileTable,
 )
-from annotator.files.layout import NO_TAG, RECORD_COLUMNS, bare, fold
+from annotator.files.layout import NO_TAG, bare, fold, record_columns
 from ml.columns.authors import author_columns
 from ml.questions import CHOICE, STANCE, TAG, TARGET, TOPIC
 from ml.refusal import Refusal
@@ -86,8 +86,7 @@ class Columns(dict[str, str]):
         if self.names is POST_NAMES and set(map(fold, table.columns)) >= LONG_LAYOUT:
             self.names = LABEL_NAMES | POST_NAMES
         self._follow({name: use for name, use in given.items() if name != coders.SHEET})
-        if set(table.columns) >= set(RECORD_COLUMNS):
-            self.update({column: m.RECORD for column in RECORD_COLUMNS if column not in self})
+        self.update({it: m.RECORD for it in record_columns(table.columns) if it not in self})
         for column, use in table.uses.items():
             if column in self._free() and use not in self.values():
                 self[column] = use

@@ -25,6 +25,7 @@ from annotator.files.imports.storing.known import OtherIds
 from annotator.files.layout import fold
 from annotator.labelling.models import Origin
 from annotator.projects.models import IMPORTED
+from ml.records import PILOT
 from ml.sample import are_blanks_drawn
 
 ROLES = {False: Origin.ANNOTATOR.value, True: Origin.ADJUDICATOR.value}
@@ -205,6 +206,19 @@ class Stage:
         if answered and are_blanks_drawn(len(answered), len(self.seen), is_corpus):
             return [key for key in self.seen if key not in answered]
         return []
+
+    def rounds(self) -> dict[str, int]:
+        """Those that the file names, with each one's pilot posts.
+
+        It does not give their order. So pilots come first, and last of those the one that trains.
+        """
+        found = self.database.execute(
+            "SELECT round, COUNT(DISTINCT CASE purpose WHEN ? THEN key END) AS piloted FROM label "
+            "WHERE round != '' GROUP BY round "
+            "ORDER BY piloted = 0, MAX(is_of_last_pilot), LENGTH(round), round",
+            [PILOT],
+        )
+        return dict(found)
 
     def posts(self) -> Iterator[tuple[str, ...]]:
         for (batch,) in self.database.execute("SELECT batch FROM posts ORDER BY rowid"):

@@ -21,6 +21,7 @@ from annotator.files.imports.storing.cells import remove_cells
 from annotator.files.imports.storing.staging import Stage, StagedAnnotation
 from annotator.labelling.answers import GivenAnswer, given_answers
 from annotator.labelling.models import Annotation, Answer, Origin, Purpose, Rationale
+from annotator.labelling.rounds import adopt_rounds, drop_adopted_rounds
 from annotator.projects.models import Question
 from annotator.projects.questions import ensure_topics, load_questions
 from ml.questions import TOPIC, name_of, question_key, topic_phrase
@@ -30,14 +31,14 @@ POST_FIELDS = (
     *("key", "text", "split", "subject", "author", "parent_key", "columns"),
     *("group", "draw", "is_test"),
 )
-ANNOTATION_FIELDS = ("post_id", "annotator_id", "role", "seconds", "purpose", *FLAGS)
+ANNOTATION_FIELDS = ("post_id", "annotator_id", "role", "seconds", "round", "purpose", *FLAGS)
 
 
 class Storer:
     def __init__(self, source: Import, progress: Progress) -> None:
         self.source, self.project, self.progress = source, source.project, progress
         self.own = {"project_id": source.project_id, "source_id": source.pk}
-        self.under = {"round": self.project.round, "version": self.project.version}
+        self.rounds: dict[str, int] = {}
         self.counts: Counter[str] = Counter()
         self.questions = load_questions(self.project)
         self.by_key = {_file_key(question): question for question in self.questions.values()}
@@ -64,6 +65,8 @@ class Storer:
             self.counts["posts"] += len(rows)
 
     def store_annotations(self, stage: Stage) -> None:
+        if named := stage.rounds():
+            self.rounds = adopt_rounds(self.project, named)
         for batch in batches(stage.annotations(), AT_ONCE):
             self.progress.report("Storing labels")
             posts = self.project.posts.filter(key__in={each.key for each in batch})
@@ -88,8 +91,6 @@ class Storer:
         """Only the answers that the project does not hold yet."""
         said: dict[tuple[object, ...], list[GivenAnswer]] = {}
         for given in given_answers(self.project, older) if older else ():
-            if given.is_outdated:
-                continue
             question = self.questions.get(given.question_id)
             root = question.root.pk if question else given.question_id
             said.setdefault((given.post_id, given.annotator_id, given.role, root), []).append(given)
@@ -120,7 +121,13 @@ class Storer:
         is_pilot = self.project.is_piloting and each.role != Origin.IMPORTED
         return Purpose.PILOT.value if is_pilot and purpose == Purpose.FILE else purpose
 
+    def _round(self, each: StagedAnnotation) -> int:
+        is_taken_in = self._purpose(each) != each.circumstances.purpose
+        return self.rounds.get("" if is_taken_in else each.circumstances.round, self.project.round)
+
     def _may_revise(self, each: StagedAnnotation, earlier: GivenAnswer) -> bool:
+        if earlier.is_outdated and not each.circumstances.is_outdated:
+            return False
         if self._purpose(each) != each.circumstances.purpose:
             return earlier.round == self.project.round
         return earlier.is_pilot == (each.circumstances.purpose == Purpose.PILOT)
@@ -138,28 +145,29 @@ class Storer:
         rows = [
             (
                 *(post_ids[a.key], self.annotators[a.annotator], a.role, a.seconds),
-                *(self._purpose(a), *(bool(getattr(a.circumstances, it)) for it in FLAGS)),
+                *(self._round(a), self._purpose(a)),
+                *(bool(getattr(a.circumstances, it)) for it in FLAGS),
             )
             for a in batch
         ]
-        insert(Annotation, ANNOTATION_FIELDS, rows, **self.own, **self.under)
+        insert(Annotation, ANNOTATION_FIELDS, rows, **self.own, version=self.project.version)
         newest = self.source.annotations.order_by("-id").values_list("id", flat=True)[: len(rows)]
         answers = [
-            (annotation_id, question_id, value)
+            (annotation_id, question_id, value, bool(each.circumstances.is_outdated))
             for annotation_id, each in zip(sorted(newest), batch, strict=True)
             # A renamed topic answers to two keys.
             for question_id, value in {
                 self.by_key[k].pk: v for k, v in each.answers.items()
             }.items()
         ]
-        insert(Answer, ("annotation_id", "question_id", "value"), answers)
+        insert(Answer, ("annotation_id", "question_id", "value", "is_outdated"), answers)
         self.counts["answers"] += len(answers)
         self.counts["pilot"] += sum(self._purpose(it) == Purpose.PILOT for it in batch)
 
 
 def _is_known(value: str, circumstances: Circumstances, earlier: list[GivenAnswer]) -> bool:
     """Whether a file's answer is among the same person's earlier ones, and would change nothing."""
-    if circumstances.is_replaced:
+    if circumstances.is_replaced or circumstances.is_outdated:
         return any(it.value == value for it in earlier)
     if not (circumstances.revision or circumstances.suggested):
         earlier = [it for it in earlier if not (it.suggested or it.advised)]
@@ -184,5 +192,6 @@ def clear_annotations(source: Import, progress: Progress | None = None) -> None:
     for model in (Answer, Rationale):
         delete(model.objects.filter(annotation__source=source), progress)
     delete(source.annotations.all(), progress)
+    drop_adopted_rounds(source.project)
     unused = Q(user=None, annotations=None, assignments=None, flags=None, replies=None, stars=None)
     source.project.annotators.filter(unused, pk__in=named).delete()
