@@ -23,18 +23,30 @@ SHARES = np.array([0.5, 0.3, 0.2])
 SIDES = {"for": "For.", "against": "Against.", "none": "Neither."}
 CODEBOOK = check_scheme({"title": "Drift", "stance": SIDES}).codebook()
 ANN, BEN = 1, 2
-SIGNALS = {"none": 0.0, "fair": 1.33, "good": 1.95}  # right on about 74% and 87% of the posts
+SIGNALS = {"none": 0.0, "weak": 0.75, "fair": 1.33, "good": 1.95}  # right on 60%, 74% and 87%
 LOOK_EVERY, WITHIN, STEADY_POSTS, CORPUS = 50, 100, 500, 4000
 
 
 @dataclass(frozen=True)
 class Setting:
-    is_auto: bool = False
+    is_auto: bool = True
     model: str = "fair"
     accuracy: float = 0.9
+    handicap: float = 0.0  # how much less accurate Ann is than Ben from the start
     fall: float = 0.0  # in Ann's accuracy
     before: int = 200  # of her posts
     aimed_from: int | None = None  # her post from which most are hard ones, with a rare value
+
+
+SITUATIONS = {
+    "The defaults": Setting(),
+    "Every post is shared": Setting(is_auto=False),
+    "A weak model": Setting(model="weak"),
+    "No model": Setting(model="none"),
+    "The fall comes after 400 posts": Setting(before=400),
+    "The aim changes at the same time": Setting(aimed_from=200),
+    "She starts 10 points below the other": Setting(handicap=0.1),
+}
 
 
 class Simulated:
@@ -65,7 +77,8 @@ class Simulated:
                 is_known = is_agreement_known(counts, False)
             is_shared = not is_known or random.random() < LATER_SHARE
             for person in random.permutation([ANN, BEN])[: 1 + is_shared]:
-                error = errors[post] + setting.fall * (person == ANN and hers >= setting.before)
+                fall = setting.handicap + setting.fall * (hers >= setting.before)
+                error = errors[post] + fall * (person == ANN)
                 value = (truth[post] + (random.random() < error) * random.integers(1, 3)) % 3
                 counts[post, value] += 1
                 hers += person == ANN
@@ -100,21 +113,17 @@ def rate(setting: Setting, seeds: range) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=200)
+    parser.add_argument("--studies", type=int, default=200, help="five times this for the defaults")
     parser.add_argument("--first-seed", type=int, default=20_000)
-    parser.add_argument("--accuracy", type=float, default=Setting.accuracy)
-    parser.add_argument("--before", type=int, default=Setting.before)
-    parser.add_argument("--model", choices=SIGNALS, default=Setting.model)
-    options = parser.parse_args()
-    seeds, rows = range(options.first_seed, options.first_seed + options.studies), []
-    for is_auto in (False, True):
-        steady = Setting(is_auto, options.model, options.accuracy, before=options.before)
-        cases = replace(steady, fall=0.2), steady, replace(steady, aimed_from=options.before)
-        found = (f"{rate(it, seeds):.1%}" for it in cases)
-        rows.append(["auto" if is_auto else "full", options.model, *found])
+    options, rows = parser.parse_args(), []
+    for name, steady in SITUATIONS.items():
+        studies = options.studies * (5 if steady == Setting() else 1)
+        seeds = range(options.first_seed, options.first_seed + studies)
+        rows.append(
+            [name, *(f"{rate(it, seeds):.1%}" for it in (replace(steady, fall=0.2), steady))]
+        )
         print(*rows[-1], file=sys.stderr)
-    header = ["Overlap", "Model", "Falling by 20 points", "Steady", "Steady, with a change of aim"]
-    print(Table("Studies with a notice", header, rows))
+    print(Table("Studies with a notice", ["Situation", "Falling by 20 points", "Steady"], rows))
 
 
 if __name__ == "__main__":

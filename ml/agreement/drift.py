@@ -13,11 +13,13 @@ import numpy as np
 from ml.agreement.expected import Series
 from ml.agreement.figures import sum_by
 
-FEWEST_BEFORE, FEWEST_SINCE = 60, 50  # posts
+FEWEST_BEFORE, FEWEST_SINCE = 100, 50  # posts
 CARELESS = 0.3  # the share of random answers that the test of agreement is keenest on
-AGREEMENT_LIMIT, MIX_LIMIT = 3.1, 4.1  # in standard errors, for one test in a short study
-SHORT_STUDY = 300  # posts of one person
+AGREEMENT_LIMIT, MIX_LIMIT = 2.8, 4.1  # in standard errors, for one test in a short study
+SHORT_STUDY, RECENT = 300, 110  # posts of one person
 OWN_FAULT = 2.0  # standard errors that must be left without their usual partner's answers
+# The spread of someone's residuals is noisy, and rises as they fall. Only what is over this counts.
+USUAL_SPREAD = 1.3
 
 
 @dataclass(frozen=True)
@@ -60,33 +62,61 @@ def _likeliest(
     """For their agreement and for each value, the start that shows the largest change."""
     rows = np.flatnonzero((series.person == person) & series.is_timed)
     starts, post = np.unique(series.since[rows], return_inverse=True)
-    if len(starts) < FEWEST_BEFORE + FEWEST_SINCE:
+    if not len(tried := np.arange(FEWEST_BEFORE, len(starts) - FEWEST_SINCE + 1)):
         return
-    chances, width = series.expected[rows], series.model.shape[1]
-    surprise = np.log(1 - CARELESS + CARELESS / (width * chances))
-    tried = np.arange(FEWEST_BEFORE, len(starts) - FEWEST_SINCE + 1)
     if since is not None:
         tried = tried[[np.abs(starts[tried] - since).argmin()]]
+    width, stratum = series.model.shape[1], series.stratum[rows]
     for value in (None, *range(width if width > 2 else 1)):
-        scores = surprise if value is None else np.eye(width)[[value]]
-        scores = scores - np.sum(chances * scores, axis=1, keepdims=True)
-        given = scores[np.arange(len(rows)), series.value[rows]]
-        moments = [given, *(np.sum(chances * scores**power, axis=1) for power in (2, 3))]
-        z = _scan(np.column_stack(moments), post, series.stratum[rows])[tried]
-        best = (z if value is None else np.abs(z)).argmax()
+        if value is None:
+            moments, own = _surprises(series, rows)
+            z = _scan(moments, post[own], 2 * stratum[own] + (np.arange(len(own)) >= len(rows)))
+        else:
+            moments = _moments(np.eye(width)[[value]], series.expected[rows], series.value[rows])
+            z = _scan(moments, post, stratum)
         limit, tests = (AGREEMENT_LIMIT, 1) if value is None else (MIX_LIMIT, width - 1)
-        looks = max(len(starts) / SHORT_STUDY, 1) ** 2
-        limit = np.sqrt(limit**2 + 2 * np.log(groups * tests * looks))
-        start, size = tried[best], z[best] if value is None else abs(z[best])
+        excess = (z if value is None else np.abs(z))[tried]
+        excess /= np.sqrt(limit**2 + 2 * np.log(groups * tests * _looks(len(starts), tried)))
+        start = tried[excess.argmax()]
         place = int(starts[start]), int(len(starts) - start)
-        yield Drift(group, person, value, *place, float(z[best]), float(size / limit))
+        yield Drift(group, person, value, *place, float(z[start]), float(excess.max()))
+
+
+def _looks(posts: int, starts: np.ndarray) -> np.ndarray:
+    """What each start's chance of a false notice is divided by.
+
+    Most studies are short, and a notice is worth most soon after the change. So those get the most.
+    """
+    length = max(posts / SHORT_STUDY, 1)
+    return min(length**4, 4 * length) * np.clip((posts - starts) / RECENT, 1, 2) ** 2
+
+
+def _surprises(series: Series, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The moments of the log odds that these answers were careless, and each one's place in `rows`.
+
+    First come the answers against the model, which every post has, and then what their witnesses
+    add. So a post that one person labelled is compared with those that two did.
+    """
+    chances, width = series.unwitnessed[rows], series.model.shape[1]
+    odds = 1 - CARELESS + CARELESS / (width * chances)
+    first = _moments(np.log(odds), chances, series.value[rows])
+    seen = np.flatnonzero(series.witness[rows] >= 0)
+    others = series.witness[rows[seen]]
+    careful = (1 - CARELESS) / odds[seen, series.value[rows[seen]], None]
+    odds = careful + (1 - careful) * chances[seen] / series.expected[others]
+    second = _moments(np.log(odds), series.expected[others], series.value[others])
+    return np.vstack([first, second]), np.append(np.arange(len(rows)), seen)
+
+
+def _moments(scores: np.ndarray, chances: np.ndarray, value: np.ndarray) -> np.ndarray:
+    """Each answer's residual, with the variance and third moment that it should have."""
+    scores = scores - np.sum(chances * scores, axis=1, keepdims=True)
+    higher = (np.sum(chances * scores**power, axis=1) for power in (2, 3))
+    return np.column_stack([scores[np.arange(len(value)), value], *higher])
 
 
 def _scan(moments: np.ndarray, post: np.ndarray, stratum: np.ndarray) -> np.ndarray:
-    """For each post, how far those from it on lie above the earlier ones, in standard errors.
-
-    `moments` has each answer's residual, with the variance and third moment that it should have.
-    """
+    """For each post, how far those from it on lie above the earlier ones, in standard errors."""
     size = post.max() + 1
     above, variance, third, residuals = np.zeros((4, size))
     for each in np.unique(stratum):
@@ -98,7 +128,7 @@ def _scan(moments: np.ndarray, post: np.ndarray, stratum: np.ndarray) -> np.ndar
         third += later[2] * (1 - part) ** 3 - (whole[2] - later[2]) * part**3
         residuals += own[:, 0] - own[:, 1] * whole[0] / whole[1]
     # The answers on one post go together, and some people vary more than the team does.
-    spread = max(residuals @ residuals / moments[:, 1].sum(), 0.5)
+    spread = max(residuals @ residuals / moments[:, 1].sum() / USUAL_SPREAD, 1)
     variance = np.maximum(variance, 1e-9)
     z, skew = above / np.sqrt(spread * variance), third / variance**1.5
     # A few rare answers are no normal sum. This is Wilson and Hilferty's cube root.

@@ -48,10 +48,27 @@ class Series:
         return _totals(self.unit, self.given) - self.given
 
     @cached_property
+    def witness(self) -> np.ndarray:
+        """The row of the last answer that someone else gave on the unit, or -1."""
+        order = np.argsort(self.unit, kind="stable")
+        last = np.searchsorted(self.unit[order], self.unit, "right") - 1
+        last -= order[last] == np.arange(len(order))
+        return np.where(self.others.any(axis=1), order[last], -1)
+
+    @cached_property
     def expected(self) -> np.ndarray:
-        """The chance of each value: a conditional logit, fitted to the whole team."""
-        people = self.others.sum(axis=1, keepdims=True)
-        votes, usual = self.others / np.maximum(people, 1), _totals(self.question, self.given)
+        """The chance of each value."""
+        return self._chances(self.others)
+
+    @cached_property
+    def unwitnessed(self) -> np.ndarray:
+        """The same, if the witness had not answered."""
+        return self._chances(self.others - self.given[self.witness] * (self.witness >= 0)[:, None])
+
+    def _chances(self, others: np.ndarray) -> np.ndarray:
+        """A conditional logit, fitted to the whole team."""
+        people = others.sum(axis=1, keepdims=True)
+        votes, usual = others / np.maximum(people, 1), _totals(self.question, self.given)
         usual = np.log(usual + 1)
         is_predicted = self.model.any(axis=1, keepdims=True)
         beliefs = self.model, np.log(self.model + 0.02), usual * is_predicted, usual * ~is_predicted

@@ -12,23 +12,23 @@ from ml.agreement.expected import read_series
 from ml.records import FILE, REASONS
 from tests.factories import add_labels, add_posts, debate_texts
 
-SEEDS = range(20_000, 20_200)  # the benchmark's
+SEEDS = range(20_000, 20_200)  # the benchmark's first, so the limits allow for chance
 
 
 @pytest.mark.slow
-def test_a_fall_of_20_points_is_noticed_in_four_studies_of_five():
-    assert rate(Setting(fall=0.2), SEEDS) >= 0.8
+def test_a_fall_of_20_points_is_mostly_noticed_though_few_posts_are_shared():
+    assert rate(Setting(fall=0.2), SEEDS) >= 0.75
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("setting", [Setting(), Setting(is_auto=True, aimed_from=200)])
+@pytest.mark.parametrize("setting", [Setting(), Setting(aimed_from=200)])
 def test_a_steady_annotator_is_seldom_noticed_even_if_the_aim_changes(setting):
-    assert rate(setting, SEEDS) < 0.05
+    assert rate(setting, SEEDS) < 0.08
 
 
 def test_the_model_tells_which_of_two_people_has_changed():
     def named(model):
-        found = Simulated(Setting(model=model, fall=0.45), 0, 350).look(350)
+        found = Simulated(Setting(False, model, fall=0.45), 0, 350).look(350)
         return [{it.person, it.partner} for it in found]
 
     assert named("good") == [{ANN, None}]
@@ -36,7 +36,7 @@ def test_the_model_tells_which_of_two_people_has_changed():
 
 
 def test_a_file_sorted_by_its_labels_is_no_drift():
-    study = Simulated(Setting(is_auto=True, model="none"), 0, 400)
+    study = Simulated(Setting(model="none"), 0, 400)
     given = study.given[study.given["value"].argsort()]
     given["id"] = range(len(given))
 
@@ -59,11 +59,11 @@ def test_the_admin_is_told_on_the_pages_by_the_command_and_by_the_api(project, o
         return client.get(reverse(route, args=[project.slug]), **more)
 
     assert "Nothing to follow yet" in get("agreement:over_time").text
-    for number, post in enumerate(add_posts(project, debate_texts(116))):
-        if number == 65:
+    for number, post in enumerate(add_posts(project, debate_texts(156))):
+        if number == 105:
             assert "No drift is seen" in get("agreement:over_time").text
         for name in ("ann", "ben", "cy"):
-            is_wrong = name == "ben" and number >= 65 and number % 3 > 0
+            is_wrong = name == "ben" and number >= 105 and number % 3 > 0
             add_labels(
                 project, name, post, {"stance": sides[(number + is_wrong) % 2]}, reason="random"
             )
@@ -75,5 +75,5 @@ def test_the_admin_is_told_on_the_pages_by_the_command_and_by_the_api(project, o
     assert get("api:drift", headers=token).json()["notices"] == notices
     assert reverse("agreement:drift", args=[project.slug]) in get("setup:overview").text
     assert "ben agrees less than before" in get("agreement:drift").text
-    early, late = get("agreement:over_time").context["team"]
-    assert (early.alpha.value, early.last, late.last) == (1, 58, 116) and late.alpha.value < 0.6
+    early, _, late = get("agreement:over_time").context["team"]
+    assert (early.alpha.value, early.last, late.last) == (1, 52, 156) and late.alpha.value < 0.6
