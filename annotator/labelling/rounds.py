@@ -44,6 +44,8 @@ def start_round(project: Project, admin: Annotator | None, request: RoundRequest
     with locked_queue(project) as queue:
         project.refresh_from_db()
         _check_name(project, request.name)
+        if request.pilot and not project.has_codebook:
+            raise Refusal("A pilot tests a codebook. Write one first.")
         if request.pilot and not queue.is_open:
             raise Refusal("A pilot needs posts. Import some, and wait until they are ready.")
         changed = _end_round(project)

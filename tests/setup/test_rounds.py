@@ -14,10 +14,12 @@ from annotator.labelling.assignment import already_left, earlier_post, next_post
 from annotator.labelling.history import load_answers
 from annotator.labelling.models import Lane
 from annotator.labelling.progress import project_progress
+from annotator.projects.creating import create_without_codebook
 from annotator.results.report.document import report, study_methods
 from annotator.results.study import load_study
 from annotator.setup.quoting import add_example
 from annotator.setup.steps import next_steps
+from ml.refusal import Refusal
 from tests.factories import add_posts, make_member, make_project, question_for, submit
 from tests.files.archive.contents import exported
 from tests.setup.pages import address
@@ -203,3 +205,10 @@ def test_a_study_without_rounds_is_one_round_of_one_version(project, owner, alic
     assert len(client_of(owner).get(address("rounds")).context["results"]) == 1
     assert len(client_of(owner).get(address("versions")).context["versions"]) == 1
     assert "codebook" not in study_methods(project).paragraph
+
+
+def test_a_pilot_needs_a_codebook(owner):
+    bare = create_without_codebook("Bare", owner.user)
+    add_posts(bare, texts(8))
+    with pytest.raises(Refusal, match="Write one first"):
+        begin(bare.annotators.get(), "one", 4)
