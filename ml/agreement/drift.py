@@ -122,13 +122,15 @@ def _scan(moments: np.ndarray, post: np.ndarray, stratum: np.ndarray) -> np.ndar
     for each in np.unique(stratum):
         own = sum_by(post[stratum == each], moments[stratum == each], size)
         later = own[::-1].cumsum(axis=0)[::-1].T
+        if not later[1, 0]:  # no answer would be more surprising than another
+            continue
         whole, part = later[:, 0], later[1] / later[1, 0]
         above += later[0] - part * whole[0]
         variance += whole[1] * part * (1 - part)
         third += later[2] * (1 - part) ** 3 - (whole[2] - later[2]) * part**3
         residuals += own[:, 0] - own[:, 1] * whole[0] / whole[1]
     # The answers on one post go together, and some people vary more than the team does.
-    spread = max(residuals @ residuals / moments[:, 1].sum() / USUAL_SPREAD, 1)
+    spread = max(residuals @ residuals / max(moments[:, 1].sum(), 1e-9) / USUAL_SPREAD, 1)
     variance = np.maximum(variance, 1e-9)
     z, skew = above / np.sqrt(spread * variance), third / variance**1.5
     # A few rare answers are no normal sum. This is Wilson and Hilferty's cube root.
