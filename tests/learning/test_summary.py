@@ -7,7 +7,7 @@ from annotator.learning.predictions.refreshing import live_run
 from annotator.learning.sections.summary import best_rival, grade, rival_sentence
 from annotator.projects.models import Role
 from ml.figure import Figure
-from ml.runs.report import TEST
+from ml.runs.report import TEST, SystemScore
 from tests.factories import make_member, make_project
 from tests.learning.corpora import label_from_file, store_posts
 from tests.learning.reading import address, read
@@ -26,13 +26,20 @@ def test_scores_open_in_words_and_keep_the_tables_one_click_away(trained, admin_
     [
         (Figure(0.9, 50, 0.8, 0.95), "is good"),
         (Figure(0.7, 50, 0.6, 0.8), "is fair"),
-        (Figure(0.55, 500, 0.5, 0.6), "often wrong"),
+        (Figure(0.55, 500, 0.5, 0.6), "only a little better"),
         (Figure(0.9, 5, 0.3, 1), "not yet clearly better"),
         (Figure(None, 0), "no score"),
     ],
 )
 def test_a_grade_is_measured_from_guessing(score, words):
-    assert words in grade(score, Figure(0.4, 50, 0.3, 0.5))
+    assert words in grade(score, score, SystemScore("majority", Figure(0.4, 50), Figure(0.4, 50)))
+
+
+def test_a_model_that_is_right_no_more_often_than_a_guess_is_not_called_fair():
+    guessing = SystemScore("majority", Figure(0.39, 60), Figure(0.65, 60))
+    score = Figure(0.64, 60, 0.51, 0.77)
+    assert "not yet clearly better" in grade(score, Figure(0.67, 60, 0.55, 0.78), guessing)
+    assert "only a little" in grade(score, Figure(0.7, 600, 0.66, 0.74), guessing)
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,13 @@ from annotator.learning.sections.scores import basis_of, in_shown_order, title_o
 from annotator.learning.templatetags.scores import system_name, with_interval
 from ml.figure import Figure
 from ml.questions import STANCE
-from ml.runs.report import TEST, GroupReport, Report
+from ml.runs.report import TEST, GroupReport, Report, SystemScore
 
 # A rule of thumb, by how much of the way from guessing to a perfect score the model has come.
 GRADES = (
     (2 / 3, "The model is good."),
     (1 / 3, "The model is fair."),
-    (0, "The model is better than guessing, but often wrong."),
+    (0, "The model is only a little better than guessing."),
 )
 
 
@@ -44,7 +44,7 @@ def summaries(run: Run) -> list[Summary]:
             title_of(group),
             it,
             basis_of(it),
-            grade(it.score, it.majority.score),
+            grade(it.score, it.accuracy, it.majority),
             learning_sentence(it.curve),
             rival_sentence(best_rival(run.report, it), it.choice.forced),
         )
@@ -53,12 +53,15 @@ def summaries(run: Run) -> list[Summary]:
     ]
 
 
-def grade(score: Figure, baseline: Figure) -> str:
-    if score.value is None or score.low is None or baseline.value is None:
-        return "The model has no score yet."
-    if score.low <= baseline.value:
-        return "The model is not yet clearly better than guessing."
-    progress = (score.value - baseline.value) / (1 - baseline.value)
+def grade(score: Figure, accuracy: Figure, guessing: SystemScore) -> str:
+    """By the worse of the two, since even answers at random beat one fixed answer's macro-F1."""
+    progress = 1.0
+    for own, baseline in (score, guessing.score.value), (accuracy, guessing.accuracy.value):
+        if own.value is None or own.low is None or baseline is None:
+            return "The model has no score yet."
+        if own.low <= baseline:
+            return "The model is not yet clearly better than guessing."
+        progress = min(progress, (own.value - baseline) / (1 - baseline))
     return next((words for least, words in GRADES if progress >= least), GRADES[-1][1])
 
 
