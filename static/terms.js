@@ -2,9 +2,9 @@
 
 import { GLOSSARY } from "./glossary.js";
 
-const PROSE = "p, dd, .help, thead th, .reasoning li, .described small";
+const PROSE = "p, dd, caption, .help, thead th, .reasoning li, .described small";
 // People's own words, and what is clickable already.
-const LEFT_ALONE = "a, button, label, summary, code, svg, .answer, .post-text, .excerpt, .typed, .guidelines, .context, .methods, .posts, .note, .term-note, [role=alert], [role=status], [hx-trigger*=every]";
+const LEFT_ALONE = "a, button, label, summary, code, svg, .chart, .answer, .post-text, .excerpt, .typed, .guidelines, .context, .methods, .posts, .note, .term-note, [role=alert], [role=status], [hx-trigger*=every]";
 const QUOTED = /“[^”]*”/g;
 const GAP = 8; // pixels
 

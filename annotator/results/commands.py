@@ -51,7 +51,8 @@ class EstimateCommand(StanceloopCommand):
 
 
 def as_text(table: EffectTable) -> str:
-    return "\n".join([table.sentence, "", *_aligned(table), "", *table.explanation]).rstrip()
+    lines = [table.sentence, "", *_aligned(table), "", *table.notes, table.meaning]
+    return "\n".join(lines).rstrip()
 
 
 def _aligned(table: EffectTable) -> Iterator[str]:

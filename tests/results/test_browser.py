@@ -83,14 +83,14 @@ def test_a_researcher_builds_a_two_way_chart_and_an_interaction(transactional_db
     page.goto("/projects/town/results/")
     page.get_by_role("link", name="Two-way").click()
     expect(page.get_by_role("heading", level=2)).to_contain_text("by posted and party")
-    expect(page.locator(".chart .legend")).to_have_count(3)
+    expect(page.locator(".chart .ends text")).to_have_count(3)
     page.get_by_label("Only posts where").fill("party!=right")
     show.click()
     expect(page.get_by_role("heading", level=2)).to_contain_text("with party!=right")
-    expect(page.locator(".chart .legend")).to_have_count(2)
+    expect(page.locator(".chart .ends text")).to_have_count(2)
     page.get_by_label("party!=right", exact=True).uncheck()
     show.click()
-    expect(page.locator(".chart .legend")).to_have_count(3)
+    expect(page.locator(".chart .ends text")).to_have_count(3)
 
     page.get_by_role("link", name="Regression").click()
     page.get_by_label("Interaction of").select_option("party")
@@ -105,6 +105,7 @@ def test_a_researcher_builds_a_two_way_chart_and_an_interaction(transactional_db
     assert "party=left," in download.value.path().read_text()
     page.get_by_role("link", name="Explain a column").click()
     expect(page.locator(".lead")).to_contain_text("for the posts with the answer “for”")
+    expect(page.get_by_role("group", name="Holding equal")).to_be_visible()
 
 
 def test_arabic_runs_from_the_right_in_a_note_and_is_found_without_its_hamza(

@@ -182,7 +182,7 @@ def test_the_posts_behind_a_gate_are_as_many_as_its_own_share_implies(db, admin_
     assert gate["share"] > 0.7 and behind["posts"] == round(gate["share"] * gate["posts"])
     assert behind["posts_estimated"] and not gate["posts_estimated"]
     assert "(about " in run("shares", project, *options)
-    assert "about 290 50" in read(admin_of(project), project, "results")
+    assert "~290 50" in read(admin_of(project), project, "results")
 
 
 def test_the_posts_behind_a_gate_are_counted_once_all_are_labelled(db):

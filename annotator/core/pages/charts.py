@@ -5,24 +5,24 @@ keeps its size.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import Truncator
 
 from ml.questions import OPINIONS, PRESENCE, SIDES
 
-LONGEST_NAME = 44  # characters
-LONGEST_LABEL = 8  # of a series that is named beside its bars, and not in a legend
-NAME_HEIGHT, BAR_HEIGHT, GAP, AXIS_HEIGHT, LINES_HEIGHT = 19, 17, 7, 20, 250
+LONGEST_NAME, LONGEST_LABEL = 80, 30  # characters, of a bar's name and of a line's
+SHORT = 11  # characters, which fit beside the marks even on a phone
+ROW_HEIGHT, SERIES_HEIGHT, AXIS_HEIGHT, LINES_HEIGHT, LABEL_HEIGHT = 34, 21, 22, 260, 16
 MOST_TICKS = 6
 DODGE = 0.012  # of the width, between the series' whiskers
-# A series with one of these titles takes that answer's colour. No other title reaches a class.
-_ANSWERS = (*SIDES, *OPINIONS, *PRESENCE)
+# These titles take their answer's colour. No other title reaches a class.
+ANSWERS = (*SIDES, *OPINIONS, *PRESENCE)
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,10 @@ class Point:
     x: float = 0
     link: str = ""
     link_name: str = ""  # for screen readers
+    text: str = ""  # the value, where a table beside the chart prints it in its own way
+
+    def figure(self, spec: str) -> str:
+        return "–" if self.value is None else self.text or signed(self.value, spec)
 
 
 @dataclass(frozen=True)
@@ -68,22 +72,25 @@ def bar_chart(
     spec: str = ".0%",
     x_title: str = "",
 ) -> SafeString:
-    """Horizontal bars, top to bottom, with a point for each name in each series."""
-    scale, row = _Scale(*limits), NAME_HEIGHT + BAR_HEIGHT * len(series) + GAP
-    height = row * len(names)
-    svg = _frame(description, series, height + AXIS_HEIGHT)
-    for tick in scale.ticks():
-        x = scale.across(tick)
-        _add(svg, "line", "grid" if tick else "zero", x1=x, x2=x, y1=NAME_HEIGHT, y2=height)
-        _add(svg, "text", "tick", _number(tick, spec), x=x, y=height + 15)
-    is_labelled = len(series) > 1 and max(map(len, series)) <= LONGEST_LABEL
+    """Horizontal bars, each with its name. Several series stand under each name as a heading."""
+    scale, plot, is_grouped = _Scale(*limits), _frame(description, series), len(series) > 1
+    height = SERIES_HEIGHT if is_grouped else ROW_HEIGHT
+    is_by_name = not is_grouped and len(set(names) & set(ANSWERS)) == len(names) > 1
     for place, name in enumerate(names):
-        _add(svg, "text", "name", Truncator(name).chars(LONGEST_NAME), x=0, y=row * place + 14)
-        for number, (title, points) in enumerate(series.items()):
-            top = row * place + NAME_HEIGHT + BAR_HEIGHT * number
-            mark = _mark(svg, points[place], _tone(number, title))
-            _bar(mark, points[place], scale, top, spec, f" {title}" * is_labelled)
-    return _figure("bars", svg, {} if is_labelled else _tones(series), x_title)
+        if is_grouped:
+            _add(plot, "b", "", Truncator(name).chars(LONGEST_NAME))
+        for (title, points), tone in zip(series.items(), tones(series), strict=True):
+            _add(plot, "span", "name", Truncator(title if is_grouped else name).chars(LONGEST_NAME))
+            svg = _add(plot, "svg", f"is-{name}" if is_by_name else tone, height=height)
+            for tick in scale.ticks():
+                x = scale.across(tick)
+                _add(svg, "line", "grid" if tick else "zero", x1=x, x2=x, y1=0, y2=height)
+            _bar(_mark(svg, points[place]), points[place], scale, height, spec)
+    axis = _add(plot, "svg", "ticks", height=AXIS_HEIGHT)
+    for tick in scale.ticks():
+        _add(axis, "text", "tick", signed(tick, spec), x=scale.across(tick), y=16)
+    _add(plot, "p", "axis", x_title)
+    return _figure("bars", plot, series if is_grouped else names)
 
 
 def line_chart(
@@ -98,58 +105,98 @@ def line_chart(
     x_spec: str = ",.0f",
     guide: tuple[str, Point, Point] | None = None,
 ) -> SafeString:
-    """Lines through each series' points.
+    """Lines through each series' points, named at their ends.
 
     `x_names` labels chosen places on the axis. `guide` is a dashed line: its title and its ends.
     """
     lines = {**series, guide[0]: guide[1:]} if guide else series
-    tones = _tones(lines) | ({guide[0]: "guide"} if guide else {})
+    colours = dict(zip(lines, [*tones(series), "guide"], strict=False))
     xs = [it.x for points in lines.values() for it in points] or [0]
-    room = 0.05 * (max(xs) - min(xs)) or 1
+    room = 0.04 * (max(xs) - min(xs)) or 1
     across, up = _Scale(min(xs) - room, max(xs) + room), _Scale(*limits)
-    svg = _frame(description, series, LINES_HEIGHT + AXIS_HEIGHT)
+    plot = _frame(description, series)
+    key = _add(plot, "p", "key", y_title)
+    svg = _add(plot, "svg", "marks", height=LINES_HEIGHT + AXIS_HEIGHT)
     for tick in up.ticks():
         _add(svg, "line", "grid", x1=0, x2="100%", y1=up.down(tick), y2=up.down(tick))
-        _add(svg, "text", "tick side", _number(tick, spec), x=-6, y=up.down(tick) + 4)
-    for x, name in (x_names or {it: _number(it, x_spec) for it in across.ticks()}).items():
-        _add(svg, "text", "tick", name, x=across.across(x), y=LINES_HEIGHT + 18)
+        _add(svg, "text", "tick side", signed(tick, spec), x=-6, y=up.down(tick) + 4)
+    for x, name in (x_names or {it: signed(it, x_spec) for it in across.ticks()}).items():
+        _add(
+            svg,
+            "text",
+            "tick" + " date" * (len(name) > 5),
+            name,
+            x=across.across(x),
+            y=LINES_HEIGHT + 18,
+        )
     has_whiskers = any(it.low != it.high for points in series.values() for it in points)
     for number, (title, points) in enumerate(lines.items()):
         shift = DODGE * (number - (len(series) - 1) / 2) * (has_whiskers and title in series)
-        known = [
-            (it, across.across(it.x, shift), up.down(it.value))
-            for it in points
-            if it.value is not None
-        ]
-        line = _add(svg, "g", tones.get(title) or _tone(number, title))
-        for (_, x1, y1), (_, x2, y2) in pairwise(known):
-            _add(line, "line", "line", x1=x1, y1=y1, x2=x2, y2=y2)
-        for it, cx, cy in known if title in series else ():
+        placed = [(it, across.across(it.x, shift), up.down(it.value or 0)) for it in points]
+        line = _add(svg, "g", colours[title])
+        for (one, x1, y1), (other, x2, y2) in pairwise(placed):
+            if None not in (one.value, other.value):
+                _add(line, "line", "line", x1=x1, y1=y1, x2=x2, y2=y2)
+        for it, cx, cy in (
+            each for each in placed if each[0].value is not None and title in series
+        ):
             mark = _mark(line, it)
             if it.low is not None and it.high is not None and it.low != it.high:
                 _add(mark, "line", "ci", x1=cx, x2=cx, y1=up.down(it.low), y2=up.down(it.high))
             _add(mark, "circle", "dot", cx=cx, cy=cy, r=4)
-    return _figure("lines", svg, tones, x_title, y_title)
+    if ends := line_ends(lines, limits, LABEL_HEIGHT / LINES_HEIGHT):
+        labels = {it: Truncator(it).chars(LONGEST_LABEL) for it in ends}
+        width = f"{0.62 * max(map(len, labels.values())) + 0.5:.1f}em"
+        side = _add(plot, "svg", "ends", width=width, height=LINES_HEIGHT)
+        for title, end in ends.items():
+            _add(side, "text", colours[title], labels[title], x=4, y=up.down(end) + 4)
+            _add(key, "span", f"legend {colours[title]}", labels[title])
+    _add(plot, "p", "axis", x_title)
+    return _figure("lines", plot, ends)
 
 
-def _bar(mark: Element, it: Point, scale: _Scale, top: int, spec: str, name: str) -> None:
+def line_ends(
+    lines: Mapping[str, Sequence[Point]], limits: tuple[float, float], apart: float
+) -> dict[str, float]:
+    """The height of each line's name: its last value, but `apart` of the axis from the next."""
+    ends = {title: it.value for title in lines for it in lines[title] if it.value is not None}
+    (floor, top), step = limits, apart * (limits[1] - limits[0])
+    for place, title in enumerate(sorted(ends, key=ends.__getitem__), 1):
+        ends[title] = min(max(ends[title], floor), top - step * (len(ends) - place))
+        floor = ends[title] + step
+    return ends if len(lines) > 1 else {}
+
+
+def tones(titles: Collection[str]) -> list[str]:
+    """Answers keep their own colours, unless other series could get the same."""
+    are_answers = set(titles) <= set(ANSWERS)
+    return [f"is-{it}" if are_answers else f"color-{place}" for place, it in enumerate(titles)]
+
+
+def signed(value: float, spec: str) -> str:
+    return format(value, spec).replace("-", "−")
+
+
+def _bar(mark: Element, it: Point, scale: _Scale, height: int, spec: str) -> None:
     """A figure that can be negative is a dot, as papers draw a coefficient."""
-    middle, end = top + 7, max(it.value or 0, it.high or 0)
+    middle, thickness, figure = height / 2, min(height - 4, 20), it.figure(spec)
     if it.value is not None and scale.low < 0:
-        _add(mark, "circle", "dot", cx=scale.across(it.value), cy=middle, r=4.5)
-    elif it.value is not None:
-        _add(mark, "rect", "bar", x=0, y=top, width=scale.across(it.value), height=14, rx=2)
+        middle += 7
+        _add(mark, "circle", "dot", cx=scale.across(it.value), cy=middle, r=5)
+        _add(mark, "text", "value over", figure, x=scale.across(it.value), y=middle - 9)
+    else:
+        box = {"y": middle - thickness / 2, "width": scale.across(it.value or 0)}
+        _add(mark, "rect", "bar", "", **box, height=thickness, rx=2)
+        end = scale.across(max(it.value or 0, it.high or 0))
+        _add(mark, "text", "value", figure, x=end, dx=7, y=middle + 5)
     if it.value is not None and it.low is not None and it.high is not None and it.low != it.high:
         ends = {"x1": scale.across(it.low), "x2": scale.across(it.high)}
         _add(mark, "line", "ci", "", **ends, y1=middle, y2=middle)
-    figure = "–" if it.value is None else _number(it.value, spec.replace("g", ".3g"))
-    _add(mark, "text", "value", figure + name, x=scale.across(end), dx=8, y=top + 12)
 
 
-def _frame(description: str, series: Mapping[str, Sequence[Point]], height: int) -> Element:
+def _frame(description: str, series: Mapping[str, Sequence[Point]]) -> Element:
     has_links = any(point.link for points in series.values() for point in points)
-    named = {"role": "group" if has_links else "img", "aria-label": description}
-    return Element("svg", named, width="100%", height=str(height))
+    return Element("div", {"role": "group" if has_links else "img", "aria-label": description})
 
 
 def _add(parent: Element, tag: str, classes: str, text: str = "", **places: object) -> Element:
@@ -158,34 +205,12 @@ def _add(parent: Element, tag: str, classes: str, text: str = "", **places: obje
     return child
 
 
-def _mark(parent: Element, point: Point, tone: str = "") -> Element:
+def _mark(parent: Element, point: Point) -> Element:
     link = {"href": point.link, "aria-label": point.link_name} if point.link else {}
-    return _add(parent, "a" if link else "g", tone, "", **link)
+    return _add(parent, "a" if link else "g", "", "", **link)
 
 
-def _tone(number: int, title: str) -> str:
-    return f"is-{title}" if title in _ANSWERS else f"color-{number}"
-
-
-def _tones(series: Mapping[str, object]) -> dict[str, str]:
-    """For a legend, which one series does not need."""
-    return {it: _tone(number, it) for number, it in enumerate(series) if len(series) > 1}
-
-
-def _number(value: float, spec: str) -> str:
-    return format(value, spec).replace("-", "−")
-
-
-def _figure(
-    kind: str, svg: Element, legend: Mapping[str, str], below: str, above: str = ""
-) -> SafeString:
-    keys = ((tone, Truncator(title).chars(LONGEST_NAME)) for title, tone in legend.items())
-    return format_html(
-        '<figure class="chart {}"><p class="key"><span>{}</span>{}</p>{}<p class="axis">{}</p>'
-        "</figure>",
-        kind,
-        above,
-        format_html_join("", '<span class="legend {}">{}</span>', keys),
-        mark_safe(tostring(svg, "unicode")),  # ElementTree escapes every name and title
-        below,
-    )
+def _figure(kind: str, plot: Element, names: Collection[str]) -> SafeString:
+    kind += " long" * (max(map(len, names), default=0) > SHORT)
+    drawn = mark_safe(tostring(plot, "unicode", short_empty_elements=False))  # it escapes text
+    return format_html('<figure class="chart {}">{}</figure>', kind, drawn)

@@ -74,7 +74,7 @@ class OversamplingForm(CutForm):
 
     def __init__(self, member: Annotator, data: QueryDict) -> None:
         super().__init__(member, data)
-        self.fields["column"].label = "Posts"
+        self["column"].label = "Posts"
         self.data = data or {"column": next(iter(self.uses.splits), "")}
         columns = [(name, f"whose {name} is") for name in self.uses.splits]
         self.fields["column"].widget.choices = [*columns, ("", "that the model doubts")]

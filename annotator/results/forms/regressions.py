@@ -65,8 +65,8 @@ class EffectForm(ExplainingForm):
 
     def __init__(self, member: Annotator, data: QueryDict) -> None:
         super().__init__(member, data)
-        self.fields["outcome"].label = "By the answer"
-        self.fields["on"].label = "Holding equal"
+        self["outcome"].label = "By the answer"
+        self["on"].label = "Holding equal"
         pairs = [name for name, levels in self.uses.levels.items() if len(levels) == 2]
         self.explained = [*self.uses.numbers, *pairs]
         self._offer_columns("column", self.explained)

@@ -46,8 +46,8 @@ class Methods:
     references: list[str]
 
     @classmethod
-    def citing(cls, sentences: Iterable[str]) -> "Methods":
-        paragraph = " ".join(sentences)
+    def citing(cls, parts: Iterable[str]) -> "Methods":
+        paragraph = "\n\n".join(filter(None, parts))
         return cls(paragraph, [entry for cited, entry in WORKS.items() if cited in paragraph])
 
 
@@ -62,18 +62,14 @@ def write_methods(
 ) -> Methods:
     """`samples` has each reported question's own, by key, and the commonest topic's."""
     first_phase = max((it.first_phase for it in samples.values()), default=0)
-    sentences = [
-        *_scheme(project, facts),
-        *gather_history(project).sentences(),
-        *_labelling(project, facts),
-        *crowd_sentences(project),
-        *_agreement(agreement),
-        *(model_sentences(facts, run) if run else ()),
-        *outside_sentences(project),
-        *_samples(facts, samples),
-        *_shares(facts, shares, first_phase, scope),
+    parts = [
+        _scheme(project, facts),
+        gather_history(project).sentences(),
+        [*_labelling(project, facts), *crowd_sentences(project), *_agreement(agreement)],
+        [*(model_sentences(facts, run) if run else ()), *outside_sentences(project)],
+        [*_samples(facts, samples), *_shares(facts, shares, first_phase, scope)],
     ]
-    return Methods.citing(sentences)
+    return Methods.citing(map(" ".join, parts))
 
 
 def comparison_methods(correction: str) -> str:

@@ -86,15 +86,17 @@ class EffectTable:
         return f"{self.title}. {COUNTED if self.is_count else WITH_INTERVALS}"
 
     @property
-    def explanation(self) -> list[str]:
-        return [*self.notes, *[MEANINGS[self.scope.population]] * (not self.is_count)]
+    def meaning(self) -> str:
+        """Of its p-values, if it has any."""
+        return "" if self.is_count or self.is_level else MEANINGS[self.scope.population]
 
     @property
     def plot(self) -> Plot:
         rows = [row for row in self.rows if row.name != INTERCEPT][:MOST_DRAWN]
         points = [
-            Point(self.scale * it.value, self.scale * it.low, self.scale * it.high)
+            Point(self.scale * it.value, self.scale * it.low, self.scale * it.high, text=text)
             for it in (row.effect for row in rows)
+            for text in figures_of(it, self.scale)[:1]
         ]
         low, high = (
             min(0, *(it.low or 0 for it in points)),

@@ -1,5 +1,6 @@
 """What a chart shows, apart from how it is drawn: on a page, or in a file for a paper."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -52,6 +53,17 @@ class Plot:
             spec=self.spec,
             x_title=self.axis,
         )
+
+
+def share_limits(
+    series: Mapping[str, Sequence[Point]], *, is_timeline: bool = False
+) -> tuple[float, float]:
+    """The tenths that hold every interval. Bars start at 0."""
+    points = [point for own in series.values() for point in own]
+    ends = [end for it in points for end in (it.value, it.low, it.high) if end is not None]
+    top = min(math.floor(10 * max(ends, default=1)) + 1, 10)
+    bottom = min(math.floor(10 * min(ends, default=0)), top - 1) if is_timeline else 0
+    return max(bottom, 0) / 10, top / 10
 
 
 def question_title(question: Description) -> str:

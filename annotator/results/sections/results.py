@@ -1,6 +1,5 @@
 """Shares as charts and tables, in which each figure may lead to its posts."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +20,7 @@ from annotator.results.sections.plots import (
     Plot,
     qualified,
     question_title,
+    share_limits,
 )
 from ml.analyses.evidence import Evidence
 from ml.analyses.shares import why_undefined
@@ -96,6 +96,12 @@ class ShareTable:
         }
         return " ".join([f"{self.plot.title}.", *(it for it, applies in notes.items() if applies)])
 
+    @property
+    def basis(self) -> Basis | None:
+        """What the figures rest on, if that is the same for all."""
+        bases = {row.basis for row in self.rows if row.first.share is not None}
+        return bases.pop() if len(bases) == 1 else None
+
     def figures(self) -> Cells:
         """A line for each share, unrounded."""
         lines: Cells = [
@@ -166,6 +172,10 @@ class TopicRow:
     question: Description
     overall: ShareRow
     sides: list[ShareRow]
+
+    @property
+    def has_estimated_side(self) -> bool:
+        return any(it.first.share is not None for it in self.sides)
 
 
 @dataclass(frozen=True)
@@ -247,9 +257,7 @@ def rows_plot(
     for cell in (cell for row in rows for cell in row.cells):
         if cell.value in values or not values:
             series.setdefault(cell.value, []).append(cell.point())
-    points = [point for own in series.values() for point in own]
-    longest = max(point.high or point.value or 0 for point in points)
-    limits = 0, min(math.floor(10 * longest) + 1, 10) / 10 if may_zoom else 1
+    limits = share_limits(series) if may_zoom else (0, 1)
     return Plot(description, [row.name for row in rows], series, axis_title(rows), limits)
 
 
@@ -272,9 +280,9 @@ def share_tables(
             name = _among(question, scope) if traits.is_single else question.name
             rows.append(evidence_row(name, evidence, link, is_part=False))
         if any(row.first.share is not None or row.basis == Basis.PARTIAL for row in rows):
-            # A choice can have many values, so each gets a bar of its own and no colour.
+            # One question needs no series: each of its values names a bar.
             bars = [ShareRow(it.value, [replace(it, value="share")]) for it in rows[0].cells]
-            drawn = bars if traits.has_own_values else rows
+            drawn = bars if traits.is_single else rows
             subject = question_title(question) if traits.has_own_values else title
             whole = f"{subject} in the whole corpus"
             caption = qualified(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator.core.pages.charts import Point
-from annotator.results.sections.plots import Plot
+from annotator.results.sections.plots import Plot, share_limits
 from annotator.results.sections.results import (
     Linker,
     ShareRow,
@@ -79,7 +79,9 @@ def _timeline(title: str, rows: dict[int, ShareRow]) -> Plot:
         for cell in (cell for cell in row.cells if cell.value in values):
             series.setdefault(cell.value, []).append(cell.point(day))
     names, axis = [row.name for row in rows.values()], axis_title(list(rows.values()))
-    return Plot(title, names, series, axis, (0, 1), is_timeline=True)
+    return Plot(
+        title, names, series, axis, share_limits(series, is_timeline=True), is_timeline=True
+    )
 
 
 def _sentence(rows: Sequence[ShareRow], backed: int) -> str:

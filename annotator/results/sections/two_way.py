@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from annotator.results.sections.plots import Plot, qualified, question_title
+from annotator.core.pages.charts import ANSWERS
+from annotator.results.sections.plots import Plot, qualified, question_title, share_limits
 from annotator.results.sections.results import (
     MOST_SERIES,
     SampleFacts,
@@ -49,7 +50,7 @@ def two_way_section(study: Study, asked: SharesRequest, key: str, value: str) ->
         raise Refusal("No post fits that choice.")
     ways = [it.name if it.grouping else name_of(it.name) or it.name for it in axes]
     subject = f"{question_title(evidence.question)}: the share of “{value}” by {' and '.join(ways)}"
-    plot = _plot(qualified(subject, evidence.question.gate, asked), axes[0], rows, value)
+    plot = _plot(qualified(subject, evidence.question.gate, asked), axes[0], ways[-1], rows, value)
     heading, sentence = " · ".join(ways), _sentence(filled, value)
     table = ShareTable(plot.title, heading, filled, plot.chart(), sentence, plot, asked)
     thin = sum(it.basis == Basis.THIN for it in filled)
@@ -57,7 +58,7 @@ def two_way_section(study: Study, asked: SharesRequest, key: str, value: str) ->
     return TwoWaySection(table, axes, SampleFacts.of(evidence), thin, undrawn)
 
 
-def _plot(title: str, across: Axis, rows: Rows, value: str) -> Plot:
+def _plot(title: str, across: Axis, second: str, rows: Rows, value: str) -> Plot:
     """The largest groups of the second way are its series. Posts without a date have no place."""
     sizes = Counter[tuple[str, ...]]()
     for names, row in rows.items():
@@ -65,8 +66,10 @@ def _plot(title: str, across: Axis, rows: Rows, value: str) -> Plot:
     largest = dict(sizes.most_common(MOST_SERIES))
     dated = {it.name: it.start.toordinal() for it in across.groups if it.start}
     places = dated if len(dated) > 1 else {it.name: 0 for it in across.groups}
+    # A bare “yes” or “3” would read as an answer.
+    is_bare = any(name in ANSWERS or name.isdigit() for line in largest for name in line)
     series = {
-        "".join(line) or value: [
+        f"{second}=" * is_bare + "".join(line) or value: [
             cell.point(x)
             for name, x in places.items()
             for cell in rows[name, *line].cells
@@ -75,8 +78,9 @@ def _plot(title: str, across: Axis, rows: Rows, value: str) -> Plot:
         for line in sizes
         if line in largest
     }
-    axis = axis_title(list(rows.values()))
-    return Plot(title, list(places), series, axis, (0, 1), is_timeline=len(dated) > 1)
+    axis = axis_title(list(rows.values())).replace("Share", f"Share of “{value}”")
+    limits = share_limits(series, is_timeline=len(dated) > 1)
+    return Plot(title, list(places), series, axis, limits, is_timeline=len(dated) > 1)
 
 
 def _sentence(rows: Sequence[ShareRow], value: str) -> str:

@@ -27,7 +27,7 @@ def download(project, owner, client_of):
 
 
 def methods_of(report):
-    return html.unescape(re.search(r'class="methods wide">(.*?)</p>', report)[1])
+    return html.unescape(re.search(r'class="methods">([^<]*)</p>', report)[1])
 
 
 def test_a_whole_study_in_one_file(project, download):

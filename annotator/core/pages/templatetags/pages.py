@@ -32,7 +32,7 @@ def points(fraction: float | None) -> str:
 
 @register.filter
 def decimal(number: float | None, digits: int = 2) -> str:
-    return UNDEFINED if number in (None, "") else f"{number:.{digits}f}"
+    return UNDEFINED if number in (None, "") else f"{number:z.{digits}f}".replace("-", "−")
 
 
 @register.filter

@@ -40,3 +40,9 @@ def test_without_a_font_no_letter_is_drawn_as_a_box(monkeypatch):
     with pytest.raises(Refusal, match="no font for “中”"):
         draw_figure(PLOT, "png")
     assert "中" in draw_figure(PLOT, "svg").decode()
+
+
+def test_a_figure_prints_each_value_with_the_name_of_its_series():
+    series = {"for": [Point(0.62, 0.5, 0.7)], "against": [Point(0.38, 0.3, 0.5)]}
+    figure = draw_figure(Plot("Stance", ["north"], series, "Share", (0, 1)), "svg").decode()
+    assert ">for: 62%<" in figure and ">against: 38%<" in figure
