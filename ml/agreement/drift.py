@@ -15,7 +15,8 @@ from ml.agreement.figures import sum_by
 
 FEWEST_BEFORE, FEWEST_SINCE = 100, 50  # posts
 CARELESS = 0.3  # the share of random answers that the test of agreement is keenest on
-AGREEMENT_LIMIT, MIX_LIMIT = 2.8, 4.1  # in standard errors, for one test in a short study
+AGREEMENT_LIMIT, MIX_LIMIT = 2.75, 4.1  # in standard errors, for one test in a short study
+WHEN_SHARED = 0.3  # more, if someone's latest posts are all shared: a fall is then easy to see
 SHORT_STUDY, RECENT = 300, 110  # posts of one person
 OWN_FAULT = 2.0  # standard errors that must be left without their usual partner's answers
 # The spread of someone's residuals is noisy, and rises as they fall. Only what is over this counts.
@@ -67,6 +68,7 @@ def _likeliest(
     if since is not None:
         tried = tried[[np.abs(starts[tried] - since).argmin()]]
     width, stratum = series.model.shape[1], series.stratum[rows]
+    strictness = AGREEMENT_LIMIT + WHEN_SHARED * np.mean(series.witness[rows[-RECENT:]] >= 0)
     for value in (None, *range(width if width > 2 else 1)):
         if value is None:
             moments, own = _surprises(series, rows)
@@ -74,7 +76,7 @@ def _likeliest(
         else:
             moments = _moments(np.eye(width)[[value]], series.expected[rows], series.value[rows])
             z = _scan(moments, post, stratum)
-        limit, tests = (AGREEMENT_LIMIT, 1) if value is None else (MIX_LIMIT, width - 1)
+        limit, tests = (strictness, 1) if value is None else (MIX_LIMIT, width - 1)
         excess = (z if value is None else np.abs(z))[tried]
         excess /= np.sqrt(limit**2 + 2 * np.log(groups * tests * _looks(len(starts), tried)))
         start = tried[excess.argmax()]
