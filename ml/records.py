@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 NO_VALUE = -1
+ROUND_NAME_LENGTH = 60
 # A rater is an annotator, by id, or one of these: all who adjudicate, or import, count as one.
 ADJUDICATOR, IMPORTED = -1, -2
 # Why a post came to be labelled.

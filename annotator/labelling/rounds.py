@@ -19,10 +19,10 @@ from annotator.labelling.queue import locked_queue, refresh_posts
 from annotator.labelling.selection import count_fresh, leave_pilot
 from annotator.projects.log import log_action
 from annotator.projects.models import Annotator, Project
+from ml.records import ROUND_NAME_LENGTH
 from ml.refusal import Refusal
 
 INITIAL = "initial"  # the name of round 0, which lasts until someone starts one
-ROUND_NAME_LENGTH = 60
 PILOT_POSTS, MOST_PILOT_POSTS = 50, 2000
 Status = Assignment.Status
 

@@ -1,5 +1,6 @@
 """The same features through a notebook's `Study`, which needs no database."""
 
+from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from benchmarks.timing.tweets import SCHEME, stance_of
 from stanceloop import Study
 
 NOTEBOOK = "notebook"
-CALLS = {
+CALLS: dict[str, Callable[[Study], object]] = {
     "Agreement": Study.agreement,
     "Shares": Study.shares,
     "Two-way table": partial(Study.shares, by=["created_at", "party"]),

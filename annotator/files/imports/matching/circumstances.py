@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 from annotator.files import layout
 from annotator.files.imports.matching.values import RowFault, UnknownValue
-from annotator.labelling.rounds import ROUND_NAME_LENGTH
 from ml.answers import CONFLICT, OUTDATED, REPLACED
 from ml.questions import PRESENCE
-from ml.records import IN_FILE, PILOT, PURPOSES
+from ml.records import IN_FILE, PILOT, PURPOSES, ROUND_NAME_LENGTH
 from ml.verdicts import Verdicts
 
 FLAGS = (*layout.SEEN.values(), "is_late")  # as an annotation names them
