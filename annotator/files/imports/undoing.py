@@ -125,6 +125,7 @@ def undo_import(source: Import, actor: Annotator | None = None) -> Job:
         if project.imports.filter(status=Import.Status.STORING).exists():
             raise Conflict("Another import is under way. Undo this one when that has ended.")
         was_training = run_jobs(project).filter(status__in=UNFINISHED).exists()
+        was_preparing = preparing_jobs(project).filter(status__in=UNFINISHED).exists()
         for jobs in (preparing_jobs, run_jobs, prediction_jobs):
             cancel(jobs(project))
         source.status = Import.Status.UNDONE
@@ -134,22 +135,26 @@ def undo_import(source: Import, actor: Annotator | None = None) -> Job:
         source.message = f"Undone: removed {plan.removed}.{kept}"
         source.save(update_fields=["status", "message"])
         erasing.keep_worked_on(source)
-        erasing.dequeue(source, queue)
+        only_cells = not (plan.posts or plan.kept_posts or plan.answers or was_preparing)
+        if not only_cells:
+            erasing.dequeue(source, queue)
         if plan.withdraws_run:
             project.runs.update(is_live=False)
         project.mark_changed()
         log_action(project, actor, UNDO, f"{source.file_name}: {source.message}")
-        return enqueue(erase_import, project, retrain=plan.withdraws_run or was_training)
+        retrain = plan.withdraws_run or was_training
+        return enqueue(erase_import, project, retrain=retrain, only_cells=only_cells)
 
 
 @job_kind("erase_import", BULK, is_long=has_many_posts)
-def erase_import(progress: Progress, retrain: bool) -> None:
+def erase_import(progress: Progress, retrain: bool, only_cells: bool = False) -> None:
     project = progress.project
     erasing.erase_undone(project, progress)
     erasing.drop_orphaned_predictions(project, progress)
     with transaction.atomic():
         prepare_posts(project)
-        refresh_queue(project)
+        if not only_cells:  # which change nothing that a post needs
+            refresh_queue(project)
         Schedule.note(project, needs_packing=True)
         if retrain and Annotation.objects.visible(project).exists():
             request_run(project)

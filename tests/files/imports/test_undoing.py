@@ -212,6 +212,15 @@ def test_an_undo_names_a_column_whose_cells_an_older_archive_did_not_record(fill
     assert plan_undo(source).columns == ["party"]
 
 
+def test_undoing_a_column_leaves_the_queue_alone(project, filled):
+    source = filled()
+    finish_jobs(project.jobs.all())
+    project.jobs.all().delete()
+    run_job(undo_import(source).pk)
+    assert stored_cells(project) == UNFILLED
+    assert not project.jobs.filter(key="refresh_all").exists()
+
+
 def test_a_large_undo_leaves_the_queue_to_its_job(project, alice, ready, save, monkeypatch):
     monkeypatch.setattr(erasing, "DEQUEUED_AT_ONCE", 4)
     first, second = ready(project, posts(range(5))), ready(project, posts(range(5, 20)))
