@@ -1,6 +1,6 @@
-"""Time and memory of imports, exports and refusals, each as a command in a process of its own.
+"""Time and memory of file formats, packed dumps and refusals, each as a command.
 
-python -m benchmarks.files [--posts 100000] [--team] [--only sizes|formats|limits|dump|columns]
+python -m benchmarks.files [--posts 100000] [--team] [--only formats|limits|dump]
 """
 
 import argparse
@@ -8,14 +8,11 @@ import base64
 import json
 import os
 import random
-import sqlite3
 import subprocess
 import tempfile
 import time
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,31 +67,11 @@ class Bench:
     def store(self, slug: str, path: Path, refused: bool = False) -> Cost:
         return self.run("import_posts", slug, path, "--no-wait", refused=refused)
 
-    def new_posts(self, count: int, seed: int = 0, stance: bool = False) -> Path:
-        return write_posts(self.folder / f"posts-{seed}.csv", count, seed, stance)
-
-
-def sizes(bench: Bench) -> Table:
-    stored, exported, rows = [], [], []
-    for count in (bench.posts // 10, bench.posts):
-        slug = bench.project(f"size-{count}")
-        stored.append(bench.store(slug, bench.new_posts(count)))
-        exported.append(bench.run("export", slug, "posts", "--output", bench.folder / "out.csv"))
-        rows.append([f"Store {count:,} posts", *stored[-1].cells()])
-        rows.append([f"Export {count:,} posts", *exported[-1].cells()])
-    for name, (small, large) in (("Storing", stored), ("Exporting", exported)):
-        ratios = (large.seconds / small.seconds, large.processor / small.processor)
-        rows.append([f"{name} ten times the rows", *(f"× {ratio:.1f}" for ratio in ratios), ""])
-    fifth, hundredth = bench.posts // 5, bench.posts // 100
-    bench.store(slug, bench.new_posts(fifth, seed=1))
-    added = bench.store(slug, bench.new_posts(hundredth, seed=2))
-    rows.append([f"Add {hundredth:,} posts to {bench.posts + fifth:,}", *added.cells()])
-    return Table("Posts of 150 words as CSV", ("Command", *COSTS), rows)
-
 
 def formats(bench: Bench) -> Table:
     first = bench.project("from-csv")
-    costs = {"Store CSV": bench.store(first, bench.new_posts(bench.posts, stance=True))}
+    posts = write_posts(bench.folder / "posts.csv", bench.posts, stance=True)
+    costs = {"Store CSV": bench.store(first, posts)}
     for name in ("csv", "jsonl", "xlsx"):
         path = bench.folder / f"out.{name}"
         costs[f"Export {name.upper()}"] = bench.run("export", first, "posts", "--output", path)
@@ -169,33 +146,6 @@ def dump(bench: Bench) -> Table:
     return Table("A sample of 1,000 from a packed dump", ("Dump", *COSTS), rows)
 
 
-def columns(bench: Bench) -> Table:
-    """On SQLite, another writer asks for the lock all the while, as an annotator's save does."""
-    slug, rows = bench.project("columns"), []
-    posts, cells = bench.folder / "short.csv", bench.folder / "cells.csv"
-    posts.write_text("id,text\n" + "".join(f"{n},Post {n}\n" for n in range(bench.posts)))
-    cells.write_text("id,ward\n" + "".join(f"{n},W{n % 9}\n" for n in range(bench.posts)))
-    bench.store(slug, posts)
-    commands = {"Add a column": ("import_posts", slug, cells), "Undo it": ("undo_import", slug)}
-    for name, command in commands.items():
-        with ThreadPoolExecutor() as pool:
-            running = pool.submit(bench.run, *command, "--no-wait")
-            waits = []
-            for path in bench.folder.rglob("stanceloop.sqlite3"):
-                while not running.done():
-                    waits.append(_wait_to_write(path))
-        rows.append([name, *running.result().cells(), f"{max(waits):.2f}" if waits else ""])
-    return Table(f"A column for {bench.posts:,} posts", ("Command", *COSTS, "Longest wait"), rows)
-
-
-def _wait_to_write(database: Path) -> float:
-    time.sleep(0.02)
-    with closing(sqlite3.connect(database, timeout=600, isolation_level=None)) as other:
-        started = time.monotonic()
-        other.execute("BEGIN IMMEDIATE")
-        return time.monotonic() - started
-
-
 def _workbook(folder: Path, cells: Iterable[tuple[int, int]]) -> Path:
     with xlsxwriter.Workbook(folder / "sheet.xlsx", {"constant_memory": True}) as book:
         sheet = book.add_worksheet()
@@ -205,11 +155,9 @@ def _workbook(folder: Path, cells: Iterable[tuple[int, int]]) -> Path:
 
 
 PARTS: dict[str, Callable[[Bench], Table]] = {
-    "sizes": sizes,
     "formats": formats,
     "limits": limits,
     "dump": dump,
-    "columns": columns,
 }
 
 if __name__ == "__main__":

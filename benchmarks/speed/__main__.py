@@ -48,7 +48,6 @@ def measure(
         yield labelling.crowd(small, contenders[small])
         return
     yield pages.in_browser(ours, f"speed-{large}")
-    yield pages.dashboards(ours, f"speed-{large}", large)
     yield labelling.during_run(ours, f"speed-{small}", small)
     ours.wait_until_idle(f"speed-{small}")
     yield labelling.crowd(small, contenders[small])
@@ -79,15 +78,11 @@ def main() -> None:
     )
     parser.add_argument("--beside", type=Path, help="another checkout, to take turns with")
     parser.add_argument("--alone", action="store_true", help="without Label Studio and Potato")
-    parser.add_argument("--parsing", action="store_true", help="only one worker against two")
     parser.add_argument(
         "--sizes", type=int, nargs="+", default=[10_000, 100_000], help="one or two"
     )
     options = parser.parse_args()
     settings.configure()  # for Django's encoder of uploads
-    if options.parsing:
-        print(machine.parsing(options.team))
-        return
     with ExitStack() as started:
         start = started.enter_context
         servers = [ours := start(running_stanceloop(team=False))]

@@ -1,7 +1,6 @@
-"""The labelling page in Chromium, and the dashboards over HTTP."""
+"""The labelling page in Chromium."""
 
 import shutil
-import time
 from statistics import median
 
 from playwright.sync_api import sync_playwright
@@ -22,15 +21,6 @@ TIME_TO_NEXT_POST = """() => {
   ).observe(text, { childList: true });
 }"""
 BYTES_LOADED = "performance.getEntries().reduce((sum, each) => sum + (each.transferSize ?? 0), 0)"
-DASHBOARDS = [
-    *("", "label/", "notes/", "team/", "topics/", "files/"),
-    *("agreement/", "agreement/questions/", "agreement/pairs/", "agreement/annotators/"),
-    *("disputes/", "scores/", "scores/models/", "scores/multilabel/", "scores/learning/"),
-    *("scores/suggestions/", "scores/runs/", "results/", "results/topics/", "results/split/"),
-    *("results/compare/", "results/topics/dividing/", "results/plan/", "results/paper/"),
-    *("posts/", "posts/?q=bus+lane", "posts/?q=zeppelin", "posts/?topic=bus+lane"),
-    *("posts/?disputed=on", "posts/doubts/"),
-]
 
 
 def in_browser(ours: Stanceloop, slug: str) -> Table:
@@ -51,24 +41,3 @@ def in_browser(ours: Stanceloop, slug: str) -> Table:
     row = [f"{median(times):.0f}", f"{p95(times):.0f}", f"{weight / 1000:.0f}"]
     header = ["Submit to next post: median, ms", "95%, ms", "Page, cold, KB"]
     return Table("In the browser", header, [row])
-
-
-def dashboards(ours: Stanceloop, slug: str, size: int) -> Table:
-    """An annotation before each first visit outdates whatever was cached."""
-    worker = ours.contender(slug).worker(PEOPLE[1])
-    worker.fetch()
-
-    def visit(path: str) -> float:
-        start = time.perf_counter()
-        ours.admin.get(f"/projects/{slug}/{path}")
-        return time.perf_counter() - start
-
-    rows = []
-    for path in DASHBOARDS:
-        times = []
-        for _ in range(3):
-            worker.step()
-            times.append(visit(path))
-        rows.append([f"`/{path}`", f"{median(times):.2f}", f"{max(times):.2f}"])
-    header = ["Page", "Median of 3, s", "Slowest, s"]
-    return Table(f"Pages at {size:,} posts and {size // 5:,} annotations", header, rows)

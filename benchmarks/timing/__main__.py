@@ -16,6 +16,7 @@ from benchmarks.timing.notebook import NOTEBOOK, notebook
 from benchmarks.timing.server import DOORS, PAGE, stopped_server
 from benchmarks.timing.study import MODEL, OPEN, PREDICTED, whole_study
 from benchmarks.timing.tweets import tweets_file
+from ml.readers.presets import PRESETS
 
 SIZES = [1_000, 100_000, 1_000_000]
 PLACES = SQLITE, POSTGRES, _ = ("SQLite", "PostgreSQL", NOTEBOOK)
@@ -34,11 +35,11 @@ class Timing:
         if place == NOTEBOOK:
             self._fill(name, notebook(file), None)
             return
-        folder, reads = self.folder / f"{place}-{size}", self.options.read
+        folder, models = self.folder / f"{place}-{size}", self.options.models
         if f"{name}/{STUDY}" not in self.ledger.known:
             shutil.rmtree(folder, ignore_errors=True)
             with stopped_server(folder, team) as server:
-                self.ledger.remember(f"{name}/{STUDY}", whole_study, server, file, size, reads)
+                self.ledger.remember(f"{name}/{STUDY}", whole_study, server, file, size, models)
         if self.options.only == STUDY:
             return
         with stopped_server(folder, team) as server:
@@ -106,7 +107,7 @@ def main() -> None:
     add("--sizes", type=int, nargs="+", default=SIZES)
     add("--places", nargs="*", choices=PLACES, default=PLACES, help="none prints the tables")
     add("--only", default="", help=f"`{STUDY}`, or a pattern for PLACE/SIZE/FEATURE/DOOR")
-    add("--read", action="store_true", help="let the encoders read, as they do by default")
+    add("--models", choices=PRESETS, default="", help="in place of the default preset")
     options = parser.parse_args()
     settings.configure()  # for Django's encoder of uploads
     timing = Timing(options)

@@ -11,6 +11,7 @@ from benchmarks.timing.meters import Cost, stopwatch, timed
 from benchmarks.timing.server import API, COMMAND, DOORS, PAGE, Server, stopped_server
 from benchmarks.timing.study import OPEN, open_project, start
 from benchmarks.timing.tweets import column_file
+from ml.readers.presets import QUICK
 
 Cells = Iterator[tuple[str, str, Callable[[], Cost]]]  # a feature, a door, and what times them
 
@@ -77,7 +78,7 @@ def openings(file: Path, team: bool) -> Cells:
 
     def opening(door: str) -> Cost:
         with stopped_server(None, team) as server:
-            start(server, reads=False)
+            start(server, QUICK)
             return open_project(server, door, file, stopwatch())[OPEN]
 
     for door in (COMMAND, API):

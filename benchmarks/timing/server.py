@@ -44,9 +44,10 @@ class Server:
         self.stack = stack
         self.sqlite_file = None if team else stack.folder / "data" / "stanceloop.sqlite3"
 
-    def set_up(self, reads: bool) -> None:
+    def set_up(self, models: str) -> None:
         self.stack.manage("shell", "-c", SET_UP)
-        self.rows(f"UPDATE projects_project SET encoding_paused = {not reads} RETURNING id")
+        if models:
+            self.rows(f"UPDATE projects_project SET model_preset = '{models}' RETURNING id")
 
     def start_at_rest(self) -> None:
         """With no more reading or training, and one web process, which has seen each visit."""

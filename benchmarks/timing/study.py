@@ -15,10 +15,10 @@ LABELLED, RESULT, MODEL = f"{2 * STEPS} labels are saved", "The first interval",
 QUEUED, PREDICTED = "Every post is in the queue", "The estimate uses every prediction"
 
 
-def start(server: Server, reads: bool) -> Cost:
+def start(server: Server, models: str) -> Cost:
     """The cost of the first start, until the sign-in page is there."""
     cost = timed(lambda: server.stack.start("serve"))
-    server.set_up(reads)
+    server.set_up(models)
     _ = server.readers, server.token
     return cost
 
@@ -32,9 +32,9 @@ def open_project(server: Server, door: str, file: Path, clock: Callable[[], Cost
     return times | {OPEN: clock()}
 
 
-def whole_study(server: Server, file: Path, size: int, reads: bool) -> dict[str, Any]:
-    """Times count from the start of the upload. Unless it `reads`, no encoder is used."""
-    started = start(server, reads)
+def whole_study(server: Server, file: Path, size: int, models: str) -> dict[str, Any]:
+    """Times count from the start of the upload. `models` is a preset, or empty for the default."""
+    started = start(server, models)
     with watching(server.sqlite_file) as peaks:
         clock = stopwatch()
         times = open_project(server, PAGE, file, clock)
