@@ -1,6 +1,6 @@
 """A text's chance of being drawn grows with its copies, so a much-copied one is always labelled."""
 
-from django.db.models import Count, F, Max, Min, Q
+from django.db.models import Case, Count, F, Max, Min, Q, When
 
 from annotator.core.batches import batches
 from annotator.labelling.queue import locked_queue
@@ -19,11 +19,11 @@ def count_copies(project: Project) -> None:
     ):
         by_count.setdefault(count, []).append(group)
     for count, groups in by_count.items():
+        place = (F("priority") - UNRANKED) * F("copies") / count
+        # As a filter, the lanes would have SQLite go through every waiting post for each batch.
+        moved = When(lane__in=FRESH, priority__gte=UNRANKED, then=UNRANKED + place)
+        priority = Case(moved, default=F("priority"))
         for batch in batches(groups):
             rows = project.queue_rows.filter(group__in=batch)
-            place = (F("priority") - UNRANKED) * F("copies") / count
             with locked_queue(project):
-                rows.filter(lane__in=FRESH, priority__gte=UNRANKED).update(
-                    priority=UNRANKED + place
-                )
-                rows.update(copies=count)
+                rows.update(priority=priority, copies=count)
