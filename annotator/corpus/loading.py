@@ -83,8 +83,7 @@ def _load(project: Project, pack: Arrays | None) -> Posts:
 def pack_corpus(project: Project) -> None:
     if state := pack_state(project):
         posts = _load(project, None)
-        clusters = {name: it.astype(np.int32) for name, it in posts.clusters.items()}
-        arrays = {name: getattr(posts, name) for name in _PACKED} | clusters
+        arrays = {name: getattr(posts, name) for name in _PACKED} | posts.clusters
         store_pack(project, state, arrays)  # Results need not wait for the columns
         if names := column_uses(project).terms[:PACKED_COLUMNS]:
             store_pack(project, state, arrays | pack_columns(map(posts.column, names)))

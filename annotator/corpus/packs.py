@@ -31,19 +31,29 @@ def read_pack(project: Project) -> Arrays | None:
     if not packs.exists():
         return None
     content = packs.filter(state=pack_state(project)).values_list("content", flat=True).first()
-    return None if content is None else dict(np.load(BytesIO(content)))
+    if content is None:
+        return None
+    arrays = np.load(BytesIO(content)).items()
+    return {name: it.astype(int) if it.dtype.kind == "i" else it for name, it in arrays}
 
 
 def store_pack(project: Project, state: str, arrays: Arrays) -> None:
     """`state` is from before the arrays were read, so a change in the meantime outdates them."""
     content = BytesIO()
-    np.savez(content, **arrays)  # type: ignore[arg-type]
+    np.savez(content, **{name: _narrowed(it) for name, it in arrays.items()})  # type: ignore[arg-type]
     PackedPosts.objects.bulk_create(
         [PackedPosts(project=project, state=state, content=content.getvalue())],
         update_conflicts=True,
         unique_fields=["project"],
         update_fields=["state", "content"],
     )
+
+
+def _narrowed(array: np.ndarray) -> np.ndarray:
+    """Annotators wait while the pack is written."""
+    if array.dtype.kind != "i":
+        return array
+    return array.astype(np.min_scalar_type(-1 - int(np.abs(array).max(initial=0))))
 
 
 def pack_columns(columns: Iterable[Column]) -> Arrays:

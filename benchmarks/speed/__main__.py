@@ -23,9 +23,9 @@ def measure(
     sizes: Sequence[int],
     started: ExitStack,
 ) -> Iterator[Table]:
-    """With one size, it ends after the labelling step and the crowd.
+    """With one size, it ends after the labelling step, the browser and the crowd.
 
-    Only in those two, and at the first size, do Potato and all of our `servers` take part.
+    Potato and all of our `servers` take part only in the step and the crowd, at the first size.
     """
     small, large = sizes[0], sizes[-1]
     yield idle_memory(ours, peer)
@@ -44,10 +44,10 @@ def measure(
             potato = started.enter_context(running_potato(ours.stack.folder, posts))
             contenders[size].append(potato.contender())
     yield labelling.steps(contenders)
+    yield pages.in_browser(ours, f"speed-{large}")
     if len(sizes) == 1:
         yield labelling.crowd(small, contenders[small])
         return
-    yield pages.in_browser(ours, f"speed-{large}")
     yield labelling.during_run(ours, f"speed-{small}", small)
     ours.wait_until_idle(f"speed-{small}")
     yield labelling.crowd(small, contenders[small])

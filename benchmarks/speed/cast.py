@@ -9,6 +9,7 @@ PEOPLE = [f"person{number}" for number in range(10)]
 PASSWORD = "only for the benchmark 7"
 SCHEME = {
     "title": "Speed",
+    "overlap_share": 1,
     "stance": {"for": "The author likes the plan.", "against": "The author dislikes the plan."},
     "topics": {"top": 5},
 }
