@@ -12,7 +12,7 @@ from ml.columns.cells import Column, distinct
 from ml.columns.missing import is_nobody
 from ml.columns.numbers import other_text, read_numbers
 from ml.memo import Memo
-from ml.records import NO_VALUE
+from ml.records import NO_VALUE, distinct_places
 from ml.refusal import Refusal
 
 THREAD, TEXT = "thread", "text"
@@ -41,7 +41,7 @@ class Posts:
 
     @cached_property
     def _distinct(self) -> tuple[np.ndarray, ...]:
-        return np.unique(self.lots, return_index=True, return_inverse=True, return_counts=True)[1:]
+        return distinct_places(self.lots)
 
     @property
     def texts(self) -> np.ndarray:

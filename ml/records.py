@@ -90,3 +90,11 @@ def in_order(given: np.ndarray) -> np.ndarray:
 
 def order_of(given: np.ndarray) -> np.ndarray:
     return np.lexsort([given[it] for it in ("id", "question", "rater", "root", "post")])
+
+
+def distinct_places(values: np.ndarray) -> tuple[np.ndarray, ...]:
+    """`np.unique`'s first rows, inverse and counts, without the slow, stable sort that it needs."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    first = np.full(len(counts), len(values))
+    np.minimum.at(first, places, np.arange(len(values)))
+    return first, places, counts

@@ -29,7 +29,7 @@ class DriftReport(BaseModel):
 def load_series(project: Project, study: Study) -> dict[str, Series]:
     """By group. Posts from another file, or that an admin has favoured, may differ in any way."""
     posts, labelled = study.posts, study.posts.holds(study.answers.answered_posts)
-    favoured = dict(project.queue_rows.exclude(stratum=0).values_list("post", "stratum"))
+    favoured = dict(project.queue_rows.filter(stratum__gt=0).values_list("post", "stratum"))
     numbers: dict[tuple[int, int], int] = {}
     kinds = {
         pk: numbers.setdefault((source, favoured.get(pk, 0)), len(numbers))

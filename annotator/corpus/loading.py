@@ -93,7 +93,7 @@ def sampled_cells(project: Project) -> dict[str, list[str]]:
     """Each column on some of the posts, since a wide export would take seconds to read whole."""
     corpus = load_corpus(project)
     drawn = np.random.default_rng(0).choice(corpus.ids, min(len(corpus), SAMPLED), False)
-    posts = project.posts.filter(pk__in=drawn.tolist()).values("columns", *OWN_FIELDS)
+    posts = Post.objects.filter(pk__in=drawn.tolist()).values("columns", *OWN_FIELDS)
     rows = [{name: post[name] for name in OWN_FIELDS} | post["columns"] for post in posts]
     for name in _other_author_columns(project):
         for row in rows:

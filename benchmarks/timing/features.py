@@ -54,7 +54,7 @@ VIEWS = {
         f"effect/?{FOR}&column=likes",
     ),
     "Plan": Doors("results/plan/", "plan", "plan/"),
-    "Search": Doors("posts/?q=zeppelin", "", "posts/?search=zeppelin"),
+    "Search": Doors("posts/?q={new}", "", "posts/?search={new}"),
 }
 DOWNLOADS = {
     **{
@@ -108,7 +108,7 @@ def _use(server: Server, door: str, words: str) -> None:
         here = f"{shlex.quote(str(server.stack.folder))}/out."
         server.command(*shlex.split(words.replace("out.", here)))
     else:
-        for path in words.split():
+        for path in words.format(new=uuid4().hex[:8]).split():
             (server.page if door == PAGE else server.api)(path.removeprefix("./"))
 
 

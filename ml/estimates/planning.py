@@ -10,6 +10,7 @@ import numpy as np
 from ml.estimates.bounds import Bounds
 from ml.estimates.estimator import Observations, estimate_values, wilson
 from ml.estimates.shares import MIN_GROUP_SAMPLE, sample_size
+from ml.records import distinct_places
 
 LEVELS = 10**8  # of a chance, from 0 to 1
 
@@ -44,7 +45,7 @@ class Outlook:
     """
 
     def __init__(self, data: Observations, sizes: np.ndarray | None = None) -> None:
-        _, first, texts, copies = np.unique(data.texts, True, True, True)
+        first, texts, copies = distinct_places(data.texts)
         kinds, of_text = np.unique_inverse(
             data.chances[first] + 1j * (copies if sizes is None else sizes[first])
         )

@@ -5,6 +5,7 @@ from pydantic import Field
 
 from annotator.api.views.base import Page, PageQuery, Result, Route, operation
 from annotator.corpus import models
+from annotator.corpus.loading import load_corpus, scan_posts
 from annotator.labelling.consensus import read_units
 from annotator.labelling.questions import post_questions
 from annotator.projects.models import Role
@@ -38,7 +39,13 @@ class PostList(Route):
         wanted = query.filters("key", search="text__icontains")
         if spellings.varies(query.search):
             wanted = query.filters("key") | {"text__iregex": spellings.pattern(query.search)}
-        return self.page(models.Post.objects.visible(self.project).filter(**wanted), query, Post.of)
+        posts = models.Post.objects.visible(self.project)
+        if not query.key:  # by the project's index, each page would read and sort every post
+            hidden = self.project.imports.exclude(status=models.Import.Status.READY)
+            posts = scan_posts(self.project, load_corpus(self.project).ids).exclude(
+                source__in=hidden
+            )
+        return self.page(posts.filter(**wanted), query, Post.of)
 
 
 class PostDetail(Route):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
 
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Exists, Min, OuterRef, Q
 
 from annotator.corpus.loading import load_corpus
 from annotator.corpus.models import Import, Post
@@ -102,6 +102,7 @@ def gather_facts(project: Project, *, pseudonyms: bool) -> Facts:
         Person(names[it["annotator"]], it["own"], it["decided"], it["annotator__is_excluded"])
         for it in work.annotate(own=labelled, decided=adjudicated).order_by("annotator")
     ]
+    parent = posts.filter(key=OuterRef("parent_key"))
     return Facts(
         posts=len(corpus),
         test=int(corpus.is_test.sum()),
@@ -112,7 +113,7 @@ def gather_facts(project: Project, *, pseudonyms: bool) -> Facts:
         clusters=tuple(corpus.clusters),
         oversampling=_oversampling(project, own),
         is_split_by_thread=posts.filter(parent_key__gt="", thread__gt="").exists(),
-        has_replies=posts.filter(parent_key__gt="", parent_key__in=posts.values("key")).exists(),
+        has_replies=posts.filter(Exists(parent), parent_key__gt="").exists(),
         has_authors=posts.filter(author__gt="").exists(),
         shared=firsts.annotate(people=Count("annotator", distinct=True))
         .filter(people__gt=1)
