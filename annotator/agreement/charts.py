@@ -39,8 +39,9 @@ def _bars(title: str, figures: dict[str, Figure]) -> str:
         f"{title}, with 95% intervals",
         list(points),
         {title: list(points.values())},
-        limits=(_floor(points.values()), 1),
+        limits=(min(_floor(points.values()), 0), 1),
         spec=".2f",
+        x_title="With 95% intervals",
     )
 
 

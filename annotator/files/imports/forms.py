@@ -81,7 +81,9 @@ class ReadingForm(forms.Form):
     header_row = forms.IntegerField(
         required=False, min_value=0, max_value=limits.ROWS, widget=_number("Guess")
     )
-    verbatim = forms.BooleanField(label="Keep &amp;, \\n and RT in the texts", required=False)
+    verbatim = forms.BooleanField(
+        label="Leave codes such as &amp; and RT in the texts", required=False
+    )
     where_column = forms.CharField(label="Only rows where", required=False)
     where_operator = forms.ChoiceField(label="Test", required=False, choices=m.OPERATORS)
     where_value = forms.CharField(label="Value", required=False)

@@ -99,7 +99,7 @@ def _confidence(predictions: Predictions, fast: bool) -> np.ndarray:
 def _coverage_chart(curve: Sequence[Cutoff], wanted: float) -> SafeString:
     series = {
         "Accuracy": [Point(it.accuracy, x=it.coverage) for it in curve],
-        "Its lower bound": [Point(it.low, x=it.coverage) for it in curve],
+        "Lower bound": [Point(it.low, x=it.coverage) for it in curve],
     }
     return line_chart(
         "Accuracy against the share of the corpus that the model labels",
@@ -108,5 +108,5 @@ def _coverage_chart(curve: Sequence[Cutoff], wanted: float) -> SafeString:
         y_title="Accuracy",
         x_spec=".0%",
         limits=(min(wanted, *(it.low for it in curve)) // 0.1 / 10, 1),
-        guide=("Wanted", Point(wanted, x=0), Point(wanted, x=1)),
+        guide=("Wanted", Point(wanted, x=min(it.coverage for it in curve)), Point(wanted, x=1)),
     )

@@ -84,8 +84,8 @@ def calibration_section(report: GroupReport) -> Calibration | None:
         x_title="Confidence",
         y_title="Answers that are right",
         x_spec=".0%",
-        limits=(0, 1),
-        guide=("Perfectly calibrated", Point(start, x=start), Point(1, x=1)),
+        limits=(min(start, *(it.low or it.value or 0 for it in points)) // 0.1 / 10, 1),
+        guide=("Perfect", Point(start, x=start), Point(1, x=1)),
     )
     return Calibration(
         report.calibration,

@@ -74,11 +74,13 @@ def _contenders(evidence: Evidence, grouping: Grouping, backed: list[int]) -> li
 
 def _timeline(title: str, rows: dict[int, ShareRow]) -> Plot:
     series: dict[str, list[Point]] = {}
-    values = drawn_values(list(rows.values()))
+    values, axis = drawn_values(list(rows.values())), axis_title(list(rows.values()))
+    if len(cells := next(iter(rows.values())).cells) <= 2:  # the second would mirror the first
+        values, axis = [cells[0].value], axis.replace("Share", f"Share of “{cells[0].value}”")
     for day, row in rows.items():
         for cell in (cell for cell in row.cells if cell.value in values):
             series.setdefault(cell.value, []).append(cell.point(day))
-    names, axis = [row.name for row in rows.values()], axis_title(list(rows.values()))
+    names = [row.name for row in rows.values()]
     return Plot(
         title, names, series, axis, share_limits(series, is_timeline=True), is_timeline=True
     )
