@@ -159,3 +159,22 @@ def test_the_import_says_how_many_copies_there_are(project, tmp_path):
     pd.DataFrame({"text": texts(5) + [VIRAL] * 4}).to_csv(tmp_path / "posts.csv", index=False)
     said = run("import_posts", project, tmp_path / "posts.csv")
     assert "such as retweets: 3. The commonest text comes 4 times" in said
+
+
+def test_a_retweet_of_a_reply_is_a_copy_of_it_wherever_it_stands(project, tmp_path):
+    rows = [
+        ("1", "RT @bo: @ann For it", ""),
+        ("2", "Trams?", ""),
+        ("3", "@ann For it", "2"),
+        ("4", "RT @bo: @ann For it", ""),
+        ("5", "@ann Yes", "2"),
+        ("6", "@ann Yes", "3"),
+        ("7", "RT @bo: @ann Yes", ""),  # of either
+        ("8", "@ann For it", ""),  # no retweet
+    ]
+    table = pd.DataFrame(rows, columns=["id", "text", "parent_id"])
+    table.to_csv(tmp_path / "posts.csv", index=False)
+    said = run("import_posts", project, tmp_path / "posts.csv")
+    assert "such as retweets: 2. The commonest text comes 3 times" in said
+    parents = dict(project.posts.values_list("key", "parent_key"))
+    assert [parents[key] for key in "1478"] == ["2", "2", "", ""]

@@ -24,6 +24,17 @@ def test_a_first_reply_far_down_a_file_has_its_parent(read):
     assert read(content, "a.jsonl").entries[-1].parent_id == "1"
 
 
+def test_a_retweet_of_a_reply_has_that_replys_parent(read):
+    v1 = tweet("3", "RT @ann: So", retweeted_status=tweet("2", "So", in_reply_to_status_id_str="1"))
+    reply = {"id": "2", "text": "So", "referenced_tweets": [{"type": "replied_to", "id": "1"}]}
+    v2 = {"id": "3", "text": "RT @ann: So", "referenced_tweets": [{"type": "retweeted", "id": "2"}]}
+    toot = {"id": "2", "content": "So", "account": {"acct": "ann"}, "in_reply_to_id": "1"}
+    boost = toot | {"id": "3", "content": "", "in_reply_to_id": None, "reblog": toot}
+    for record in (v1, {"data": [v2], "includes": {"tweets": [reply]}}, boost):
+        [entry] = read(lines(record), "a.jsonl").entries
+        assert (entry.id, entry.text, entry.parent_id) == ("3", "So", "1")
+
+
 def test_a_written_line_break_is_a_tables_doing_and_never_a_platforms(read):
     flat = {"id": "1", "text": r"One\ntwo", "conversation_id": "1", "__twarc": {"version": "2"}}
     retweet = flat | {"id": "2", "referenced_tweets": [{"type": "retweeted", "id": "1"}]}

@@ -113,7 +113,7 @@ def _captured_text(post: Post) -> Any:
 
 def _captured_parent(post: Post) -> Any:
     """TikTok writes 0 for none."""
-    paths = _under(X_PAGE, "legacy.in_reply_to_status_id_str in_reply_to_id")
+    paths = _under((*X_RETWEETED, *X_PAGE), "legacy.in_reply_to_status_id_str in_reply_to_id")
     found = (first(post, it) for it in (paths, "data.reply_to_reply_id", "data.reply_id"))
     return next((it for it in found if it not in (None, 0, "0")), None)
 
@@ -144,13 +144,15 @@ CAPTURED_TEXT = " ".join(
     ]
 )
 CAPTURED_AUTHOR = "user.username owner.username author.uniqueId user.unique_id account.acct"
-V1_TEXT = _under(("retweeted_status.", ""), "extended_tweet.full_text full_text text")
+# A retweet has its original's text and parent, which makes it a copy.
+V1_TWEET, V2_TWEET = ("retweeted_status.", ""), ("referenced_tweets.retweeted.", "")
+V1_TEXT = _under(V1_TWEET, "extended_tweet.full_text full_text text")
 V2_FIELDS: dict[str, Any] = {
-    "text": _under(("referenced_tweets.retweeted.", ""), "note_tweet.text text"),
+    "text": _under(V2_TWEET, "note_tweet.text text"),
     "id": "id",
     "author": "author.username author_id",
     "date": "created_at",
-    "parent": "referenced_tweets.replied_to.id",
+    "parent": _under(V2_TWEET, "referenced_tweets.replied_to.id"),
     "is_private": _is_protected,
 }
 BLUESKY = ("post.record.", "record.", "value.", "commit.record.")
@@ -190,7 +192,7 @@ PLATFORMS = (
         id="id_str",
         author="user.screen_name",
         date="created_at",
-        parent="in_reply_to_status_id_str in_reply_to_status_id",
+        parent=_under(V1_TWEET, "in_reply_to_status_id_str in_reply_to_status_id"),
         lists="statuses results",
         is_private=_is_protected,
     ),
@@ -256,7 +258,7 @@ PLATFORMS = (
         id="id",
         author="account.acct",
         date="created_at",
-        parent="in_reply_to_id",
+        parent="reblog.in_reply_to_id in_reply_to_id",
         markup=from_html,
         lists="statuses ancestors descendants",
         has_edits=True,

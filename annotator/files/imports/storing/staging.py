@@ -20,6 +20,7 @@ from annotator.corpus.models import Import, Post
 from annotator.files.imports import mapping as m
 from annotator.files.imports.matching.circumstances import Circumstances
 from annotator.files.imports.matching.entries import Entries, FileEntry
+from annotator.files.imports.matching.texts import RETWEET
 from annotator.files.imports.storing.cells import NewCells
 from annotator.files.imports.storing.known import OtherIds
 from annotator.files.layout import fold
@@ -57,6 +58,9 @@ class Stage:
         )
         # For each id in the file: its place, and a hash of its text.
         self.seen: dict[str, tuple[int, int]] = {}
+        # A table does not say what a retweeted reply answers, but the reply's own row does.
+        self.retweets: set[str] = set()
+        self.parents: dict[int, str] = {}  # by a hash of the text; empty if its replies differ
         self.counts: Counter[str] = Counter()
         self.columns: dict[str, None] = {}
         names = [IMPORTED, *project.annotators.values_list("name", flat=True)]
@@ -146,6 +150,11 @@ class Stage:
     def _post(self, entry: FileEntry) -> tuple[str, ...]:
         self.columns.update(dict.fromkeys(entry.extra))
         columns = json.dumps(entry.extra, ensure_ascii=False) if entry.extra else "{}"
+        if RETWEET.match(entry.text_in_file):
+            self.retweets.add(entry.id)
+        elif parent := entry.parent_id:
+            is_same = self.parents.get(text := hash(entry.text), parent) == parent
+            self.parents[text] = parent if is_same else ""
         return (
             entry.id,
             entry.text,
@@ -222,8 +231,10 @@ class Stage:
 
     def posts(self) -> Iterator[tuple[str, ...]]:
         for (batch,) in self.database.execute("SELECT batch FROM posts ORDER BY rowid"):
-            for *start, parent, columns in marshal.loads(batch):
-                yield *start, self.other_ids.keys.get(parent, parent), columns
+            for key, text, *middle, parent, columns in marshal.loads(batch):
+                if not parent and key in self.retweets:
+                    parent = self.parents.get(hash(text), "")
+                yield key, text, *middle, self.other_ids.keys.get(parent, parent), columns
 
     def new_cells(self) -> Iterator[NewCells]:
         """What the file says of the posts that the project already has."""
