@@ -66,7 +66,7 @@ def report(
     methods = _methods(project, facts, shares, topics, scope)
     if tested := [it for it in analyses if isinstance(it, EffectTable) and it.is_tested_difference]:
         correction = max(tested, key=lambda it: len(it.rows)).correction
-        methods = Methods.citing([methods.paragraph, comparison_methods(correction)])
+        methods = methods.followed_by(comparison_methods(correction))
     if pseudonyms:
         methods = replace(methods, paragraph=without_people(project, methods.paragraph))
     context = {

@@ -35,7 +35,7 @@ class History:
                 f"by Krippendorff’s α ({KRIPPENDORFF})."
             )
             yield from map(self._pilot, pilots)
-            rest = ", and of the counts and the agreement below" * self.has_main_answers
+            rest = ", and of the annotation counts and the agreement below" * self.has_main_answers
             yield f"Pilot answers were left out of the estimates{rest}."
         if len(others := [it for it in labelled if not it.round.is_pilot]) > 1:
             parts = [f"“{it.round.name}” ({counted(it.posts, 'post')})" for it in others]

@@ -48,7 +48,18 @@ class Methods:
     @classmethod
     def citing(cls, parts: Iterable[str]) -> "Methods":
         paragraph = "\n\n".join(filter(None, parts))
-        return cls(paragraph, [entry for cited, entry in WORKS.items() if cited in paragraph])
+        works = {cited: entry for cited, entry in WORKS.items() if cited in paragraph}
+        for cited, entry in works.items():
+            # A year needs its letter only beside another work of the same authors and year.
+            if cited[-1].isalpha() and sum(it.startswith(cited[:-1]) for it in works) == 1:
+                paragraph = paragraph.replace(cited, cited[:-1])
+                works[cited] = entry.replace(cited[-5:], cited[-5:-1], 1)
+        return cls(paragraph, list(works.values()))
+
+    def followed_by(self, text: str) -> "Methods":
+        more = self.citing([text])
+        references = sorted({*self.references, *more.references})
+        return Methods(f"{self.paragraph}\n\n{more.paragraph}", references)
 
 
 def write_methods(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.utils.text import get_text_list
 
 from annotator.core.pages.wording import counted
+from annotator.labelling.models import Annotation, Purpose
 from annotator.learning.models import Run
 from annotator.learning.runs.outdated import outdated_reasons
 from annotator.learning.sections.outside import outside_section
@@ -28,6 +29,8 @@ def model_sentences(facts: Facts, run: Run) -> Iterator[str]:
             f"{counted(run.test_posts, 'such post')} "
             "played no part in training or in the choice of model."
         )
+    if pilot := _training_pilot(run):
+        yield f"The training labels included those of the pilot “{pilot}”."
     if run.excluded_ids:
         yield f"The work of {counted(len(run.excluded_ids), 'annotator')} was left out of training."
     for group, it in run.report.groups.items():
@@ -63,6 +66,16 @@ def model_sentences(facts: Facts, run: Run) -> Iterator[str]:
     yield f"Intervals of scores come from a bootstrap over posts (seed {run.seed})."
     if reasons := outdated_reasons(run):
         yield f"That training run is out of date. {' '.join(reasons)}"
+
+
+def _training_pilot(run: Run) -> str:
+    """The name of the last pilot that the run knew, if it could learn from its answers."""
+    pilots = run.project.rounds.filter(is_pilot=True, started_at__lte=run.started_at)
+    if not (pilot := pilots.order_by("number").last()):
+        return ""
+    seen = Annotation.objects.visible(run.project).filter(pk__lte=run.last_annotation)
+    standing = seen.filter(round=pilot.number, purpose=Purpose.PILOT, answers__is_outdated=False)
+    return pilot.name if standing.exists() else ""
 
 
 def outside_sentences(project: Project) -> Iterator[str]:

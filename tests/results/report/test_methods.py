@@ -2,6 +2,7 @@
 
 import pytest
 
+from annotator.labelling.rounds import RoundRequest, start_round
 from annotator.results.oversampling import OversampleRequest, oversample
 from annotator.results.report.document import study_methods
 from annotator.results.report.methods import Methods
@@ -9,6 +10,7 @@ from annotator.results.report.works import CROSS_PREDICTION, WILSON, ZRNIC
 from annotator.results.sections.results import share_tables
 from annotator.results.study import load_study
 from annotator.setup.configuration import change_settings
+from annotator.setup.revising import RecodeRequest, recode
 from ml.requests import Scope
 from tests.factories import CODEBOOK, add_labels, add_posts, debate_texts, label_next, make_project
 from tests.learning.studies import label, retrain
@@ -87,3 +89,26 @@ def test_two_works_of_one_year_each_get_their_reference():
     wilson, active, cross = Methods.citing([ZRNIC, CROSS_PREDICTION, WILSON]).references
     assert wilson.startswith("Wilson")
     assert "Active statistical inference" in active and "Cross-prediction" in cross
+
+
+def test_a_work_that_is_alone_in_its_year_has_no_letter():
+    methods = Methods.citing([f"Out of fold ({CROSS_PREDICTION})."]).followed_by(WILSON)
+    assert methods.paragraph == "Out of fold (Zrnic and Candès, 2024).\n\nWilson, 1927"
+    wilson, cross = methods.references
+    assert wilson.startswith("Wilson") and "(2024). Cross-prediction" in cross
+
+
+def test_the_pilot_that_the_model_learnt_from_is_named(project, owner, alice):
+    posts = add_posts(project, debate_texts(30), is_test=False)
+    label(project, posts[:14])
+    retrain(project, model="unigram")
+    for name in ("First", "Second"):
+        start_round(project, owner, RoundRequest(name=name, pilot=True, posts=2))
+        alice.project.refresh_from_db()
+        assert label_next(alice)
+    assert "training labels included" not in paragraph(project)
+    retrain(project, model="unigram")
+    assert "The training labels included those of the pilot “Second”." in paragraph(project)
+    for question in ("stance", "topic"):
+        recode(project, owner, RecodeRequest(question=question))
+    assert "training labels included" not in paragraph(project)
