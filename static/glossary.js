@@ -3,7 +3,7 @@
 export const GLOSSARY = [
   // Results
   [/95% intervals?/, "The range that very likely holds the true figure. Of 20 ranges made this way, about 19 do. More labels make it narrower."],
-  [/^n$|\bn(?= =)/, "How many labelled posts or answers the figure rests on."],
+  [/^n$|\bn(?= =)/, "How many labelled posts or answers the figure rests on. A text with copies in several groups counts in each."],
   [/^p$|\bp(?= [=<])|\bp-values?/, "How often chance alone would give so large a result, if there were truly nothing there. Below 0.05 is the usual sign that it is not chance."],
   [/\bcorrected p\b|Holm’s method|Benjamini and Hochberg’s method/i, "Among many tests, some come out significant by luck. The correction raises each p-value to allow for that."],
   [/\brandom sample\b/i, "Posts drawn by lot, as the labelling page draws them. Only these can stand for the whole corpus."],

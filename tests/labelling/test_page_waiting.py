@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from annotator.labelling.flags import raise_flag
 from annotator.labelling.models import Annotation
+from annotator.labelling.rounds import RoundRequest, start_round
 from annotator.setup.notes import reply_to
 from tests.factories import PASSWORD, add_posts, debate_texts, label_next, make_member, make_project
 from tests.labelling.pages import answers_after, press
@@ -131,3 +132,14 @@ def test_someone_else_does_not_get_the_reply(project, alice, reviewer, owner, pa
     page.get_by_role("button", name="Reply").click()
     sign_in(page, "owner")
     expect(page.locator("textarea")).to_have_value("")
+
+
+def test_only_an_admin_with_nothing_left_is_led_to_the_next_step(project, owner, alice, open_page):
+    start_round(project, owner, RoundRequest(name="Pilot", pilot=True, posts=1))
+    for member, links in ((alice, 0), (owner, 1)):
+        page = open_page(member)
+        press(page, "1", "Enter")
+        expect(page.get_by_text("Nothing is left for you")).to_be_visible()
+        expect(page.get_by_role("link", name="See the next step")).to_have_count(links)
+    page.get_by_role("link", name="See the next step").click()
+    expect(page.get_by_text("A pilot is running")).to_be_visible()
