@@ -287,7 +287,7 @@ def test_the_import_is_what_the_preview_showed_in_a_browser(owner, page_of, save
 
 def test_the_preview_of_a_paged_export_places_each_post_and_offers_no_separator(admin):
     page = admin.get(upload(admin, SAMPLES["twarc"].content, "a.jsonl")).text
-    assert re.findall(r'<td class="nowrap">(.*?)<', page) == ["1, post 1", "1, post 2"]
+    assert re.findall(r'<tr>\s*<td class="nowrap">(.*?)<', page) == ["1, post 1", "1, post 2"]
     table = admin.get(upload(admin, POSTS)).text
     for field in ("separator", "header_row", "no_header"):
         assert f'name="{field}"' in table and f'name="{field}"' not in page
