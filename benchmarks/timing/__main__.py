@@ -2,7 +2,7 @@ import argparse
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -52,9 +52,13 @@ class Timing:
             key = f"{name}/{feature}/{door}"
             if key in self.ledger.known or not re.search(self.options.only, key):
                 continue
-            with watching(database, memory=False) as peaks:
-                cost = measure()
-            self.ledger.remember(key, dict, cost | {"locked": peaks.longest_lock})
+            self.ledger.remember(key, _watched, measure, database)
+
+
+def _watched(measure: Callable[[], Cost], database: Path | None) -> Cost:
+    with watching(database, memory=False) as peaks:
+        cost = measure()
+    return cost | {"locked": peaks.longest_lock}
 
 
 def tables(known: Mapping[str, Any], sizes: Sequence[int]) -> Iterator[Table]:

@@ -8,6 +8,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -88,11 +89,12 @@ def watching(database: Path | None, memory: bool = True) -> Iterator[Peaks]:
                 peaks.locked[jobs] = max(peaks.locked.get(jobs, 0), time.monotonic() - asked)
             os.close(folder)
 
-    if memory:
-        threading.Thread(target=watch_memory, daemon=True).start()
-    if database:
-        threading.Thread(target=watch_lock, args=[database], daemon=True).start()
-    try:
-        yield peaks
-    finally:
-        ended.set()
+    with ThreadPoolExecutor() as pool:
+        watchers = [pool.submit(watch_memory)] if memory else []
+        watchers += [pool.submit(watch_lock, database)] if database else []
+        try:
+            yield peaks
+        finally:
+            ended.set()
+        for watcher in watchers:
+            watcher.result()
