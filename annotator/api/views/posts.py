@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from pydantic import Field
 
@@ -39,7 +40,7 @@ class PostList(Route):
         wanted = query.filters("key", search="text__icontains")
         if spellings.varies(query.search):
             wanted = query.filters("key") | {"text__iregex": spellings.pattern(query.search)}
-        posts = models.Post.objects.visible(self.project)
+        posts: QuerySet[models.Post] = models.Post.objects.visible(self.project)
         if not query.key:  # by the project's index, each page would read and sort every post
             hidden = self.project.imports.exclude(status=models.Import.Status.READY)
             posts = scan_posts(self.project, load_corpus(self.project).ids).exclude(
