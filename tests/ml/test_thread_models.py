@@ -10,7 +10,7 @@ from benchmarks.store import FileStore
 from ml.data import Example, ModelOutput, ParsedPost
 from ml.models.base import Context
 from ml.models.characters.model import Characters
-from ml.models.threads.model import Threads
+from ml.models.threads.model import EntailThreads, Threads
 from ml.readers import ENTAILMENT_MODEL, MULTILINGUAL_ENTAILMENT_MODEL, Encoders
 from ml.readers.presets import pick_encoders
 from ml.runs.evaluation import Scorer
@@ -169,3 +169,16 @@ def test_the_lexicon_and_the_cue_words_are_not_applied_to_another_language():
     none = Lexicon({})
     assert count("de", load_lexicon()) == count("de", none) < count("en", none)
     assert count("en", none) < count("en", load_lexicon())
+
+
+def test_the_fast_model_learns_words_from_the_slow_ones_answers(context):
+    """No labelled post has these words, and a stand-in for the encoder knows what they mean."""
+
+    class Teacher(EntailThreads):
+        def predict(self, posts):
+            return [{"stance": np.eye(2)[post.id % 2]} for post in posts]
+
+    unread = [example(n, ("Splendid plan.", "Dreadful plan.")[n % 2]).post for n in range(100, 160)]
+    fast = Teacher("stance", context, {"agreement": 0}).student(by_authors(range(24)), unread[2:])
+    assert [it["stance"].argmax() for it in fast.predict(unread[:2])] == [0, 1]
+    assert min(it["stance"].max() for it in fast.predict(unread[:2])) > 0.8

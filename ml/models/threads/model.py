@@ -53,6 +53,11 @@ class Threads(HeadModel):
         return max(({"agreement": it} for it in AGREEMENTS), key=likelihood)
 
     def fit(self, examples: Sequence[Example]) -> None:
+        self.score_authors(examples)
+        super().fit(examples)
+        self.left_out = {}
+
+    def score_authors(self, examples: Sequence[Example]) -> None:
         self.require_two_answers(examples)
         posts = [example.post for example in examples]
         labels = np.array([self.labels(example)[1][self.group] for example in examples])
@@ -68,8 +73,6 @@ class Threads(HeadModel):
         self.left_out = {
             post.id: without[fold][self._row(post)] for post, fold in zip(posts, folds, strict=True)
         }
-        super().fit(examples)
-        self.left_out = {}
 
     def features(self, cases: Sequence[Case]) -> tuple[Blocks, np.ndarray]:
         blocks, log_odds = super().features(cases)
@@ -104,5 +107,8 @@ class EntailThreads(Threads, Entail):
 
     def student(self, examples: Sequence[Example], unlabelled: Sequence[ParsedPost]) -> Model:
         fast = Threads(self.group, self.context, self.settings)
-        fast.fit(examples)
+        fast.score_authors(examples)
+        taught = zip(unlabelled, self.predict(unlabelled), strict=True)
+        fast.learn([*map(self.labels, examples), *taught])
+        fast.left_out = {}
         return fast
