@@ -72,5 +72,5 @@ def test_a_run_goes_live_by_itself_and_reorders_the_queue(server, admin):
         return is_ranked and list(after) != [post for post in before if post in after]
 
     wait_for(has_live_run, "a run", WORK / 1000)
-    expect(admin.locator("tr.current")).to_contain_text("the loop")
+    expect(admin.locator("tr.current")).to_contain_text("Stanceloop")
     wait_for(is_reordered, "the new order")
