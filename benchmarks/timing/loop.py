@@ -5,6 +5,7 @@ python -m benchmarks.timing.loop FOLDER [--labels 1000]
 
 import argparse
 import random
+import sys
 import time
 from pathlib import Path
 
@@ -14,9 +15,10 @@ from benchmarks.tables import Table
 from benchmarks.timing.meters import stopwatch
 from benchmarks.timing.server import SETTLE, Server, stopped_server
 
-ROUNDS = 3
+ROUNDS = 2
 FINISHED = "SELECT COUNT(*) FROM labelling_queuerow WHERE missing = 0"
 AIMED_AT = "SELECT aimed_posts + retrain_every FROM training_schedule, projects_project"
+PACKED = "SELECT 1 FROM training_run, training_schedule WHERE is_live AND id = packed_run"
 # Each of these rises at one step of the loop.
 STEPS = {
     "New chances": "SELECT COUNT(*) FROM jobs_job WHERE kind = 'renew_aim' AND status = 'done'",
@@ -31,8 +33,9 @@ def label_until(server: Server, finished: int) -> None:
 
 
 def one_round(server: Server) -> list[float]:
-    """Nobody asks for any of it: the server notices the label."""
-    server.wait_until_idle()
+    """Nobody asks for any of it: the server notices the label. The encoder goes on reading."""
+    server.wait_until_idle("train")
+    server.wait_for(lambda: server.rows(PACKED))
     [(due,)] = server.rows(AIMED_AT)
     label_until(server, due - 1)
     time.sleep(SETTLE)
@@ -42,6 +45,7 @@ def one_round(server: Server) -> list[float]:
     for step, then in zip(STEPS.values(), before, strict=True):
         server.wait_for(lambda step=step, then=then: server.rows(step)[0] > then)  # type: ignore[misc]
         seconds.append(clock()["clock"])
+    print(*seconds, file=sys.stderr)
     return seconds
 
 
