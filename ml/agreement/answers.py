@@ -9,7 +9,7 @@ from ml.agreement.ratings import Ratings
 from ml.answers import Answers
 from ml.consensus import AnswerTable
 from ml.questions import PRESENCE, group_of, traits_of
-from ml.records import AIMED, DRAWN, LOT, NO_VALUE, REASONS, TIE_BREAK, has_purpose
+from ml.records import DRAWN, LOT, NO_VALUE, REASONS, TIE_BREAK, has_purpose
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def _of_group(answers: Answers, group: str, *tables: AnswerTable) -> GroupAnswer
         return Ratings(*columns, len(asked.values), asked.points), adjudicated
 
     (standing, adjudicated), (independent, _), (assisted, _) = map(read, tables)
-    is_aimed = np.isin(independent.post, given["post"][given["reason"] == REASONS.index(AIMED)])
+    is_aimed = np.isin(independent.post, list(answers.aimed_posts))
     independent, aimed = independent.take(~is_aimed), independent.take(is_aimed)
     by_lot = has_purpose(given, LOT) | np.isin(given["reason"], [REASONS.index(it) for it in DRAWN])
     drawn, is_single = (
