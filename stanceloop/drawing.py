@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ml.aiming import FEWEST_LABELS
 from ml.posts import Posts
 from ml.sample import Aim
+
+FALSE_ALARMS = 1e-6  # the most, as a share of true random samples
 
 
 class Draws:
@@ -35,11 +36,24 @@ class Draws:
         last = self._turns[self.handed_out & is_labelled].max(initial=0)
         return (self._turns < last) & ~is_labelled
 
-    def look_aimed(self, is_listed: np.ndarray) -> bool:
-        """Whether these posts begin as our own draws do, and then leave the order of the lots."""
+    def are_first(self, is_listed: np.ndarray) -> bool:
+        """Whether these posts are just those that come next while the chances are equal."""
         posts = self.posts
         order = np.argsort(posts.lots[posts.originals] / posts.copies)
-        is_in = posts.any_copy(is_listed)[order]
-        # A simple random sample would hardly hold most of the first lots.
-        start = is_in[:FEWEST_LABELS].mean() - is_in.mean()
-        return bool(start > 2 / FEWEST_LABELS**0.5 and is_in[is_in.sum() :].any())
+        is_in = posts.any_copy(is_listed | self.handed_out)[order]
+        return bool(is_in[: is_in.sum()].all())
+
+    def follow_lots(self, is_listed: np.ndarray) -> bool:
+        """An exact test that these posts were drawn by lot, with whatever chances.
+
+        A simple random sample owes nothing to the lots, so the number of its texts among the lowest
+        lots is hypergeometric, whatever its size. Any draw of ours takes more of those.
+        """
+        from scipy.stats import hypergeom
+
+        is_in = self.posts.any_copy(is_listed)[~self.posts.any_copy(self.handed_out)]  # by lot
+        steps = np.geomspace(1, max(len(is_in), 1), 20).astype(int)
+        cuts = np.union1d(steps, len(is_in) - steps)
+        found = np.array([is_in[:it].sum() for it in cuts])
+        chances = hypergeom.sf(found - 1, len(is_in), is_in.sum(), cuts)
+        return bool(len(cuts) * chances.min() < FALSE_ALARMS)

@@ -42,7 +42,7 @@ class Tables:
         is_sample = are_blanks_drawn(answered.sum(), listed.sum(), is_corpus=bool(listed.all()))
         stated = (listed if is_sample else answered) & ~self.draws.handed_out
         if is_random and stated.any():
-            if self.may_aim and self.draws.look_aimed(stated):
+            if self.may_aim and not self.draws.are_first(stated) and self.draws.follow_lots(stated):
                 raise Refusal(
                     "These posts come from `draw`, with unequal chances that this study does not "
                     "know. Draw them and add their labels in the same batches as before."

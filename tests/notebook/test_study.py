@@ -147,9 +147,28 @@ def test_a_focus_draws_posts_by_their_worth_and_weighs_them_back(posts):
     assert pd.concat(aimed_study(posts, 5)[1]).equals(pd.concat(drawn))
 
 
-def test_aimed_posts_are_not_taken_for_a_simple_random_sample(posts):
-    study, drawn = aimed_study(posts, 0)[0], aimed_study(posts, 5)[1]
+@pytest.mark.parametrize(("size", "batches"), [(1500, 5), (400, 5), (400, 6)])
+def test_aimed_posts_are_not_taken_for_a_simple_random_sample(posts, size, batches):
+    posts = posts[:size]
+    study, drawn = aimed_study(posts, 0)[0], aimed_study(posts, batches)[1]
     with pytest.raises(Refusal, match="same batches as before"):
         study.add_labels(labelled(pd.concat(drawn)), random=True)
-    study.add_labels(labelled(posts.sample(300, random_state=0)), random=True)
-    assert study.shares()["n"][0] == 300
+    study.add_labels(labelled(posts.sample(60 * batches, random_state=0)), random=True)
+    assert study.shares()["n"][0] == 60 * batches
+
+
+def test_nor_are_a_few_of_them_among_a_true_sample(posts):
+    study, sample = aimed_study(posts, 0)[0], posts.sample(300, random_state=0)
+    study.add_labels(
+        labelled(sample.assign(truth=np.where(sample.index % 8, "against", "for"))), True
+    )
+    both = pd.concat([sample, study.draw(60)])
+    with pytest.raises(Refusal, match="same batches as before"):
+        aimed_study(posts, 0)[0].add_labels(labelled(both), random=True)
+
+
+def test_a_true_sample_is_taken_although_it_holds_the_much_copied_texts(posts):
+    posts.loc[:999, "text"] = [f"Share this, number {n % 50}" for n in range(1000)]
+    study = Study(posts, SCHEME | {"focus": "stance"})
+    study.add_labels(labelled(posts.sample(200, random_state=0)), random=True)
+    assert study.shares()["n"][0]
