@@ -23,7 +23,9 @@ def read_borrowed_model(
     row = rows[0]
     try:
         Codebook.from_json(row["scheme_json"])
-        row["content"] = _arrays_only(archive.package.read(format.BORROWED_CONTENT))
+        row["content"] = archive.package.read(format.BORROWED_CONTENT)
+        for _, name, _ in ModelState.from_bytes(row["content"]).data["models"]:
+            MODELS[name]  # a later release may have models that this one lacks
     except (KeyError, TypeError, ValueError, OSError, EOFError):
         raise damaged("the earlier study's model cannot be read") from None
     # An archive must not make this server open a file of its choice, or download one.
@@ -40,15 +42,3 @@ def read_borrowed_model(
 
 def _is_built_in(name: Any) -> bool:
     return isinstance(name, str) and name.partition("#")[0] in REVISIONS
-
-
-def _arrays_only(content: bytes) -> bytes:
-    """Without any fastText model, since its loader is C++ that does not check what it reads."""
-    state = ModelState.from_bytes(content)
-    kept = {
-        number: (group, name, settings)
-        for number, (group, name, settings) in enumerate(state.data["models"])
-        if "fasttext" not in MODELS[name].path
-    }
-    arrays = {str(place): state.arrays[str(number)] for place, number in enumerate(kept)}
-    return ModelState({**state.data, "models": list(kept.values())}, arrays).to_bytes()

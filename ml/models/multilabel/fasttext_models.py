@@ -10,9 +10,10 @@ import fasttext
 import numpy as np
 
 from ml.data import ParsedPost
-from ml.models.base import ModelState, Settings
+from ml.models.base import CannotTrain, ModelState, Settings
 from ml.models.linear.words import words
 from ml.models.multilabel.base import CombinationModel, MultilabelModel
+from ml.models.multilabel.fasttext_format import is_well_formed
 from ml.models.multilabel.labels import Labels
 
 # `words` splits at punctuation, so no word of a post can be taken for a label.
@@ -76,9 +77,11 @@ class Classifier:
 
     @classmethod
     def from_array(cls, array: np.ndarray) -> Self:
+        if not is_well_formed(content := array.tobytes()):
+            raise CannotTrain("A stored fastText model is damaged.")
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "model.bin")
-            array.tofile(path)
+            path.write_bytes(content)
             return cls(fasttext.load_model(str(path)))
 
 

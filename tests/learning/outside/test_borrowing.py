@@ -23,6 +23,7 @@ from annotator.projects.schemes import scheme_text
 from annotator.setup.deletion import delete_project
 from annotator.setup.next_study import create_like
 from ml.models.base import ModelState
+from ml.models.multilabel.fasttext_models import Classifier
 from ml.refusal import Refusal
 from tests.factories import CODEBOOK, add_posts, debate_texts, make_member, make_project
 from tests.learning.studies import look, predicted
@@ -114,14 +115,15 @@ def test_a_restored_copy_answers_new_posts_with_this_server_s_files(trained, tmp
     assert stances(copy) == stances(project) and len(stances(copy)) == 11
 
 
-def test_a_restore_loads_no_fasttext_model_and_names_a_damaged_one(trained, tmp_path):
+def test_a_restore_keeps_a_fasttext_model_and_names_a_damaged_one(trained, tmp_path):
     project, path = create_like("next", trained), tmp_path / "a.zip"
-    models = [["tag", "ft-br", {}], ["stance", "majority", {}]]
-    state = ModelState({"models": models}, {"0": np.zeros(1), "1": np.ones(1)})
-    BorrowedModel.objects.update(content=state.to_bytes())
+    classifier = Classifier.train(["yes", "no"], np.eye(2), width=2, ngrams=1, seed=0)
+    model = ModelState({"classifiers": 1}, {"0": classifier.to_array()}).to_bytes()
+    models = {"models": [["tag", "ft-br", {}]], "rules": []}
+    content = ModelState(models, {"0": np.frombuffer(model, np.uint8)}).to_bytes()
+    BorrowedModel.objects.update(content=content)
     path.write_bytes(b"".join(archive(project).chunks))
-    kept = ModelState.from_bytes(bytes(restore_file(path, "copy").project.borrowed_model.content))
-    assert kept.data["models"] == models[1:] and kept.arrays == {"0": 1}
+    assert bytes(restore_file(path, "copy").project.borrowed_model.content) == content
     BorrowedModel.objects.update(content=b"cut short")
     path.write_bytes(b"".join(archive(project).chunks))
     with pytest.raises(Refusal, match="model cannot be read"):
