@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, Field
 
+from annotator.core.arrays import ids_of
+from annotator.labelling.models import Reason
 from annotator.projects.models import Project
 from annotator.results.study import load_study
 from ml.agreement.drift import Drift, find_drift
@@ -38,7 +40,8 @@ def load_series(project: Project, study: Study) -> dict[str, Series]:
         )
     }
     groups = study.codebook.groups
-    return {it: read_series(study.answers, it, study.predictions, kinds) for it in groups}
+    imported = ids_of(project.annotations.filter(reason=Reason.FILE).exclude(source=None), "id")
+    return {it: read_series(study.answers, it, study.predictions, kinds, imported) for it in groups}
 
 
 def drift_report(project: Project) -> DriftReport:

@@ -9,12 +9,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ml.agreement.figures import sum_by
 from ml.answers import Answers
 from ml.predictions import Predictions
 from ml.questions import group_of, traits_of
-from ml.records import AIMED, DRAWN, FILE, PICKED, REASONS, RECODING, has_purpose
+from ml.records import AIMED, DRAWN, PICKED, REASONS, RECODING, has_purpose
 
 ReadPredictions = Callable[[str], Predictions]
 PENALTY, STEPS = 0.5, 8  # of the fit
@@ -78,9 +79,15 @@ class Series:
 
 
 def read_series(
-    answers: Answers, group: str, predictions: ReadPredictions, kinds: Mapping[int, int]
+    answers: Answers,
+    group: str,
+    predictions: ReadPredictions,
+    kinds: Mapping[int, int],
+    imported: ArrayLike = (),
 ) -> Series:
-    """`kinds` numbers the posts that are known to differ, such as those of different files."""
+    """`kinds` numbers the posts that are known to differ, such as those of different files.
+    `imported` has the ids of the annotations that came in a file.
+    """
     table, given = answers.independent, answers.given
     keys = {pk: key for pk, key in answers.keys.items() if group_of(key) == group}
     own = table.standing[np.isin(table.units["question"], list(keys))[table.standing["unit"]]]
@@ -101,7 +108,7 @@ def read_series(
         model[rows], source[rows] = found.best[places], 1 + found.is_fast[places]
     kind = np.array([kinds.get(it, 0) for it in post.tolist()], int)
     stratum = 9 * kind + 3 * source + is_for(AIMED) + 2 * ~is_for(*DRAWN)
-    is_timed = ~(is_for(FILE, PICKED) | has_purpose(asked, RECODING))
+    is_timed = ~(np.isin(asked["id"], imported) | is_for(PICKED) | has_purpose(asked, RECODING))
     columns = own["unit"], own["annotator"], own["value"].astype(int), own["since"]
     return Series(post, question, *columns, is_timed, stratum, model)
 

@@ -5,12 +5,14 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
+from annotator.agreement.drift import load_series
 from annotator.api.tokens import create_token
+from annotator.results.study import load_study
 from benchmarks.drift import ANN, BEN, Setting, Simulated, rate
 from ml.agreement.drift import find_drift
 from ml.agreement.expected import read_series
-from ml.records import FILE, REASONS
-from tests.factories import add_labels, add_posts, debate_texts
+from ml.records import FILE
+from tests.factories import add_labels, add_posts, debate_texts, make_member
 
 SEEDS = range(20_000, 20_200)  # the benchmark's first, so the limits allow for chance
 
@@ -40,15 +42,14 @@ def test_a_file_sorted_by_its_labels_is_no_drift():
     given = study.given[study.given["value"].argsort()]
     given["id"] = range(len(given))
 
-    def look():
+    def look(imported):
         answers = replace(study.answers(400), given=given)
         return find_drift(
-            {"stance": read_series(answers, "stance", lambda _: study.predictions, {})}
+            {"stance": read_series(answers, "stance", lambda _: study.predictions, {}, imported)}
         )
 
-    assert {it.person for it in look()} & {ANN, BEN}
-    given["reason"] = REASONS.index(FILE)
-    assert look() == []
+    assert {it.person for it in look([])} & {ANN, BEN}
+    assert look(given["id"]) == []
 
 
 @pytest.mark.slow
@@ -77,3 +78,18 @@ def test_the_admin_is_told_on_the_pages_by_the_command_and_by_the_api(project, o
     assert "ben agrees less than before" in get("agreement:drift").text
     early, _, late = get("agreement:over_time").context["team"]
     assert (early.alpha.value, early.last, late.last) == (1, 52, 156) and late.alpha.value < 0.6
+
+
+def test_second_opinions_on_a_file_s_posts_are_followed_and_the_file_is_not(project, tmp_path):
+    texts = debate_texts(3)
+    (tmp_path / "a.csv").write_text(
+        "text,annotator,stance\n" + "".join(f'"{it}",ann,for\n' for it in texts)
+    )
+    call_command("import_posts", project.slug, tmp_path / "a.csv")
+    project.refresh_from_db()
+    ben = make_member(project, "ben")
+    for post in project.posts.all():
+        add_labels(project, "ben", post, {"stance": "for"}, reason=post.queue_row.reason)
+    assert set(project.annotations.values_list("reason", flat=True)) == {FILE}
+    series = load_series(project, load_study(project))["stance"]
+    assert len(series.person) == 6 and (series.is_timed == (series.person == ben.pk)).all()
