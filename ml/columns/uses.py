@@ -10,7 +10,8 @@ from statistics import median
 import numpy as np
 
 from ml.columns.authors import AUTHOR, author_columns
-from ml.columns.cells import holds_dates
+from ml.columns.cells import Column, holds_dates
+from ml.columns.dates import UnclearDates
 from ml.columns.groups import NAMES_THINGS
 from ml.columns.numbers import read_numbers
 
@@ -50,6 +51,11 @@ def find_uses(cells: Mapping[str, Sequence[str]], posts: int) -> ColumnUses:
     contents = {name: _content(name, own, posts) for name, own in cells.items()}
     for name in author_columns(cells)[1:] if AUTHOR in cells else ():  # the same people again
         contents[name] = Content.NOTHING_SHARED
+    if len(dated := [it for it in cells if contents[it] == Content.DATES]) > 1:
+        days = [_days(it, cells[it]) for it in dated]
+        for place, name in enumerate(dated):
+            if days[place] in days[:place]:  # as a platform's `created_at` repeats our `date`
+                contents[name] = Content.NOTHING_SHARED
     ranked = sorted(contents, key=contents.__getitem__)
     return ColumnUses(
         splits=[it for it in ranked if contents[it] < Content.NOTHING_SHARED],
@@ -87,6 +93,15 @@ def _content(name: str, cells: Sequence[str], posts: int) -> Content:
     sizes = sorted((size for cell, size in counts.items() if cell), reverse=True)
     is_even = len(sizes) > 1 and 20 * sizes[1] >= len(cells)
     return Content.GROUPS if is_even else Content.UNEVEN_GROUPS
+
+
+def _days(name: str, cells: Sequence[str]) -> Sequence[object]:
+    column = Column.of(name, cells)
+    try:
+        days = column.days("")
+    except UnclearDates:
+        return cells
+    return [days[it] for it in column.of_post]
 
 
 def _number_rows(numbers: np.ndarray, posts: int) -> bool:

@@ -1,8 +1,9 @@
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
 from ml.columns.dates import UnclearDates, is_date, lacks_day, read_dates, without_time
+from ml.columns.uses import find_uses
 
 
 @pytest.mark.parametrize(
@@ -72,3 +73,16 @@ def test_a_year_that_may_come_first_is_asked_about(cells):
         read_dates(cells)
     assert read_dates(cells, "year")[cells[0]] == date(2024, 3, 1)
     assert read_dates(cells, "day")[cells[0]] == date(2001, 3, 24)
+
+
+@pytest.mark.parametrize("written", ["%a %b %d %H:%M:%S +0000 %Y", "%Y-%m-%dT%H:%M:%S.000Z"])
+def test_the_menus_offer_the_same_dates_once(written):
+    times = [datetime(2024, 1 + n % 12, 1 + n % 28, n % 24) for n in range(40)]
+    cells = {
+        "date": [it.isoformat() + "+00:00" for it in times],
+        "created_at": [it.strftime(written) for it in times],
+        "created_utc": [str(int(it.replace(tzinfo=UTC).timestamp())) for it in times],
+        "user.created_at": [it.replace(year=2010).strftime(written) for it in times],
+    }
+    uses = find_uses(cells, 40)
+    assert uses.dates == uses.splits == ["date", "user.created_at"]
