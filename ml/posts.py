@@ -120,6 +120,11 @@ class Posts:
             clusters[THREAD] = self.read_threads()
         return clusters
 
+    def units(self, post_ids: np.ndarray) -> np.ndarray:
+        """What a bootstrap resamples: for each of these posts, itself and its clusters."""
+        rows = self.rows(post_ids)
+        return np.column_stack([rows, *(it[rows] for it in self.clusters.values())])
+
     def weights(self, unit: str, weight: str) -> np.ndarray:
         """What each post counts for, given what counts once and a column of weights."""
         weights = np.ones(len(self))

@@ -121,6 +121,7 @@ def try_wordings(progress: Progress, **asked: Any) -> dict[str, Any]:
     truths, is_scored = [{key: labels[posts[it].pk]} for it in rows], len(rows) >= FEWEST_SCORED
     values = dict.fromkeys(value for it in drafts for value in it.values)
     metric, answers = macro_f1(drafts[0].group, list(values)), []
+    units = load_corpus(project).units(np.array([posts[it].pk for it in rows], int))
     wordings: list[Wording] = []
 
     def report(done: int) -> None:
@@ -133,9 +134,13 @@ def try_wordings(progress: Progress, **asked: Any) -> dict[str, Any]:
         except EncoderUnavailable as cause:
             raise Refusal(str(cause)) from None
         answers.append([{key: draft.values[it]} for it in chances[rows].argmax(axis=1)])
-        score = metric.score(truths, answers[-1]) if is_scored else None
+        score = metric.score(truths, answers[-1], units=units) if is_scored else None
         wordings.append(Wording(values=_ranked(draft, chances, posts, labels), macro_f1=score))
-    gain = metric.gain(truths, answers[0], answers[1]) if is_scored and answers[1:] else None
+    gain = (
+        metric.gain(truths, answers[0], answers[1], units=units)
+        if is_scored and answers[1:]
+        else None
+    )
     return TriedWordings(
         question=question, posts=len(posts), labelled=len(rows), wordings=wordings, gain=gain
     ).model_dump()

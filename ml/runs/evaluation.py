@@ -1,18 +1,18 @@
 """Scoring held-out predictions against consensus."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
 
-from ml.data import Example, Prediction
+from ml.columns.cells import distinct
+from ml.data import Example, ParsedPost, Prediction
 from ml.figure import Figure
 from ml.questions import group_of, pool_of, traits_of
 from ml.runs.folds import fold_groups
 from ml.runs.report import CalibrationBin, SystemScore, ValueScore
-from ml.runs.scores import Answers, Metric, accuracy, bootstrap, main_metric, share
+from ml.runs.scores import NO_POSTS, Answers, Metric, accuracy, bootstrap, main_metric, share
 from ml.runs.trials import Experiment
 
 BINS = 10
@@ -32,20 +32,20 @@ class Scorer:
         self.examples = study.held_out(self.basis)
         if not basis and any(it.answered(group) and not it.is_aimed for it in self.examples):
             self.examples = [Example(it.post, {}) if it.is_aimed else it for it in self.examples]
-        self.posts = [example.post.id for example in self.examples]
+        self.units = _units([example.post for example in self.examples])
         self.codebook = study.context.codebook
         self.seed = study.context.seed
         self.metric = main_metric(self.codebook, group)
 
     def score(self, predictions: Sequence[Prediction], metric: Metric | None = None) -> Figure:
         truths = self._truths(predictions)
-        measure = partial((metric or self.metric).score, truths, _values(predictions), self.seed)
-        return self._explained(self._resampled(measure))
+        metric = metric or self.metric
+        return self._explained(metric.score(truths, _values(predictions), self.seed, self.units))
 
     def gain(self, before: Sequence[Prediction], after: Sequence[Prediction]) -> Figure:
         truths = self._truths(before, after)
-        measure = partial(self.metric.gain, truths, _values(before), _values(after), self.seed)
-        return self._explained(self._resampled(measure))
+        gain = self.metric.gain(truths, _values(before), _values(after), self.seed, self.units)
+        return self._explained(gain)
 
     def system(
         self, name: str, predictions: Sequence[Prediction], before: Sequence[Prediction] = ()
@@ -59,12 +59,14 @@ class Scorer:
 
     def against_single_answers(self, predictions: Sequence[Prediction]) -> Figure:
         truths, predicted, posts = [], [], []
-        for example, values in zip(self.examples, _values(predictions), strict=True):
+        for post, (example, values) in enumerate(
+            zip(self.examples, _values(predictions), strict=True)
+        ):
             for answers in example.answers or (example.consensus,):
                 truths.append({key: answers[key] for key in values if key in answers})
                 predicted.append(values)
-                posts.append(example.post.id)
-        return self.metric.score(truths, predicted, self.seed, posts)
+                posts.append(post)
+        return self.metric.score(truths, predicted, self.seed, self.units[posts])
 
     def left_out(self) -> int:
         """The posts with an answer in this group on which there is no consensus."""
@@ -93,27 +95,21 @@ class Scorer:
         bins = defaultdict(list)
         for post, key, true, prediction in self._cases(predictions):
             row = prediction[key].probabilities
-            case = (post, values[int(row.argmax())] == true, 1, float(row.max()))
+            case = (post, values[int(row.argmax())] == true, float(row.max()))
             bins[min(int(row.max() * BINS), BINS - 1)].append(case)
         found = []
         for _, cases in sorted(bins.items()):
-            rows = _by_post(cases)
-            correct = bootstrap(rows[:, :2], share, self.seed)
-            found.append(CalibrationBin(float(rows[:, 2].sum()) / len(cases), len(cases), correct))
+            posts, hits, chances = np.array(cases, float).T
+            correct = self.ratio(posts, hits, np.ones(len(cases)))
+            found.append(CalibrationBin(float(chances.mean()), len(cases), correct))
         return found
 
-    def _resampled(self, measure: Callable[[Sequence[int]], Figure]) -> Figure:
-        """The posts of a thread are right or wrong together, which can only widen the interval."""
-        figure = measure(self.posts)
-        posts = [example.post for example in self.examples]
-        if figure.low is None or figure.high is None or not any(it.parent_text for it in posts):
-            return figure
-        threads = measure(np.unique_inverse(fold_groups(posts)).inverse_indices.tolist())
-        if threads.low is None or threads.high is None:
-            return figure
-        return replace(
-            figure, low=min(figure.low, threads.low), high=max(figure.high, threads.high)
-        )
+    def ratio(
+        self, posts: np.ndarray, part: np.ndarray, whole: np.ndarray, undefined: str = NO_POSTS
+    ) -> Figure:
+        """Of two sums over cases. `posts` has each case's place among the examples."""
+        units = self.units[posts.astype(int)]
+        return bootstrap(np.column_stack([part, whole]), share, self.seed, undefined, units)
 
     def _explained(self, figure: Figure) -> Figure:
         is_unread = not figure.n and any(self._truths())
@@ -122,14 +118,9 @@ class Scorer:
     def _value_score(
         self, question: str, value: str, pairs: Sequence[tuple[int, str, str]]
     ) -> ValueScore:
-        rows = _by_post(
-            [(post, true == it == value, it == value, true == value) for post, true, it in pairs]
-        )
-        hits, predicted, present = rows.T
-
-        def ratio(part: np.ndarray, whole: np.ndarray, undefined: str) -> Figure:
-            return bootstrap(np.column_stack([part, whole]), share, self.seed, undefined)
-
+        cases = [(post, it == value, true == value) for post, true, it in pairs]
+        posts, predicted, present = np.array(cases, float).reshape(-1, 3).T
+        hits, ratio = predicted * present, partial(self.ratio, posts)
         return ValueScore(
             question,
             value,
@@ -150,18 +141,16 @@ class Scorer:
         ]
 
     def _cases(self, predictions: Sequence[Prediction]) -> list[tuple[int, str, str, Prediction]]:
-        posts = zip(self.posts, self._truths(predictions), predictions, strict=True)
-        return [(post, key, true, it) for post, truth, it in posts for key, true in truth.items()]
+        posts = enumerate(zip(self._truths(predictions), predictions, strict=True))
+        return [(post, key, true, it) for post, (truth, it) in posts for key, true in truth.items()]
 
 
 def _values(predictions: Sequence[Prediction]) -> list[Mapping[str, str]]:
     return [{key: it.value for key, it in prediction.items()} for prediction in predictions]
 
 
-def _by_post(cases: Sequence[tuple[int, float, float, float]]) -> np.ndarray:
-    """Sum the cases of each post, since it is posts that are resampled."""
-    table = np.array(cases, dtype=float).reshape(-1, 4)
-    posts, rows = np.unique(table[:, 0], return_inverse=True)
-    sums = np.zeros((len(posts), 3))
-    np.add.at(sums, rows, table[:, 1:])
-    return sums
+def _units(posts: Sequence[ParsedPost]) -> np.ndarray:
+    """For `bootstrap`. The posts of an author, or of a thread, are right or wrong together."""
+    authors = [it.author.casefold() or f" {it.id}" for it in posts]
+    threads = fold_groups(posts)
+    return np.column_stack([np.arange(len(posts)), distinct(authors)[1], distinct(threads)[1]])

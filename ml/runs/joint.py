@@ -11,7 +11,6 @@ from ml.models.debate.rules import Rule, learn_rules
 from ml.questions import OPINIONS, STANCE, TARGET, TOPIC
 from ml.runs.evaluation import Scorer
 from ml.runs.report import CROSS_VALIDATION, Change, IlpReport, SystemScore
-from ml.runs.scores import bootstrap, share
 from ml.runs.system import reconcile
 from ml.runs.trials import Experiment, Trial
 
@@ -48,14 +47,14 @@ class JointInference:
             rules = learn_rules(learnt)
             for index in held:
                 applied = [rule for rule in rules if rule.question in before[index]]
-                reached.append((bool(applied), 1))
+                reached.append((index, bool(applied), 1))
                 if (side := after[index][STANCE].value) != before[index][STANCE].value:
                     changes.append(
                         self._change(scorer.examples[index], before[index], side, applied)
                     )
         return IlpReport(
             live=(cross_validated.value or 0) >= 0 if live is None else live,
-            reach=bootstrap(np.array(reached, dtype=float), share, scorer.seed),
+            reach=scorer.ratio(*np.array(reached, float).reshape(-1, 3).T),
             score=scorer.score(after),
             gain=scorer.gain(before, after),
             cross_validated_gain=cross_validated,

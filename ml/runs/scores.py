@@ -1,4 +1,4 @@
-"""Scores between 0 and 1, with intervals from resampling posts.
+"""Scores between 0 and 1, with intervals from resampling posts, authors and threads.
 
 Each metric is a function of counts summed over posts. So a post is one row of counts, and a
 resample is one weighted sum of the rows.
@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ml.codebook import Codebook
+from ml.estimates.estimator import effective_count, student_factor
 from ml.figure import Figure
 from ml.questions import TAG, TARGET, group_of
 
@@ -30,20 +31,10 @@ class Metric:
     combine: Callable[[np.ndarray], np.ndarray]
     undefined: str = NO_POSTS
 
-    def rows(
-        self, truths: Sequence[Answers], predictions: Sequence[Answers], posts: Sequence[int] = ()
-    ) -> np.ndarray:
-        """Count each post that has a true answer in this group. It must have a prediction too.
-
-        Where a post comes several times, once for each annotator, `posts` says which is which.
-        """
-        rows: dict[int, np.ndarray] = {}
-        for post, truth, predicted in zip(
-            posts or range(len(truths)), truths, predictions, strict=True
-        ):
-            if asked := {key: value for key, value in truth.items() if group_of(key) == self.group}:
-                rows[post] = rows.get(post, 0) + self.count(asked, predicted)
-        return np.array(list(rows.values()), dtype=float)
+    def rows(self, truths: Sequence[Answers], predictions: Sequence[Answers]) -> np.ndarray:
+        """Count each post that has a true answer in this group. It must have a prediction too."""
+        pairs = zip(map(self._own, truths), predictions, strict=True)
+        return np.array([self.count(truth, it) for truth, it in pairs if truth], dtype=float)
 
     def value(self, truths: Sequence[Answers], predictions: Sequence[Answers]) -> float | None:
         rows = self.rows(truths, predictions)
@@ -55,9 +46,11 @@ class Metric:
         truths: Sequence[Answers],
         predictions: Sequence[Answers],
         seed: int = 0,
-        posts: Sequence[int] = (),
+        units: np.ndarray | None = None,
     ) -> Figure:
-        return bootstrap(self.rows(truths, predictions, posts), self.combine, seed, self.undefined)
+        """`units` is as in `bootstrap`, with a row for each of `truths`."""
+        rows = self.rows(truths, predictions)
+        return bootstrap(rows, self.combine, seed, self.undefined, self._counted(truths, units))
 
     def gain(
         self,
@@ -65,7 +58,7 @@ class Metric:
         before: Sequence[Answers],
         after: Sequence[Answers],
         seed: int = 0,
-        posts: Sequence[int] = (),
+        units: np.ndarray | None = None,
     ) -> Figure:
         """The paired bootstrap: how much better `after` is, both seeing the same resamples."""
 
@@ -73,8 +66,15 @@ class Metric:
             first, second = np.split(sums, 2, axis=-1)
             return self.combine(second) - self.combine(first)
 
-        rows = np.hstack([self.rows(truths, before, posts), self.rows(truths, after, posts)])
-        return bootstrap(rows, difference, seed, self.undefined)
+        rows = np.hstack([self.rows(truths, before), self.rows(truths, after)])
+        units = self._counted(truths, units)
+        return bootstrap(rows, difference, seed, self.undefined, units, least=-1)
+
+    def _own(self, truth: Answers) -> Answers:
+        return {key: value for key, value in truth.items() if group_of(key) == self.group}
+
+    def _counted(self, truths: Sequence[Answers], units: np.ndarray | None) -> np.ndarray | None:
+        return None if units is None else units[[bool(self._own(it)) for it in truths]]
 
 
 def bootstrap(
@@ -82,18 +82,39 @@ def bootstrap(
     combine: Callable[[np.ndarray], np.ndarray],
     seed: int = 0,
     undefined: str = NO_POSTS,
+    units: np.ndarray | None = None,
+    least: float = 0,
 ) -> Figure:
-    """Score the summed rows, with a percentile interval from resampling them."""
-    n = len(rows)
-    if not n:
+    """Score the summed rows, with a percentile interval from resampling them.
+
+    `units` has each row's post and then its clusters, such as its author, as numbers. Each of its
+    columns is resampled in turn, and the interval covers them all, from `least` up to 1.
+    """
+    if not len(rows):
         return Figure(None, 0, reason=NO_POSTS)
+    columns = [np.arange(len(rows))] if units is None else units.T
+    posts, *clusterings = (np.unique_inverse(it).inverse_indices for it in columns)
+    n = int(posts.max()) + 1
     if np.isnan(value := float(combine(rows.sum(axis=0)))):
         return Figure(None, n, reason=undefined)
-    # Equal rows are interchangeable, so the cost follows the distinct rows and not the posts.
-    distinct, counts = np.unique(rows, axis=0, return_counts=True)
-    weights = np.random.default_rng(seed).multinomial(n, counts / n, RESAMPLES)
-    low, high = np.nanpercentile(combine(weights @ distinct), [2.5, 97.5])
-    return Figure(value, n, float(low), float(high))
+
+    def interval(places: np.ndarray) -> np.ndarray:
+        sums = np.column_stack([np.bincount(places, it) for it in rows.T])
+        # Equal rows are interchangeable, so the cost follows the distinct rows and not the posts.
+        distinct, counts = np.unique(sums, axis=0, return_counts=True)
+        weights = np.random.default_rng(seed).multinomial(len(sums), counts / len(sums), RESAMPLES)
+        return np.nanpercentile(combine(weights @ distinct), [2.5, 97.5])
+
+    ends = [interval(posts)]
+    for places in (it for it in clusterings if it.max() + 1 < n):
+        ends.append((value + widening(places) * (interval(places) - value)).clip(least, 1))
+    return Figure(value, n, float(np.min(ends)), float(np.max(ends)))
+
+
+def widening(clusters: np.ndarray) -> float:
+    """Resampling a few clusters understates their spread, and that spread is itself uncertain."""
+    count = max(effective_count(np.bincount(clusters)), 2)
+    return (count / (count - 1) * student_factor(count - 1)) ** 0.5
 
 
 def main_metric(codebook: Codebook, group: str) -> Metric:

@@ -6,9 +6,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ml.estimates.estimator import effective_count, student_factor
 from ml.figure import Figure
-from ml.runs.scores import RESAMPLES, Metric
+from ml.runs.scores import RESAMPLES, Metric, widening
 
 FEWEST_POSTS = 20
 TOO_FEW = f"It needs {FEWEST_POSTS} labelled posts."
@@ -73,9 +72,7 @@ def _resample(
     for name, own in sums.items():
         scores = metric.combine(own)
         gaps = scores - metric.combine(total - own)
-        # Resampling a few clusters understates their spread, and that spread is itself uncertain.
-        count = max(effective_count(np.bincount(places[name])), 2)
-        factor = (count / (count - 1) * student_factor(count - 1)) ** 0.5
+        factor = widening(places[name])
         found[name] = scores[0] + factor * (scores - scores[0]), gaps[0] + factor * (gaps - gaps[0])
     return found
 

@@ -47,7 +47,7 @@ def test_the_interval_is_near_the_binomial_one():
 
 def test_several_answers_on_a_post_are_resampled_together():
     true, predicted = stances(["for"] * 400), stances(["for"] * 200 + ["against"] * 200)
-    score = accuracy("stance").score(true, predicted, posts=[n // 4 for n in range(400)])
+    score = accuracy("stance").score(true, predicted, units=np.arange(400)[:, None] // 4)
     assert score.n == 100
     assert (score.low, score.high) == pytest.approx((0.40, 0.60), abs=0.02)
 

@@ -182,3 +182,24 @@ def test_the_fast_model_learns_words_from_the_slow_ones_answers(context):
     fast = Teacher("stance", context, {"agreement": 0}).student(by_authors(range(24)), unread[2:])
     assert [it["stance"].argmax() for it in fast.predict(unread[:2])] == [0, 1]
     assert min(it["stance"].max() for it in fast.predict(unread[:2])) > 0.8
+
+
+def test_intervals_allow_for_authors_who_are_hard_to_read_as_a_whole(context):
+    def figures(author):
+        examples = [example(n, author=author(n)) for n in range(200)]
+        given = [
+            {
+                "stance": ModelOutput(
+                    TWO[n % 2 != (n < 60)], np.roll([1.0, 0], n % 2 != (n < 60)), ""
+                )
+            }
+            for n in range(200)
+        ]
+        scorer = Scorer(Experiment(context, [], examples), "stance")
+        found = scorer.by_value(given)[0].recall, scorer.calibration(given)[0].accuracy
+        return scorer.score(given), scorer.against_single_answers(given), *found
+
+    prolific = figures(lambda n: f"{'aA'[n % 3 > 0]}{n // 20}")
+    for wide, narrow in zip(prolific, figures(lambda n: ""), strict=True):
+        assert (wide.value, wide.n) == (narrow.value, narrow.n)
+        assert wide.low < narrow.low - 0.2 and narrow.high + 0.1 < wide.high <= 1

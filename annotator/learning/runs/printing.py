@@ -21,7 +21,7 @@ def report_lines(report: Report) -> Iterator[str]:
     if report.key_topic_tags:
         yield from _group("Key topics as tags", report.key_topic_tags)
     yield from report.notes
-    yield "Scores are percentages, with 95% intervals from resampling posts."
+    yield "Scores are percentages, with 95% intervals from resampling posts, authors and threads."
 
 
 def _group(title: str, report: GroupReport) -> Iterator[str]:

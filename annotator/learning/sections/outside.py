@@ -108,8 +108,8 @@ class _Scorer:
         answers = load_answers(project)
         self.table = answers.table(self.keys)
         self.independent = self.table.values_in(answers.independent)
-        self.units, corpus = self.table.units, load_corpus(project)
-        self.test = set(corpus.ids[corpus.is_test].tolist())
+        self.units, self.corpus = self.table.units, load_corpus(project)
+        self.test = set(self.corpus.ids[self.corpus.is_test].tolist())
 
     def scores(self) -> GroupScores:
         ours, live, members = self._own_answers()
@@ -155,7 +155,8 @@ class _Scorer:
         def on(posts: set[int]) -> Figure:
             ids = sorted(posts)
             truths = [{k: v for k, v in self._labels[it].items() if k in answers[it]} for it in ids]
-            return self.metric.score(truths, [answers[it] for it in ids], self.project.seed)
+            units = self.corpus.units(np.array(ids, int))
+            return self.metric.score(truths, [answers[it] for it in ids], self.project.seed, units)
 
         both = answers.keys() & self._labels.keys()
         return on(both & self.test), on(both)
@@ -166,8 +167,8 @@ class _Scorer:
         np.add.at(counts, (self.table.standing["unit"][own], self.independent[own]), 1)
         if not (kept := (counts.sum(axis=1) > 1) & (places != NO_ANSWER)).any():
             return None
-        posts = self.units["post"][kept]
-        return compare_with_people(counts[kept], places[kept], posts, self.project.seed)
+        units = self.corpus.units(self.units["post"][kept])
+        return compare_with_people(counts[kept], places[kept], units, self.project.seed)
 
     def _own_answers(self) -> tuple[Answers, Answers, set[int]]:
         """The live run's, before and after stacking, and the places of the models in its stacks."""

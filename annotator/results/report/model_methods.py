@@ -63,7 +63,8 @@ def model_sentences(facts: Facts, run: Run) -> Iterator[str]:
     context += ["its parent’s words", "who replies to whom"] * facts.has_replies
     if uses_context and context:
         yield f"A post’s context was {get_text_list(context, 'and')}."
-    yield f"Intervals of scores come from a bootstrap over posts (seed {run.seed})."
+    resampled = get_text_list(["posts", *(f"{it}s" for it in facts.clusters)], "and")
+    yield f"Intervals of scores come from a bootstrap over {resampled} (seed {run.seed})."
     if reasons := outdated_reasons(run):
         yield f"That training run is out of date. {' '.join(reasons)}"
 

@@ -95,7 +95,7 @@ def test_a_model_as_good_as_a_person_is_not_told_apart():
     rng = np.random.default_rng(1)
     truth = rng.integers(0, 2, 400)
     *people, model = (truth ^ (rng.random(400) < 0.15) for _ in range(4))
-    gap = compare_with_people(np.eye(2)[people].sum(axis=0), model, np.arange(400)).difference
+    gap = compare_with_people(np.eye(2)[people].sum(axis=0), model, np.c_[:400]).difference
     assert gap.low < 0 < gap.high
 
 
