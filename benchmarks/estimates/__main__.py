@@ -111,7 +111,7 @@ class Benchmark:
             covered
             for own in found.values()
             for figure, (_, covered, count) in own.items()
-            if count >= self.options.draws / 2 and figure not in (hours.SCORE, hours.KAPPA)
+            if count >= self.options.draws / 10 and figure not in (hours.SCORE, hours.KAPPA)
         )
         self.lowest = min(self.lowest, lowest)
         biases = (found["aimed"].get(it) for it in (hours.SCORE, hours.KAPPA))

@@ -71,6 +71,8 @@ class Learner:
                     for it in examples
                 ]
             )
+            # A post's raters may have labelled only its topics.
+            said = np.where(said.any(axis=1, keepdims=True), said, self.truths[key])
             self.opinions[key] = said / np.maximum(said.sum(axis=1, keepdims=True), 1)
             if words_only:
                 terms = TfIdf.fit([it.text for it in posts]).rows([it.text for it in posts])
