@@ -255,6 +255,9 @@ def estimate_mean(data: Observations, scores: np.ndarray) -> Mean:
     tuning *= student_factor(1 / np.clip(1 / telling - 1 / np.count_nonzero(sizes), 1e-12, 1 / 15))
     luck = data.sampling_variance(errors, residuals)
     sampling = tuning * (trust * luck + (1 - trust) * spread * drawn)
+    # However well the model does on the sample, it may err on three in every n of the posts with
+    # low chances (the rule of three: Hanley and Lippman-Hand, 1983).
+    sampling = max(sampling, min((3 * drawn / Z) ** 2, spread * drawn))
     # A much-copied text draws the figure towards itself, which hides part of its error.
     own = np.bincount(data.draws, parts * sample.chances)[data.draws] - parts * sample.chances
     population = (

@@ -135,7 +135,8 @@ class Fit:
             # (Satterthwaite).
             parts = np.bincount(data.draws, residuals) ** 2
             freedom = max(effective_count(parts), 3) * (1 + variance / sampling)
-            variance = (variance + sampling) * student_factor(freedom)
+            widened = (variance + sampling) * student_factor(freedom)
+            variance = max(widened, variance + self._unseen_variance(direction))
         variance = data.with_clusters(variance, errors)
         if self.is_penalised:  # separated answers leave no residuals to estimate a variance from
             variance = max(variance, direction @ self._bread @ direction / self._labels)
@@ -144,6 +145,29 @@ class Fit:
         nearest = max(value - below, -value - above, 0)  # to 0
         p = two_sided(nearest / error) if error else float(nearest < 1e-9)
         return Effect(value, value - below - Z * error, value + above + Z * error, p)
+
+    def _unseen_variance(self, direction: np.ndarray) -> float:
+        """The least that the luck of the draw is taken to add.
+
+        A small group's sample may hold none of the rare answers that the model gets wrong, and its
+        residuals then show no luck at all. So allow for half of one such answer, as Haldane's
+        correction does, but for no more than the fit itself expects of the labels alone.
+        """
+        data = self.data
+        misfits, pulls, slopes = np.zeros((3, len(data.draws)))
+        for it in self._sampled:
+            fitted, having = self._fitted(it), data.sample.answers @ it.values
+            misfits += it.misfits(data.sample.answers, fitted)
+            pulls += having * np.abs(it.x @ self._bread @ direction)
+            slopes += having * self.link.slope(fitted)
+        squares, fourths = (data.expansion @ misfits**power for power in (2, 4))
+        sizes = data.expansion * pulls * np.sqrt(1 - data.sample.chances)
+        spreads = np.sqrt(slopes * squares / (data.expansion @ slopes))
+        parts = np.bincount(data.draws, sizes * spreads) ** 2
+        if not (expected := float(parts.sum())):
+            return 0.0
+        one_answer = parts @ np.bincount(data.draws, sizes) ** 2 / expected * fourths / squares
+        return float(1 / (1 / expected + 2 / one_answer))
 
     @cached_property
     def _labels(self) -> float:

@@ -127,6 +127,32 @@ def test_unequal_chances_are_weighed_back(world):
     assert found.low < world.y.mean() < found.high < np.nanmean(data.answers[:, 0])
 
 
+def rare_value_studies(y, is_missed, count):
+    """The model flags the rare value but for some posts, and flagged posts get a high chance."""
+    rng, flagged = np.random.default_rng(0), y * ~is_missed
+    f, answers = (np.column_stack([it, 1.0 - it]) for it in (flagged, y))
+    chances = np.where(flagged, 0.4, 0.05)
+    for _ in range(count):
+        rows = np.flatnonzero(rng.random(len(y)) < chances)
+        data = simple_sample(0.01 + 0.98 * f, rows, answers[rows])
+        yield replace(data, chances=chances, drawn_chances=chances, is_finite=True)
+
+
+def test_a_share_allows_for_errors_of_the_model_that_the_sample_has_missed():
+    y, is_missed = np.arange(3000) < 300, np.arange(3000) < 25
+    found = [value_shares(it)[0] for it in rare_value_studies(y, is_missed, 200)]
+    assert np.mean([it.low <= 0.1 <= it.high for it in found]) >= 0.93
+    assert np.mean([it.high - it.low for it in found]) < 0.05  # the labels alone would need 0.06
+
+
+def test_a_coefficient_allows_for_rare_answers_that_a_small_groups_sample_has_missed():
+    rows = np.arange(3000)
+    y, terms = rows < 150, {"group": 1.0 * ((rows < 25) | (rows >= 2725))}
+    truth = np.log(25 / 275) - np.log(125 / 2575)
+    found = [regress(it, 0, terms)["group"] for it in rare_value_studies(y, rows < 18, 200)]
+    assert np.mean([it.low <= truth <= it.high for it in found]) >= 0.93
+
+
 def test_a_gated_share_is_among_the_posts_that_pass(world):
     data = world.observed(800)
     data = replace(
