@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 from django.db import OperationalError, connection
@@ -38,8 +39,16 @@ class StanceloopCommand(BaseCommand):
 def migrate() -> None:
     with FileLock(settings.DATA_DIR / "setup.lock"):
         executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+        if plan and connection.introspection.table_names():
             call_command("migrate", verbosity=0)
+        elif plan:  # an empty database gets today's tables, which saves seconds
+            executor.recorder.ensure_schema()
+            with connection.schema_editor() as editor:
+                for model in apps.get_models():
+                    editor.create_model(model)
+                for migration, _ in plan:
+                    executor.record_migration(migration)
 
 
 def find_project(slug: str) -> Project:

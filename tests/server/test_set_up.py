@@ -54,6 +54,27 @@ def test_the_compose_file_has_no_default_secret():
         assert re.search(r"\$\{(SECRET_KEY|POSTGRES_PASSWORD):\?", environment[name])
 
 
+SCHEMA = """
+from django.db import connection as db
+from django.db.migrations.recorder import MigrationRecorder
+print(sorted(MigrationRecorder(db).applied_migrations()))
+for table in db.introspection.table_names():
+    columns = db.introspection.get_table_description(db.cursor(), table)
+    constraints = db.introspection.get_constraints(db.cursor(), table).values()
+    print(table, sorted(map(str, columns)), sorted(map(str, constraints)))
+"""
+
+
+@pytest.mark.slow
+def test_a_first_start_makes_the_tables_that_the_migrations_make(tmp_path):
+    schemas = []
+    for command in (["migrate"], ["create_token", "nobody"]):
+        variables = {"STANCELOOP_DATA": str(tmp_path / command[0]), "DATABASE_URL": ""}
+        manage(*command, **variables)
+        schemas.append(manage("shell", "-v0", "-c", SCHEMA, **variables).stdout.splitlines())
+    assert len(schemas[0]) > 40 and schemas[0] == schemas[1]
+
+
 def test_a_bad_number_is_named():
     result = manage("check", STANCELOOP_HOLD_SECONDS="ten")
     assert result.returncode and result.stderr.startswith("STANCELOOP_HOLD_SECONDS is “ten”.")
