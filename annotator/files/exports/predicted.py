@@ -89,6 +89,10 @@ def _sample_columns(study: Study, key: str, has_run: bool) -> Iterator[tuple[str
                 yield f"probability:{key}={value}", column
 
 
+def _without_nan(cells: np.ndarray) -> list[Cell]:
+    return [it if it == it else None for it in cells.tolist()]
+
+
 def wide_table(project: Project, pseudonyms: bool) -> ExportTable:
     """A row for each post: its consensus, its place in the sample and any run's prediction."""
     codebook, columns = load_codebook(project), PostColumns(project)
@@ -106,9 +110,11 @@ def wide_table(project: Project, pseudonyms: bool) -> ExportTable:
     labelled = set(Annotation.objects.visible(project).values_list("post", flat=True))
 
     def cells(values: Mapping[str, str]) -> list[Cell]:
-        topics = {name_of(key): it for key, it in values.items() if traits_of(key).is_per_post}
-        joined = ("|".join(t for t in topics if topics[t] == opinion) for opinion in opinions)
-        return [*(values.get(key, "") for key in asked), *joined]
+        found: list[Cell] = [values.get(key, "") for key in asked]
+        if opinions:
+            topics = {name_of(key): it for key, it in values.items() if traits_of(key).is_per_post}
+            found += ("|".join(t for t in topics if topics[t] == opinion) for opinion in opinions)
+        return found
 
     def rows() -> Iterator[list[Cell]]:
         keys: dict[int, str] = {}
@@ -118,14 +124,14 @@ def wide_table(project: Project, pseudonyms: bool) -> ExportTable:
             for unit in read_units(project, ids) if ids else ():
                 agreed.setdefault(unit.post_id, {})[unit.question.key] = unit.consensus or ""
             predicted = _out_of_fold(run, posts.keys(), keys) if run else {}
-            places = dict(zip(posts, study.posts.rows(np.array(list(posts))).tolist(), strict=True))
-            for pk, (is_test, *post) in posts.items():
+            places = study.posts.rows(np.array(list(posts)))
+            drawn = (_without_nan(column[places]) for column in sample.values())
+            for (pk, (is_test, *post)), *own in zip(posts.items(), *drawn, strict=True):
                 row = ["yes" if is_test else "no", *cells(agreed.get(pk, {}))]
                 if run:
                     answers = predicted.get(pk, {})
                     row += cells({key: answer[0] for key, answer in answers.items()})
                     row += [answers[key][1] if key in answers else None for key in asked]
-                own = (it.item(places[pk]) for it in sample.values())
-                yield columns.row(post, [*row, *(it if it == it else None for it in own)])
+                yield columns.row(post, row + own)
 
     return ExportTable(columns.names(["test", *names, *sample]), rows())

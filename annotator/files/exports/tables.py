@@ -18,7 +18,7 @@ from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook
 from ml.questions import TAG, TOPIC, name_of
 
-AT_ONCE = 1_000
+AT_ONCE = 4_000
 # The columns that a post may have, with their fields.
 OPTIONAL = {
     layout.SPLIT: "split",
