@@ -1,5 +1,6 @@
 """A post's key topics, from its candidates and the corpus's frequencies."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,6 +10,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from annotator.core.batches import batches, delete_in_batches
+from annotator.core.bulk import insert
 from annotator.core.rows import query
 from annotator.core.transactions import write_transaction
 from annotator.corpus.models import Frequency, Post, PostTopics, Tagger
@@ -33,12 +35,8 @@ def store_candidates(project: Project, candidates: Mapping[int, dict[str, list[S
     counted = PostTopics.objects.filter(post__in=candidates, is_stale=False)
     known = set(counted.values_list("post", flat=True))
     new = {post_id: found for post_id, found in candidates.items() if post_id not in known}
-    PostTopics.objects.bulk_create(
-        [PostTopics(post_id=post_id, candidates=found) for post_id, found in new.items()],
-        update_conflicts=True,
-        unique_fields=["post"],
-        update_fields=["candidates", "is_stale"],
-    )
+    rows = [(post_id, json.dumps(found)) for post_id, found in new.items()]
+    insert(PostTopics, ["post_id", "candidates"], rows, replacing=["candidates", "is_stale"])
     counts = Counter(phrase for found in new.values() for phrase in [Frequency.ANY, *found])
     with connection.cursor() as cursor:
         cursor.executemany(

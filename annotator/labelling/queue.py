@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from django.db import connection
 
+from annotator.core.bulk import update
 from annotator.core.rows import query, save, select
 from annotator.core.transactions import write_transaction
 from annotator.labelling.models import (
@@ -75,9 +76,7 @@ def save_state(state: PostState) -> None:
 
 def set_suggestions(project: Project, suggestions: Mapping[int, Mapping[str, str]]) -> None:
     """Store a batch of the model's values by question key. A test post never gets any."""
-    with locked_queue(project), connection.cursor() as cursor:
-        cursor.executemany(
-            "UPDATE labelling_queuerow SET suggestion = %s WHERE post_id = %s "
-            "AND NOT (SELECT is_test FROM corpus_post WHERE id = post_id)",
-            [(json.dumps(values), pk) for pk, values in suggestions.items()],
-        )
+    rows = [(pk, json.dumps(values)) for pk, values in suggestions.items()]
+    is_training = "NOT (SELECT is_test FROM corpus_post WHERE id = post_id)"
+    with locked_queue(project):
+        update(QueueRow, ["suggestion"], rows, is_training)

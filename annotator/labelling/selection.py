@@ -8,11 +8,11 @@ import random
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
-from django.db import connection
 from django.db.models import Count, F, OuterRef, Subquery
 from django.db.models.expressions import Combinable
 
 from annotator.core.batches import batches
+from annotator.core.bulk import insert, update
 from annotator.corpus.models import Post
 from annotator.labelling.models import Assignment, Lane, Queue, QueueRow, Reason
 from annotator.labelling.questions import post_questions
@@ -38,7 +38,7 @@ def admit_posts(project: Project, posts: Collection[Post]) -> None:
     rows = [
         QueueRow(
             post=post,
-            project=project,
+            project_id=project.pk,
             group=post.group,
             lane=Lane.TEST if post.is_test else Lane.TRAINING,
             priority=UNRANKED + post.draw,
@@ -47,7 +47,8 @@ def admit_posts(project: Project, posts: Collection[Post]) -> None:
         for post in posts
     ]
     with locked_queue(project) as queue:
-        known = set(QueueRow.objects.filter(post__in=posts).values_list("post", flat=True))
+        queued = QueueRow.objects.filter(post__in=[post.pk for post in posts])
+        known = set(queued.values_list("post", flat=True))
         rows = [row for row in rows if row.post_id not in known]
         started = project.queue_rows.filter(lane=Lane.STARTED, group__in=[r.group for r in rows])
         labelled = set(started.values_list("group", flat=True))
@@ -57,7 +58,12 @@ def admit_posts(project: Project, posts: Collection[Post]) -> None:
                 state.row.lane = Lane.DUPLICATE
             queue.fresh_test += state.row.lane == Lane.TEST and state.row.slots > 0
             queue.fresh_training += state.row.lane == Lane.TRAINING and state.row.slots > 0
-        QueueRow.objects.bulk_create(rows)
+        names = "post_id", "group", "lane", "priority", "reason", "missing", "slots"
+        cells = (
+            (it.post_id, it.group, int(it.lane), it.priority, str(it.reason), it.missing, it.slots)
+            for it in rows
+        )
+        insert(QueueRow, names, cells, project_id=project.pk)
 
 
 def candidates(queue: Queue, annotator: Annotator) -> Iterator[QueueRow]:
@@ -148,12 +154,9 @@ def cover_key_topics(project: Project) -> None:
 
 def set_priorities(project: Project, priorities: Mapping[int, float], reason: str) -> None:
     """Rank a batch of posts, lowest first, below `UNRANKED`. Test posts keep their order."""
-    with locked_queue(project), connection.cursor() as cursor:
-        cursor.executemany(
-            "UPDATE labelling_queuerow SET priority = %s, reason = %s "
-            "WHERE post_id = %s AND lane = %s",
-            [(float(rank), str(reason), pk, int(Lane.TRAINING)) for pk, rank in priorities.items()],
-        )
+    rows = [(pk, float(rank), str(reason)) for pk, rank in priorities.items()]
+    with locked_queue(project):
+        update(QueueRow, ["priority", "reason"], rows, f"lane = {Lane.TRAINING.value}")
 
 
 def reset_priorities(project: Project) -> None:

@@ -33,6 +33,7 @@ from annotator.projects.models import Project
 from ml.text.batching import sized_batches
 
 PARSE_CHUNK = 200
+UNTAGGED_CHUNK = 1000  # where parsing has nothing to find, and only gives each post its rows
 # Posts are parsed in the random order, so this many are a fair sample of a larger import, and
 # their frequencies stand in for the corpus's until the rest is parsed.
 STABLE_POSTS = 2000
@@ -84,6 +85,11 @@ def _labelled(project: Project) -> QuerySet[Annotation, Any]:
     return Annotation.objects.visible(project).exclude(role=Origin.IMPORTED).values("post")
 
 
+def _needs_tags(project: Project) -> bool:
+    """Otherwise a post is tagged only once a model reads its words."""
+    return project.has_topics or not project.has_codebook
+
+
 @job_kind("plan_parsing", BULK)
 def plan_parsing(progress: Progress) -> None:
     project = progress.project
@@ -102,12 +108,17 @@ def plan_parsing(progress: Progress) -> None:
     if lengths:
         drop_aim(project)  # which knows nothing of the new posts, and would keep them waiting
     total = Post.objects.visible(project).count()
-    chunks = sized_batches(lengths, PARSE_CHUNK, BATCH_CHARACTERS, lengths.__getitem__)
+    size = PARSE_CHUNK if _needs_tags(project) else UNTAGGED_CHUNK
+    chunks = sized_batches(lengths, size, BATCH_CHARACTERS, lengths.__getitem__)
     with transaction.atomic():
         progress.confirm()  # the language may have changed meanwhile
         enqueue_many(parse_posts, project, [{"post_ids": it, "total": total} for it in chunks])
     enqueue(refresh_rows, project, key="refresh_labelled")
-    if total > MANY_POSTS:
+    repack_posts(project)
+
+
+def repack_posts(project: Project) -> None:
+    if Post.objects.visible(project)[MANY_POSTS:].exists():
         enqueue(pack_posts, project, key="pack_posts")
 
 
@@ -121,16 +132,16 @@ def parse_posts(progress: Progress, post_ids: list[int], total: int = 0) -> None
     """`total` is the project's posts, which would take longer to count than these take to store."""
     project = progress.project
     progress.report("Parsing posts", parsed_count(project), total)
-    posts = list(Post.objects.filter(pk__in=post_ids).only("text"))
-    found: dict[int, dict[str, list[Span]]] = {post.pk: {} for post in posts}
-    # Otherwise a post is tagged only once a model reads its words.
-    if project.has_topics or not project.has_codebook:
-        parses = tag_texts(project, [post.text for post in posts])
+    posts = Post.objects.filter(pk__in=post_ids)
+    texts = dict(posts.values_list("id", "text"))
+    found: dict[int, dict[str, list[Span]]] = {pk: {} for pk in texts}
+    if _needs_tags(project):
+        parses = tag_texts(project, list(texts.values()))
         found = dict(zip(found, map(find_candidates, parses), strict=True))
     with transaction.atomic():
         store_candidates(project, found)
         progress.confirm()  # the language may have changed meanwhile
-    admit_posts(project, list(Post.objects.filter(pk__in=post_ids).select_related("topics")))
+    admit_posts(project, list(posts.select_related("topics").defer("columns")))
     is_last = parsed_count(project) >= total and not _unparsed(project).exists()
     if is_last or (parsed_count(project) >= STABLE_POSTS and not project.queue.is_open):
         enqueue(refresh_rows, project, key="refresh_labelled")

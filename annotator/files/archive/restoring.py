@@ -13,6 +13,7 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.models import Model
 
 from annotator.core.batches import batches
+from annotator.core.bulk import delete, insert
 from annotator.core.jobs.kinds import KINDS
 from annotator.core.jobs.running import Progress
 from annotator.core.jobs.sending import enqueue
@@ -20,7 +21,6 @@ from annotator.corpus.models import Import
 from annotator.files.archive import format
 from annotator.files.archive.borrowed import read_borrowed_model
 from annotator.files.archive.reading import Archive, damaged
-from annotator.files.bulk import delete, insert
 from annotator.files.imports.models import CELL_FIELDS, AddedCells
 from annotator.labelling.backfill import infer_circumstances
 from annotator.labelling.models import Purpose, Queue

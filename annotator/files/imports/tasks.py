@@ -30,7 +30,7 @@ from annotator.files.imports.matching.entries import Entries
 from annotator.files.imports.matching.predictions import note_model_columns
 from annotator.files.imports.reading.files import open_file, open_table
 from annotator.files.imports.storing import copied_answers
-from annotator.files.imports.storing.cells import add_cells
+from annotator.files.imports.storing.cells import add_cells, has_only_columns
 from annotator.files.imports.storing.erasing import erase_undone
 from annotator.files.imports.storing.placing import (
     finish_placing,
@@ -42,7 +42,7 @@ from annotator.files.imports.storing.summary import describe_copies, summarise, 
 from annotator.files.imports.storing.writing import Storer, clear
 from annotator.files.imports.undoing import UNDO
 from annotator.files.imports.uploads import unpacked
-from annotator.labelling.tasks import prepare_posts, refresh_queue
+from annotator.labelling.tasks import prepare_posts, refresh_queue, repack_posts
 from annotator.projects.log import log_action
 from annotator.projects.questions import load_codebook
 from ml.refusal import Refusal
@@ -212,7 +212,7 @@ def _publish(source: Import, progress: Progress, actor_id: int | None, last_step
         progress.confirm()
         source.status = Import.Status.READY
         source.save()
-        prepare_posts(project)
+        (repack_posts if has_only_columns(source) else prepare_posts)(project)
         last_step()
         source.save()
         actor = project.annotators.filter(pk=actor_id).first() if actor_id else None

@@ -15,10 +15,12 @@ from annotator.corpus.models import Import
 from annotator.corpus.sizes import has_many_posts
 from annotator.files.imports.models import AddedCells
 from annotator.files.imports.storing import erasing
+from annotator.files.imports.storing.cells import has_only_columns
+from annotator.files.imports.storing.writing import clear
 from annotator.files.layout import PARENT
 from annotator.labelling.models import Annotation, Answer, Assignment
 from annotator.labelling.queue import locked_queue
-from annotator.labelling.tasks import prepare_posts, preparing_jobs, refresh_queue
+from annotator.labelling.tasks import prepare_posts, preparing_jobs, refresh_queue, repack_posts
 from annotator.learning.models import Schedule
 from annotator.learning.predictions.refreshing import prediction_jobs
 from annotator.learning.runs.requesting import request_run, run_jobs
@@ -124,16 +126,19 @@ def undo_import(source: Import, actor: Annotator | None = None) -> Job:
         plan = plan_undo(source)
         if project.imports.filter(status=Import.Status.STORING).exists():
             raise Conflict("Another import is under way. Undo this one when that has ended.")
-        was_training = run_jobs(project).filter(status__in=UNFINISHED).exists()
-        was_preparing = preparing_jobs(project).filter(status__in=UNFINISHED).exists()
-        for jobs in (preparing_jobs, run_jobs, prediction_jobs):
-            cancel(jobs(project))
         source.status = Import.Status.UNDONE
         kept = f" Kept {counted(plan.kept_posts, 'post')} with work on them." * bool(
             plan.kept_posts
         )
         source.message = f"Undone: removed {plan.removed}.{kept}"
         source.save(update_fields=["status", "message"])
+        log_action(project, actor, UNDO, f"{source.file_name}: {source.message}")
+        if has_only_columns(source):
+            return enqueue(erase_import, project, retrain=False, columns_of=source.pk)
+        was_training = run_jobs(project).filter(status__in=UNFINISHED).exists()
+        was_preparing = preparing_jobs(project).filter(status__in=UNFINISHED).exists()
+        for jobs in (preparing_jobs, run_jobs, prediction_jobs):
+            cancel(jobs(project))
         erasing.keep_worked_on(source)
         only_cells = not (plan.posts or plan.kept_posts or plan.answers or was_preparing)
         if not only_cells:
@@ -141,14 +146,19 @@ def undo_import(source: Import, actor: Annotator | None = None) -> Job:
         if plan.withdraws_run:
             project.runs.update(is_live=False)
         project.mark_changed()
-        log_action(project, actor, UNDO, f"{source.file_name}: {source.message}")
         retrain = plan.withdraws_run or was_training
         return enqueue(erase_import, project, retrain=retrain, only_cells=only_cells)
 
 
 @job_kind("erase_import", BULK, is_long=has_many_posts)
-def erase_import(progress: Progress, retrain: bool, only_cells: bool = False) -> None:
+def erase_import(
+    progress: Progress, retrain: bool, only_cells: bool = False, columns_of: int = 0
+) -> None:
     project = progress.project
+    if columns_of:
+        clear(project.imports.get(pk=columns_of), progress)
+        repack_posts(project)
+        return
     erasing.erase_undone(project, progress)
     erasing.drop_orphaned_predictions(project, progress)
     with transaction.atomic():

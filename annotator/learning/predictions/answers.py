@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from django.db import connection
-
+from annotator.core.bulk import insert
 from annotator.learning.models import ModelAnswer
 from annotator.learning.vectors import to_bytes
 from annotator.projects.models import Project, Question
@@ -34,13 +33,7 @@ def insert_answers(
     columns, place = [*own_columns, *COLUMNS], own_columns.index("question_id")
     questions = Question.objects.filter(pk__in={row[place] for row in rows})
     existing = set(questions.values_list("id", flat=True))
-    rows = [row for row in rows if row[place] in existing]
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {table._meta.db_table} ({', '.join(columns)}) "
-            f"VALUES ({', '.join(['%s'] * len(columns))})",
-            rows,  # type: ignore[arg-type]
-        )
+    insert(table, columns, (row for row in rows if row[place] in existing))
 
 
 def save_new_topics(project: Project, questions: Iterable[Question]) -> None:

@@ -1,12 +1,13 @@
 """Predicting a batch of posts with a run's models. Only workers and commands import this."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import lru_cache
 
 from django.utils import timezone
 
-from annotator.core.batches import batches
+from annotator.core.bulk import insert
 from annotator.labelling.queue import locked_queue, set_suggestions
 from annotator.labelling.selection import rank_by_model
 from annotator.learning.context import build_context
@@ -30,8 +31,9 @@ from ml.readers.outputs import EncoderUnavailable
 from ml.refusal import Refusal
 from ml.runs.active_learning import priorities
 from ml.runs.system import System
+from ml.text.batching import sized_batches
 
-WRITTEN_AT_ONCE = 50  # posts; annotators wait for each of these transactions
+WRITTEN_AT_ONCE = 300  # answers; annotators wait for each of these transactions
 
 
 def load_system(run: Run) -> System:
@@ -65,14 +67,14 @@ def refresh_batch(
     posts, outside = ask_posts(project, post_ids, run.question_keys), ready_models(project)
     save_new_topics(project, (it.question for each in posts for it in each.questions.values()))
     depends_on = {each.post.pk: _depends_on(project, each, outside) for each in posts}
-    rows, same = check_predictions(project, run, depends_on, now)
+    signatures, same = check_predictions(project, run, depends_on, now)
     posts = [each for each in posts if encode or each.post.pk not in same]
     if not (inputs := model_posts(posts)) or (hurry and load_system(run).needs_encoding(inputs)):
         return
     ids, unstacked = [it.id for it in inputs], predict(run, inputs, encode=encode)
     predicted = zip(posts, stack_predictions(run, outside, ids, unstacked), strict=True)
-    for batch in batches(predicted, WRITTEN_AT_ONCE):
-        _write(project, run, batch, [rows[each.post.pk] for each, _ in batch])
+    for batch in sized_batches(predicted, len(ids), WRITTEN_AT_ONCE, lambda it: len(it[1])):
+        _write(project, run, batch, signatures, now)
 
 
 def _depends_on(project: Project, post: AskedPost, outside: Sequence[int]) -> list[object]:
@@ -97,7 +99,8 @@ def _write(
     project: Project,
     run: Run,
     predicted: Sequence[tuple[AskedPost, Prediction]],
-    rows: Sequence[PredictedPost],
+    signatures: Mapping[int, str],
+    now: datetime,
 ) -> None:
     cells, suggestions, probabilities = [], {}, []
     out_of_fold = _out_of_fold(run, [each.post.pk for each, _ in predicted])
@@ -125,12 +128,9 @@ def _write(
             return
         PredictedAnswer.objects.filter(post__in=suggestions).delete()
         insert_answers(PredictedAnswer, ["post_id", "question_id"], cells)
-        PredictedPost.objects.bulk_create(
-            rows,
-            update_conflicts=True,
-            unique_fields=["post"],
-            update_fields=["run", "signature", "revision", "checked_at"],
-        )
+        marks = {"run_id": run.pk, "revision": project.revision, "checked_at": now}
+        rows = [(pk, signatures[pk]) for pk in suggestions]
+        insert(PredictedPost, ["post_id", "signature"], rows, ["signature", *marks], **marks)
         Schedule.note(project, needs_packing=True)
         set_suggestions(project, suggestions)
         rank_by_model(project, ranks)

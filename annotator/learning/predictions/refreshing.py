@@ -19,7 +19,7 @@ from annotator.projects.models import Project
 
 HEAD = 300  # posts at the head of the queue, which are predicted first and on the quick queue
 CHUNK = 500  # posts in one job
-STEP = 100  # posts between two reports of progress
+STEP = 250  # posts between two reports of progress
 
 
 def prediction_jobs(project: Project) -> QuerySet[Job]:

@@ -49,20 +49,16 @@ def marks_of(run: Run, post_ids: Collection[int]) -> QuerySet[PredictedPost]:
 
 def check_predictions(
     project: Project, run: Run, inputs: Mapping[int, object], now: datetime
-) -> tuple[dict[int, PredictedPost], set[int]]:
-    """The marks for these posts' new predictions, and the posts whose old ones are fresh again.
+) -> tuple[dict[int, str], set[int]]:
+    """The signatures for these posts' new predictions, and those whose old ones are fresh again.
 
     `inputs` has all but the run that each post's answers depend on, as it was read after `now`.
     """
-    marks = {"revision": project.revision, "checked_at": now}
-    rows = {
-        pk: PredictedPost(post_id=pk, run_id=run.pk, signature=_signature(own), **marks)
-        for pk, own in inputs.items()
-    }
-    known = marks_of(run, rows.keys()).values_list("post", "signature")
-    same = {pk for pk, signature in known if signature == rows[pk].signature}
-    marks_of(run, same).update(**marks)
-    return rows, same
+    signatures = {pk: _signature(own) for pk, own in inputs.items()}
+    known = marks_of(run, signatures).values_list("post", "signature")
+    same = {pk for pk, signature in known if signature == signatures[pk]}
+    marks_of(run, same).update(revision=project.revision, checked_at=now)
+    return signatures, same
 
 
 def outdate(post_ids: Collection[int]) -> None:

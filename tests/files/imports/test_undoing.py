@@ -6,6 +6,7 @@ from annotator.core.jobs.inline import finish_jobs
 from annotator.core.jobs.running import run_job
 from annotator.corpus.loading import load_corpus
 from annotator.corpus.models import Import, Post
+from annotator.corpus.packs import read_pack
 from annotator.files.archive.writing import archive
 from annotator.files.imports.importing import restore_file
 from annotator.files.imports.storing import cells, erasing
@@ -219,6 +220,29 @@ def test_undoing_a_column_leaves_the_queue_alone(project, filled):
     run_job(undo_import(source).pk)
     assert stored_cells(project) == UNFILLED
     assert not project.jobs.filter(key="refresh_all").exists()
+
+
+@pytest.mark.parametrize(("name", "is_read"), [("ward", False), ("author", True)])
+def test_a_column_outdates_predictions_only_if_a_model_reads_it(
+    project, ready, store, monkeypatch, name, is_read
+):
+    monkeypatch.setattr("annotator.labelling.tasks.MANY_POSTS", 2)
+    ready(project, posts(range(3)))
+    changes = {
+        True: lambda: store(project, f"id,{name}\n0,East\n"),
+        False: lambda: undo_import(project.imports.latest("id")),
+    }
+    for is_there, change in changes.items():
+        finish_jobs(project.jobs.all())
+        project.refresh_from_db()
+        before = project.revision
+        change()
+        finish_jobs(project.jobs.all())
+        project.refresh_from_db()
+        assert (project.revision > before) == is_read
+        assert (name in load_corpus(project).column_names) == is_there
+        assert ("East" in str(stored_cells(project))) == is_there
+        assert read_pack(project)
 
 
 def test_a_large_undo_leaves_the_queue_to_its_job(project, alice, ready, save, monkeypatch):

@@ -8,14 +8,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from annotator.core.batches import batches
+from annotator.core.bulk import update
 from annotator.core.jobs.running import Progress
 from annotator.corpus.models import Import, Post
 from annotator.files.imports.models import CELL_FIELDS, AddedCells
 
 AT_ONCE = 2_000
+SAVED = ("columns", *CELL_FIELDS)
 # A post's key, its cells for `CELL_FIELDS` and its `split`, and its other columns.
 NewCells = tuple[str, dict[str, str], dict[str, str]]
 
@@ -59,7 +61,7 @@ def add_cells(
         rows = _rows(post for post, filled, _ in batch if filled)
         with transaction.atomic():
             progress.confirm()
-            _save(rows)
+            update(Post, SAVED, rows)
             AddedCells.objects.bulk_create(
                 AddedCells(source=source, column=name, is_field=is_field, post_ids=ids)
                 for (name, is_field), ids in post_ids.items()
@@ -67,6 +69,14 @@ def add_cells(
     for name, is_field in counts:
         source.columns += [] if is_field or name in source.columns else [name]
     return Counter({name: count for (name, _), count in counts.items()}), differing
+
+
+def has_only_columns(source: Import) -> bool:
+    """Whether it brought nothing that a model or the queue reads."""
+    are_fields = set(source.added_cells.values_list("is_field", flat=True))
+    return are_fields == {False} and not (
+        source.post_count or source.answer_count or source.is_random
+    )
 
 
 def remove_cells(source: Import, progress: Progress | None = None) -> None:
@@ -81,21 +91,10 @@ def remove_cells(source: Import, progress: Progress | None = None) -> None:
                         progress.confirm()
                     # If another job has been faster, a later import may have filled these again.
                     if record.update(is_field=added.is_field):
-                        _save(rows)
+                        update(Post, SAVED, rows)
         record.delete()
 
 
 def _rows(posts: Iterable[Mapping[str, Any]]) -> list[tuple[Any, ...]]:
-    return [
-        (json.dumps(post["columns"], ensure_ascii=False), *map(post.get, CELL_FIELDS), post["id"])
-        for post in posts
-    ]
-
-
-def _save(rows: list[tuple[Any, ...]]) -> None:
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            'UPDATE corpus_post SET "columns" = %s, subject = %s, author = %s, parent_key = %s '
-            "WHERE id = %s",
-            rows,
-        )
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    return [(post["id"], encode(post["columns"]), *map(post.get, CELL_FIELDS)) for post in posts]

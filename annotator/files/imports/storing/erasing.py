@@ -7,10 +7,10 @@ from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 
 from annotator.core.batches import batches
+from annotator.core.bulk import delete
 from annotator.core.jobs.running import Progress
 from annotator.core.rows import query
 from annotator.corpus.models import Frequency, Import, Post, PostTopics
-from annotator.files.bulk import delete
 from annotator.files.imports.storing.cells import remove_cells
 from annotator.files.imports.storing.writing import clear_annotations
 from annotator.labelling.models import (

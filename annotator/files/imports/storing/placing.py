@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from itertools import filterfalse
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Q
 
 from annotator.core.batches import batches
+from annotator.core.bulk import update
 from annotator.core.jobs.running import Progress
 from annotator.core.pages.wording import counted
 from annotator.corpus import split
@@ -109,9 +110,5 @@ def _moves(source: Import) -> list[Move]:
 
 
 def _save(moves: Iterable[Move]) -> None:
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            'UPDATE corpus_post SET "group" = %s, thread = %s, is_test = %s, draw = %s '
-            "WHERE id = %s",
-            [(*to, split.draw(to.group), post.id) for post, to in moves],
-        )
+    rows = ((post.id, *to, split.draw(to.group)) for post, to in moves)
+    update(Post, (*Placement._fields, "draw"), rows)

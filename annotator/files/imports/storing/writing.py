@@ -12,10 +12,10 @@ from django.db import transaction
 from django.db.models import Q
 
 from annotator.core.batches import batches
+from annotator.core.bulk import delete, insert
 from annotator.core.jobs.running import Progress
 from annotator.corpus import split
 from annotator.corpus.models import Import, Post
-from annotator.files.bulk import delete, insert
 from annotator.files.imports.matching.circumstances import FLAGS, Circumstances
 from annotator.files.imports.storing.cells import remove_cells
 from annotator.files.imports.storing.staging import Stage, StagedAnnotation
