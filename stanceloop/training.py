@@ -2,9 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +27,7 @@ from ml.runs.model_selection import Chooser
 from ml.runs.report import Report
 from ml.runs.trials import Experiment
 from ml.scheme_file import SchemeFile
+from ml.text.batching import BATCH_CHARACTERS, BATCH_TEXTS, sized_batches
 from ml.text.languages import ENGLISH
 from ml.text.lexicon import load_lexicon
 from ml.text.parses import LazyParse, Parse
@@ -47,18 +48,18 @@ class MemoryStore:
 
 
 _STORE = MemoryStore()
+KEPT_BATCHES = 100  # of parses, for the next run
 
 
 def parse_posts(
     entries: Sequence[FileEntry], placements: Sequence[Placement], scheme: SchemeFile
 ) -> list[ParsedPost]:
-    parses, texts = (
-        _parses([it.text for it in entries], scheme.language),
-        {it.id: it.text for it in entries},
-    )
+    own, texts = [it.text for it in entries], {it.id: it.text for it in entries}
+    parses = list(_parses(own, scheme.language))
     topics: list[list[str]] = [[] for _ in entries]
     if wanted := scheme.topics:
-        counts = [{name: len(spans) for name, spans in find_topics(it).items()} for it in parses]
+        found = map(find_topics, _parses(own, scheme.language))
+        counts = [{name: len(spans) for name, spans in it.items()} for it in found]
         frequencies = Counter(name for post in counts for name in post)
         topics = [
             key_topics(it, frequencies, len(parses), wanted.top, wanted.min_posts) for it in counts
@@ -93,29 +94,30 @@ def train(
     labels, in_order = answers.by_post(), np.argsort(posts.lots, kind="stable").tolist()
     parsed = [_with_answered_topics(post, *labels.get(post.id, ({}, ()))) for post in parsed]
     examples = [
-        Example(parsed[row], *labels[row], row in answers.aimed_posts)
-        for row in in_order
-        if row in labels
+        Example(post, *labels[post.id], post.id in answers.aimed_posts)
+        for post in _batched([parsed[row] for row in in_order if row in labels])
     ]
     training = [it for it in examples if not posts.is_test[it.post.id]]
     test = [it for it in examples if posts.is_test[it.post.id]]
     others = [parsed[row] for row in in_order if row not in labels]
+    taught = _batched(others[:MOST_TAUGHT])
     try:
         outcome = pipeline.run(
-            Experiment(context, training, test, lambda: others[:MOST_TAUGHT]),
+            Experiment(context, training, test, lambda: taught),
             Chooser(model, encode_all=encode_all),
         )
         # A slow model reads a random sample, and its student answers the rest.
-        outcome.system.encode(
-            [it.post for it in test] + others[: None if encode_all else MOST_TAUGHT]
-        )
+        outcome.system.encode([it.post for it in test] + (others if encode_all else taught))
     except (CannotTrain, EncoderUnavailable) as missing:
         raise Refusal(str(missing)) from None
     held_out = {it.post.group: own for it, own in zip(training, outcome.out_of_fold, strict=True)}
     outputs: dict[str, dict[int, ModelOutput]] = {}
-    for post, prediction in zip(parsed, outcome.system.predict(parsed), strict=True):
-        for key, output in prediction.items():
-            outputs.setdefault(key, {})[post.id] = held_out.get(post.group, {}).get(key, output)
+    for batch in map(
+        _batched, sized_batches(parsed, BATCH_TEXTS, BATCH_CHARACTERS, lambda it: len(it.text))
+    ):
+        for post, prediction in zip(batch, outcome.system.predict(batch), strict=True):
+            for key, output in prediction.items():
+                outputs.setdefault(key, {})[post.id] = held_out.get(post.group, {}).get(key, output)
     return outcome.report, {key: _tabulate(own) for key, own in outputs.items()}
 
 
@@ -151,19 +153,31 @@ def _tabulate(outputs: Mapping[int, ModelOutput]) -> Predictions:
     return replace(found, uniform=fast if is_fast.any() else best, is_fast=is_fast)
 
 
-def _parses(texts: Sequence[str], language: str) -> list[Parse]:
-    """Nothing is tagged until a model reads a parse."""
+def _batched(posts: Sequence[ParsedPost]) -> list[ParsedPost]:
+    """Copies whose parses are batched with each other, and go when they do."""
+    parses = _parses([it.text for it in posts], posts[0].parse.language) if posts else ()
+    return [replace(post, parse=parse) for post, parse in zip(posts, parses, strict=True)]
 
-    def run(step: str) -> list[Parse]:
-        from ml.text.parsing import Parser
-        from ml.text.word_lists import WordListTagger
 
-        if language != ENGLISH:
-            return list(WordListTagger(language).tag(texts))
-        folder = Path(os.environ.get("STANCELOOP_CACHE") or Path.home() / ".cache" / "stanceloop")
-        parser = Parser(os.environ.get("STANCELOOP_SPACY_PIPELINE", ""), folder)
-        return list(getattr(parser, step)(texts))
+def _parses(texts: Sequence[str], language: str) -> Iterator[Parse]:
+    """Nothing is tagged until a model reads a parse. Then its batch is."""
+    pipeline = os.environ.get("STANCELOOP_SPACY_PIPELINE", "")
+    for batch in map(tuple, sized_batches(texts, BATCH_TEXTS, BATCH_CHARACTERS)):
+        tagged = cache(partial(_parse, batch, language, pipeline, "tag"))
+        parsed = cache(partial(_parse, batch, language, pipeline, "parse"))
+        for place in range(len(batch)):
+            yield LazyParse(tagged, parsed if language == ENGLISH else tagged, place, language)
 
-    tagged = cache(partial(run, "tag"))
-    parsed = cache(partial(run, "parse")) if language == ENGLISH else tagged
-    return [LazyParse(tagged, parsed, place, language) for place in range(len(texts))]
+
+@lru_cache(KEPT_BATCHES)
+def _parse(texts: tuple[str, ...], language: str, pipeline: str, step: str) -> list[Parse]:
+    return list(getattr(_parser(language, pipeline), step)(texts))
+
+
+@cache
+def _parser(language: str, pipeline: str) -> object:
+    from ml.text.parsing import Parser
+    from ml.text.word_lists import WordListTagger
+
+    folder = Path(os.environ.get("STANCELOOP_CACHE") or Path.home() / ".cache" / "stanceloop")
+    return Parser(pipeline, folder) if language == ENGLISH else WordListTagger(language)

@@ -12,13 +12,10 @@ from django.conf import settings
 from annotator.corpus.models import StoredParse
 from annotator.corpus.taggers import load_parser, load_tagger, pipeline_of
 from annotator.projects.models import Project
-from ml.text.batching import sized_batches
+from ml.text.batching import BATCH_CHARACTERS, BATCH_TEXTS, sized_batches
 from ml.text.languages import ENGLISH
 from ml.text.parses import LazyParse, Parse
 
-# What is read or parsed in one go.
-BATCH_TEXTS = 200
-BATCH_CHARACTERS = 300_000
 WITH_DEPENDENCIES = ""  # as `StoredParse.parser`
 
 

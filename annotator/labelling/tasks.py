@@ -14,7 +14,7 @@ from annotator.core.jobs.sending import cancel, enqueue, enqueue_many
 from annotator.corpus.languages import adopt_language, identify_languages
 from annotator.corpus.loading import pack_corpus
 from annotator.corpus.models import Import, Post, PostTopics
-from annotator.corpus.parsing import BATCH_CHARACTERS, tag_texts
+from annotator.corpus.parsing import tag_texts
 from annotator.corpus.sizes import MANY_POSTS, has_many_posts
 from annotator.corpus.taggers import has_gained_pipeline
 from annotator.corpus.topics import (
@@ -30,7 +30,7 @@ from annotator.labelling.models import Annotation, Lane, Origin, QueueRow
 from annotator.labelling.queue import locked_queue, refresh_posts
 from annotator.labelling.selection import admit_posts, count_fresh, cover_key_topics, drop_aim
 from annotator.projects.models import Project
-from ml.text.batching import sized_batches
+from ml.text.batching import BATCH_CHARACTERS, sized_batches
 
 PARSE_CHUNK = 200
 UNTAGGED_CHUNK = 1000  # where parsing has nothing to find, and only gives each post its rows

@@ -52,4 +52,4 @@ def notebook(file: Path) -> Cells:
     yield OPEN, NOTEBOOK, partial(timed, opened)
     for name in CALLS:
         yield name, NOTEBOOK, partial(first_call, name)
-    yield MODEL, NOTEBOOK, lambda: timed(partial(labelled().train, "unigram"))
+    yield MODEL, NOTEBOOK, lambda: timed(partial(labelled().train, "characters"))

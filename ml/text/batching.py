@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+# What is read or parsed in one go.
+BATCH_TEXTS = 200
+BATCH_CHARACTERS = 300_000
 
 
 def sized_batches(

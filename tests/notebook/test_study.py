@@ -8,7 +8,7 @@ import pytest
 from django.core.management import call_command
 from sklearn.metrics import cohen_kappa_score
 
-from stanceloop import Refusal, Study
+from stanceloop import Refusal, Study, training
 from tests.factories import CODEBOOK, SIDES, make_project
 from tests.release.interface import versions_of
 from tests.results.conftest import run
@@ -92,6 +92,17 @@ def test_training_narrows_the_interval(posts):
     assert study.train("unigram").groups["stance"].score.value > 0.9
     after = study.shares(population="corpus").iloc[0]
     assert after["high"] - after["low"] < 0.5 * (before["high"] - before["low"])
+
+
+@pytest.mark.slow
+def test_training_tags_the_labelled_posts_by_themselves(posts, monkeypatch):
+    parse, batches = training._parse, []
+    monkeypatch.setattr(training, "BATCH_TEXTS", 150)
+    monkeypatch.setattr(training, "_parse", lambda *it: batches.append(it[0]) or parse(*it))
+    study = Study(posts[:400], SCHEME)
+    study.add_labels(labelled(drawn := study.draw(100)))
+    study.train("unigram")
+    assert set(batches[0]) == set(drawn["text"]) and max(map(len, batches)) == 150
 
 
 def test_a_gated_question_is_among_the_posts_that_pass(posts):
