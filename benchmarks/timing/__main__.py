@@ -44,10 +44,10 @@ class Timing:
             return
         with stopped_server(folder, team) as server:
             server.start_at_rest()
-            self._fill(name, features(server, size), server.sqlite_file)
+            self._fill(name, features(server, size), server.database)
         self._fill(name, openings(file, team), None)
 
-    def _fill(self, name: str, cells: Cells, database: Path | None) -> None:
+    def _fill(self, name: str, cells: Cells, database: Path | str | None) -> None:
         for feature, door, measure in cells:
             key = f"{name}/{feature}/{door}"
             if key in self.ledger.known or not re.search(self.options.only, key):
@@ -55,7 +55,7 @@ class Timing:
             self.ledger.remember(key, _watched, measure, database)
 
 
-def _watched(measure: Callable[[], Cost], database: Path | None) -> Cost:
+def _watched(measure: Callable[[], Cost], database: Path | str | None) -> Cost:
     with watching(database, memory=False) as peaks:
         cost = measure()
     return cost | {"locked": peaks.longest_lock}

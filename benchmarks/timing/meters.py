@@ -12,6 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+
+import psycopg
 
 Cost = dict[str, float]
 LOCK_EVERY, MEMORY_EVERY = 0.05, 3  # seconds
@@ -60,7 +63,7 @@ def gigabytes() -> float:
 @dataclass
 class Peaks:
     gigabytes: float = 0
-    # The longest wait for SQLite's write lock, by the jobs that were running.
+    # The longest wait for the write lock, by the jobs that were running.
     locked: dict[str, float] = field(default_factory=dict)
 
     @property
@@ -69,25 +72,41 @@ class Peaks:
 
 
 @contextmanager
-def watching(database: Path | None, memory: bool = True) -> Iterator[Peaks]:
-    """Meanwhile, another writer keeps asking for SQLite's lock, as an annotator's save does."""
+def _writer(database: Path | str) -> Iterator[tuple[Any, Callable[[], object]]]:
+    """A connection to SQLite's file or PostgreSQL's address, and what takes and frees the lock."""
+    if isinstance(database, str):
+        with psycopg.connect(database, autocommit=True) as team:
+            team.execute("SET synchronous_commit = off")
+            yield team, lambda: team.execute("SELECT 1 FROM labelling_queue FOR NO KEY UPDATE")
+        return
+
+    def take_lock() -> None:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        other.execute("BEGIN IMMEDIATE").execute("ROLLBACK")
+        fcntl.flock(folder, fcntl.LOCK_UN)
+
+    with closing(sqlite3.connect(database, timeout=600, isolation_level=None)) as other:
+        folder = os.open(database.parent, os.O_RDONLY)
+        yield other, take_lock
+        os.close(folder)
+
+
+@contextmanager
+def watching(database: Path | str | None, memory: bool = True) -> Iterator[Peaks]:
+    """Meanwhile, another writer keeps asking for the lock, as an annotator's save does."""
     peaks, ended = Peaks(), threading.Event()
 
     def watch_memory() -> None:
         while not ended.wait(MEMORY_EVERY):
             peaks.gigabytes = max(peaks.gigabytes, gigabytes())
 
-    def watch_lock(path: Path) -> None:
-        with closing(sqlite3.connect(path, timeout=600, isolation_level=None)) as other:
-            folder = os.open(path.parent, os.O_RDONLY)
+    def watch_lock(database: Path | str) -> None:
+        with _writer(database) as (other, take_lock):
             while not ended.wait(LOCK_EVERY):
                 running = other.execute("SELECT kind FROM jobs_job WHERE status = 'running'")
                 jobs, asked = ", ".join(sorted(kind for (kind,) in running)), time.monotonic()
-                fcntl.flock(folder, fcntl.LOCK_EX)
-                other.execute("BEGIN IMMEDIATE").execute("ROLLBACK")
-                fcntl.flock(folder, fcntl.LOCK_UN)
+                take_lock()
                 peaks.locked[jobs] = max(peaks.locked.get(jobs, 0), time.monotonic() - asked)
-            os.close(folder)
 
     with ThreadPoolExecutor() as pool:
         watchers = [pool.submit(watch_memory)] if memory else []

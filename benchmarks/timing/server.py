@@ -43,6 +43,7 @@ class Server:
     def __init__(self, stack: Stack, team: bool) -> None:
         self.stack = stack
         self.sqlite_file = None if team else stack.folder / "data" / "stanceloop.sqlite3"
+        self.database = self.sqlite_file or stack.database_url
 
     def set_up(self, models: str) -> None:
         self.stack.manage("shell", "-c", SET_UP)

@@ -35,7 +35,7 @@ def open_project(server: Server, door: str, file: Path, clock: Callable[[], Cost
 def whole_study(server: Server, file: Path, size: int, models: str) -> dict[str, Any]:
     """Times count from the start of the upload. `models` is a preset, or empty for the default."""
     started = start(server, models)
-    with watching(server.sqlite_file) as peaks:
+    with watching(server.database) as peaks:
         clock = stopwatch()
         times = open_project(server, PAGE, file, clock)
         awaited = _milestones(server, size)
