@@ -26,8 +26,7 @@ class Draws:
         keys = posts.lots[first] / np.where(aimed > 0, aimed, posts.copies)
         order = first[np.lexsort((keys, self._turns[first]))]
         rows = order[~posts.with_copies(is_labelled)[order]][: max(count, 0)]
-        new = rows[~self.handed_out[rows]]
-        self._turns[new] = self.handed_out.sum() + np.arange(len(new))
+        new = self._hand_out(rows)
         self.is_aimed[new] = aimed[posts.texts[new]] > 0
         return rows
 
@@ -36,12 +35,15 @@ class Draws:
         last = self._turns[self.handed_out & is_labelled].max(initial=0)
         return (self._turns < last) & ~is_labelled
 
-    def are_first(self, is_listed: np.ndarray) -> bool:
-        """Whether these posts are just those that come next while the chances are equal."""
-        posts = self.posts
-        order = np.argsort(posts.lots[posts.originals] / posts.copies)
-        is_in = posts.any_copy(is_listed | self.handed_out)[order]
-        return bool(is_in[: is_in.sum()].all())
+    def resume(self, is_listed: np.ndarray) -> bool:
+        """Count these posts as handed out, if they are just those that come next without an aim."""
+        posts, first = self.posts, self.posts.originals
+        order = first[np.argsort(posts.lots[first] / posts.copies)]
+        is_in = posts.with_copies(is_listed | self.handed_out)[order]
+        if self.aim or not is_in[: is_in.sum()].all():
+            return False
+        self._hand_out(order[is_in])
+        return True
 
     def follow_lots(self, is_listed: np.ndarray) -> bool:
         """An exact test that these posts were drawn by lot, with whatever chances.
@@ -57,3 +59,8 @@ class Draws:
         found = np.array([is_in[:it].sum() for it in cuts])
         chances = hypergeom.sf(found - 1, len(is_in), is_in.sum(), cuts)
         return bool(len(cuts) * chances.min() < FALSE_ALARMS)
+
+    def _hand_out(self, rows: np.ndarray) -> np.ndarray:
+        new = rows[~self.handed_out[rows]]
+        self._turns[new] = self.handed_out.sum() + np.arange(len(new))
+        return new

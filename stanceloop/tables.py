@@ -42,12 +42,14 @@ class Tables:
         is_sample = are_blanks_drawn(answered.sum(), listed.sum(), is_corpus=bool(listed.all()))
         stated = (listed if is_sample else answered) & ~self.draws.handed_out
         if is_random and stated.any():
-            if self.may_aim and not self.draws.are_first(stated) and self.draws.follow_lots(stated):
+            may_be_unequal = self.may_aim or len(self.posts.copies) < len(self.posts)
+            if not (may_be_unequal and self.draws.follow_lots(stated)):
+                self._random_files[len(self._random_files) + 1] = stated
+            elif not self.draws.resume(stated):
                 raise Refusal(
                     "These posts come from `draw`, with unequal chances that this study does not "
                     "know. Draw them and add their labels in the same batches as before."
                 )
-            self._random_files[len(self._random_files) + 1] = stated
         oldest_first = sorted(entries, key=lambda it: it[1].circumstances.revision)
         self._labels += [(row, it) for row, it in oldest_first if it.answers]
 

@@ -183,3 +183,12 @@ def test_a_true_sample_is_taken_although_it_holds_the_much_copied_texts(posts):
     study = Study(posts, SCHEME | {"focus": "stance"})
     study.add_labels(labelled(posts.sample(200, random_state=0)), random=True)
     assert study.shares()["n"][0]
+
+
+def test_a_draw_that_is_called_random_after_a_restart_keeps_its_copies_chances(posts):
+    posts.loc[:749, ["text", "truth"]] = [(f"Share this, {n % 20}", "for") for n in range(750)]
+    first, second = Study(posts, SCHEME), Study(posts, SCHEME)
+    labels = labelled(first.draw(100))
+    first.add_labels(labels)
+    second.add_labels(labels, random=True)
+    assert second.shares().equals(first.shares())
