@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from annotator.corpus.loading import column_uses
 from annotator.projects.models import Project
 from annotator.results.sections.planning import main_plan, plan_sentence
-from annotator.results.sections.results import ShareTable, share_tables
+from annotator.results.sections.shares import share_tables
+from annotator.results.sections.tables import ShareTable
 from annotator.results.study import load_study
 from ml.estimates.shares import ShareEstimate
 from ml.questions import Description, gate_words

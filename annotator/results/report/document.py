@@ -29,13 +29,9 @@ from annotator.results.report.facts import Facts, gather_facts
 from annotator.results.report.history import gather_history
 from annotator.results.report.methods import Methods, comparison_methods, write_methods
 from annotator.results.sections.effects import EffectTable
-from annotator.results.sections.results import (
-    SampleFacts,
-    SharesSection,
-    Topics,
-    share_tables,
-    topics_section,
-)
+from annotator.results.sections.shares import SharesSection, share_tables
+from annotator.results.sections.tables import SampleFacts
+from annotator.results.sections.topics import Topics, topics_section
 from annotator.results.study import load_study
 from ml.requests import Scope
 

@@ -18,7 +18,7 @@ from annotator.results.report.disclosure import ReplicationRequest
 from annotator.results.report.document import report
 from annotator.results.report.needs import needed_columns
 from annotator.results.report.replication import replication_package
-from annotator.results.sections.results import share_tables
+from annotator.results.sections.shares import share_tables
 from annotator.results.study import load_study
 from ml.refusal import Refusal
 from ml.requests import Scope

@@ -32,7 +32,7 @@ from annotator.results.report.works import (
     WORKS,
     ZRNIC,
 )
-from annotator.results.sections.results import SampleFacts, ShareRow
+from annotator.results.sections.tables import SampleFacts, ShareRow
 from ml.agreement.groups import GroupAgreement
 from ml.estimates import differences
 from ml.estimates.shares import Basis

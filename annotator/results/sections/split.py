@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator.core.pages.charts import Point
 from annotator.results.sections.plots import Plot, share_limits
-from annotator.results.sections.results import (
+from annotator.results.sections.tables import (
     Linker,
     ShareRow,
     ShareTable,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from annotator.core.pages.charts import ANSWERS
 from annotator.results.sections.plots import Plot, qualified, question_title, share_limits
-from annotator.results.sections.results import (
+from annotator.results.sections.tables import (
     MOST_SERIES,
     SampleFacts,
     ShareRow,

@@ -13,7 +13,7 @@ from annotator.results.forms.estimates import CompareForm, DividingForm
 from annotator.results.forms.regressions import EffectForm, RegressForm
 from annotator.results.sections.effects import comparison_table, dividing_table
 from annotator.results.sections.regressions import regression_tables
-from annotator.results.sections.results import SampleFacts
+from annotator.results.sections.tables import SampleFacts
 from annotator.results.study import load_study
 from annotator.results.views.results import Context, explaining
 from ml.analyses.regressions import Regression

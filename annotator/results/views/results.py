@@ -28,14 +28,10 @@ from annotator.results.forms.estimates import SplitForm, TwoWayForm
 from annotator.results.sections.effects import EffectTable, trend_table
 from annotator.results.sections.planning import main_plan_sentence
 from annotator.results.sections.plots import qualified, question_title
-from annotator.results.sections.results import (
-    SampleFacts,
-    links_to_posts,
-    no_links,
-    share_tables,
-    topics_section,
-)
+from annotator.results.sections.shares import share_tables
 from annotator.results.sections.split import split_section
+from annotator.results.sections.tables import SampleFacts, links_to_posts, no_links
+from annotator.results.sections.topics import topics_section
 from annotator.results.sections.two_way import two_way_section
 from annotator.results.study import load_study
 from ml.analyses.evidence import Evidence

@@ -7,7 +7,7 @@ from annotator.results.oversampling import OversampleRequest, oversample
 from annotator.results.report.document import study_methods
 from annotator.results.report.methods import Methods
 from annotator.results.report.works import CROSS_PREDICTION, WILSON, ZRNIC
-from annotator.results.sections.results import share_tables
+from annotator.results.sections.shares import share_tables
 from annotator.results.study import load_study
 from annotator.setup.configuration import change_settings
 from annotator.setup.revising import RecodeRequest, recode

@@ -3,14 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 
 from annotator.core.pages.charts import Point
-from annotator.learning.sections.scores import title_of
 from annotator.projects.models import Project
 from annotator.projects.questions import common_questions
 from annotator.results.sections.plots import (
@@ -18,16 +16,13 @@ from annotator.results.sections.plots import (
     WITH_INTERVALS,
     Cells,
     Plot,
-    qualified,
-    question_title,
     share_limits,
 )
 from ml.analyses.evidence import Evidence
 from ml.analyses.shares import why_undefined
 from ml.estimates.shares import Basis, ShareEstimate
-from ml.questions import CHOICE, STANCE, TAG, TARGET, Description, gate_words, traits_of
+from ml.questions import Description
 from ml.requests import Scope
-from ml.study import Study
 
 OPINIONS = ("support", "oppose")
 GUESSED = "A figure with ≈ is an uncorrected guess, which no random sample backs."
@@ -156,38 +151,6 @@ class SampleFacts:
         return cls(n, evidence.unanswered, evidence.left_out, is_stratified, has_copies, read)
 
 
-@dataclass(frozen=True)
-class SharesSection:
-    tables: list[ShareTable]
-    has_split: bool
-    sample: SampleFacts | None = None  # of the question that lacks the most
-
-    @property
-    def lacks_sample(self) -> bool:
-        return any(row.basis == Basis.UNBACKED for table in self.tables for row in table.rows)
-
-
-@dataclass(frozen=True)
-class TopicRow:
-    question: Description
-    overall: ShareRow
-    sides: list[ShareRow]
-
-    @property
-    def has_estimated_side(self) -> bool:
-        return any(it.first.share is not None for it in self.sides)
-
-
-@dataclass(frozen=True)
-class Topics:
-    rows: list[TopicRow]
-    sentence: str
-    charts: dict[str, SafeString]  # by side, or under "" for all posts
-    has_every_post: bool
-    table: ShareTable | None = None  # the same, to download
-    sample: SampleFacts | None = None  # the first topic's
-
-
 def no_links(question: Description, **filters: object) -> str:
     return ""
 
@@ -267,139 +230,5 @@ def rows_chart(
     return rows_plot(description, rows, values, may_zoom=may_zoom).chart()
 
 
-def share_tables(
-    study: Study, scope: Scope, link: Linker = no_links, only: Sequence[Description] = ()
-) -> SharesSection:
-    """A table for the stance, each choice, the targets and the tags, where anything is known."""
-    tables, samples = [], []
-    for group, own in groupby(only or study.codebook.listed, lambda question: question.group):
-        rows, traits, title = [], traits_of(group), title_of(group)
-        for question in own:
-            evidence = study.evidence(question.key, scope)
-            samples.append(SampleFacts.of(evidence))
-            name = _among(question, scope) if traits.is_single else question.name
-            rows.append(evidence_row(name, evidence, link, is_part=False))
-        if any(row.first.share is not None or row.basis == Basis.PARTIAL for row in rows):
-            # One question needs no series: each of its values names a bar.
-            bars = [ShareRow(it.value, [replace(it, value="share")]) for it in rows[0].cells]
-            drawn = bars if traits.is_single else rows
-            subject = question_title(question) if traits.has_own_values else title
-            whole = f"{subject} in the whole corpus"
-            caption = qualified(
-                subject if question.gate or scope.where else whole, question.gate, scope
-            )
-            plot = rows_plot(caption, drawn, OPINIONS if traits.is_opinion else ())
-            sentence = _sentence(question, rows, scope)
-            heading = question.kind.capitalize()
-            tables.append(ShareTable(title, heading, rows, plot.chart(), sentence, plot, scope))
-    sample = max(samples, key=lambda it: it.unanswered + it.left_out, default=None)
-    return SharesSection(tables, study.posts.has_split, sample)
-
-
 def _named_figures(row: ShareRow) -> list[tuple[str, ShareEstimate]]:
     return [(it.value, it.share) for it in row.cells] + ([("(mean)", row.mean)] if row.mean else [])
-
-
-def _among(question: Description, scope: Scope) -> str:
-    conditions = [gate_words(question.gate)] * bool(question.gate) + list(scope.where)
-    return f"Where {' and '.join(conditions)}" if conditions else f"All {scope.unit}s"
-
-
-def _sentence(question: Description, rows: Sequence[ShareRow], scope: Scope) -> str:
-    """The largest share, and the mean of a scale."""
-    silent = "neutral" if question.traits.is_opinion else None
-    cells = [(row, it) for row in rows for it in row.cells if it.value != silent]
-    row, cell = max(cells, key=lambda pair: (pair[1].share.share is not None, pair[1].share.share))
-    share = cell.share
-    if share.share is None:
-        return _no_figure(rows)
-    what = {
-        STANCE: "take no side" if cell.value == "none" else f"are {cell.value}",
-        CHOICE: f"have the answer “{cell.value}”",
-        TARGET: f"{cell.value} {row.name}",
-        TAG: f"have the tag “{row.name}”",
-    }[question.kind]
-    count = f"{share.posts:,} " * (scope.unit == "post" and not (question.gate or scope.where))
-    where = f" where {gate_words(question.gate)}" if question.gate else ""
-    found = f"{share.share:.0%} of the {count}{scope.noun}{where} {what}"
-    if share.basis == Basis.COUNTED:
-        found = f"{found}. Every one of those posts is labelled."
-    elif share.low is None:
-        found = f"At a guess, {found}. No random sample backs that, so it has no interval."
-    else:
-        interval = f"{share.low:.0%} to {share.high:.0%} for {scope.population_words}"
-        found = f"About {found} (95% interval {interval}, n = {share.n:,})."
-    if (mean := row.mean) and mean.share is not None:
-        interval = f" (95% interval {mean.low:z.2f} to {mean.high:z.2f})" * (mean.low != mean.high)
-        off = [f"“{it}”" for it in question.values if it not in question.scores]
-        without = f", without {' and '.join(off)}" * bool(off)
-        found += f" The mean is {mean.share:z.2f}{interval}{without}."
-    return found
-
-
-def _no_figure(rows: Sequence[ShareRow]) -> str:
-    """Where the sample cannot speak for most of the posts, the part that it has reached."""
-    row = next(it for it in rows if it.basis == Basis.PARTIAL)
-    found, cell = f"There is no figure for the whole corpus yet: {row.first.reason}.", row.cells[0]
-    if part := cell.share.part:
-        found += (
-            f" Among the {part.posts:,} that it has reached, the share of “{cell.value}” is "
-            f"{part.share:.0%} (95% interval {part.low:.0%} to {part.high:.0%}, n = {part.n:,})."
-        )
-    return found
-
-
-def topics_section(
-    study: Study, keys: Sequence[str], scope: Scope, link: Linker = no_links
-) -> Topics | None:
-    if not keys:
-        return None
-    rows, sample, has_every_post = [], None, study.predictions(*keys).is_whole
-    stance = study.evidence(STANCE, scope) if study.codebook.asks(STANCE) else None
-    for topic in map(study.codebook.describe, keys):
-        evidence = study.evidence(topic.key, scope)
-        sample = sample or SampleFacts.of(evidence)
-        sides = (
-            [
-                replace(
-                    evidence_row(topic.name, evidence.behind(stance, [it]), link, side=it), name=it
-                )
-                for it in stance.values
-            ]
-            if stance
-            else []
-        )
-        rows.append(TopicRow(topic, evidence_row(topic.name, evidence, link), sides))
-    overall = [row.overall for row in rows]
-    drawn = {
-        side.name: [replace(row.sides[place], name=row.overall.name) for row in rows]
-        for place, side in enumerate(rows[0].sides)
-        if any(row.sides[place].first.share is not None for row in rows)
-    }
-    estimated = [it for it in overall if it.first.share is not None] or overall
-    charts = {
-        side: rows_chart(f"Stances on each topic {side}".strip(), own, OPINIONS, may_zoom=False)
-        for side, own in (drawn if len(drawn) > 1 else {"": estimated}).items()
-    }
-    by_side = [
-        replace(it, name=f"{row.overall.name} ({it.name})") for row in rows for it in row.sides
-    ]
-    plot = rows_plot(qualified("Stances on each topic", {}, scope), overall, OPINIONS)
-    sentence = _topic_sentence(overall[0], has_every_post)
-    table = ShareTable(
-        "Key topics", "Topic", overall + by_side, SafeString(), sentence, plot, scope
-    )
-    return Topics(rows, sentence, charts, has_every_post, table, sample)
-
-
-def _topic_sentence(row: ShareRow, has_every_post: bool) -> str:
-    support, oppose = (cell.share.share for cell in row.cells[:2])
-    if support is None:
-        return f"“{row.name}” has no estimate yet ({row.cells[0].reason})."
-    first = row.first
-    backing = f"95% interval {first.low:.0%} to {first.high:.0%}" if first.high else first.basis
-    having = "with" if has_every_post else "that are so far known to have"
-    return (
-        f"Of the {first.posts:,} posts {having} the key topic “{row.name}”, "
-        f"about {support:.0%} support it ({backing}) and {oppose:.0%} oppose it."
-    )
