@@ -1,5 +1,6 @@
 """A prediction's one shape, its packs, and when it or its run is out of date."""
 
+from contextlib import contextmanager
 from datetime import timedelta
 
 import numpy as np
@@ -10,6 +11,7 @@ from annotator.core.errors import Conflict
 from annotator.core.jobs.inline import finish_jobs
 from annotator.files.exports.exporting import TABLES
 from annotator.learning.models import HeldOutAnswer, PackedAnswers, Schedule
+from annotator.learning.predictions import packing
 from annotator.learning.predictions.loading import own_predictions
 from annotator.learning.predictions.packing import (
     finish_packing,
@@ -52,6 +54,23 @@ def test_a_training_post_and_its_copy_are_packed_out_of_fold(trained):
     own = question_for(trained, "stance").predicted.get(post__key="p4").probabilities
     assert pack.is_whole and own != pytest.approx(expected)
     assert pack.best[[4, -1]] == pytest.approx(np.array([expected] * 2))
+
+
+def test_annotators_do_not_wait_while_a_large_pack_is_written(trained, monkeypatch):
+    locked_queue, filled = packing.locked_queue, PackedAnswers.objects.filter(posts__gt=0)
+
+    @contextmanager
+    def filling_nothing(project):
+        before = filled.count()
+        with locked_queue(project):
+            yield
+        assert filled.count() == before
+
+    expected = packed(trained).best
+    PackedAnswers.objects.all().delete()
+    monkeypatch.setattr(packing, "ANSWERS_AT_ONCE", 1)
+    monkeypatch.setattr(packing, "locked_queue", filling_nothing)
+    assert len(expected) and np.array_equal(packed(trained).best, expected)
 
 
 def test_a_whole_pack_stays_until_the_next_run_has_one(trained):

@@ -18,6 +18,7 @@ from annotator.core.jobs.models import BULK, Job
 from annotator.core.jobs.running import Progress
 from annotator.core.jobs.sending import enqueue
 from annotator.core.rows import query
+from annotator.core.transactions import write_transaction
 from annotator.corpus.models import Post
 from annotator.labelling.queue import locked_queue
 from annotator.learning.aiming import aim_queue
@@ -182,11 +183,15 @@ def _records(
 
 
 def _store(packs: Sequence[PackedAnswers], project: Project) -> None:
+    """Questions are deleted under the queue's lock, so their rows are made under it.
+
+    A large pack comes alone, and is filled in without that lock: PostgreSQL takes seconds over it.
+    """
+    empty = {"posts": 0, "answered_by": {}, "is_whole": False, "is_fast": False, "content": b""}
     with locked_queue(project):
-        existing = project.questions.in_bulk([pack.question_id for pack in packs])
-        PackedAnswers.objects.bulk_create(
-            [pack for pack in packs if pack.question_id in existing],
-            update_conflicts=True,
-            unique_fields=["question"],
-            update_fields=["values", "posts", "answered_by", "is_whole", "is_fast", "content"],
-        )
+        new = project.questions.filter(pk__in=[pack.pk for pack in packs], packed=None)
+        PackedAnswers.objects.bulk_create(PackedAnswers(question=it, **empty) for it in new)
+    with write_transaction() if len(packs) == 1 else locked_queue(project):
+        for pack in packs:
+            filled = {name: getattr(pack, name) for name in ("values", *empty)}
+            PackedAnswers.objects.filter(pk=pack.pk).update(**filled)
