@@ -1,4 +1,6 @@
 import json
+import re
+from html import unescape
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -7,8 +9,11 @@ from django.urls import reverse
 from annotator.core.jobs.inline import finish_jobs
 from annotator.learning.runs.fitting import TOO_EARLY
 from annotator.learning.runs.requesting import request_run, run_jobs
+from annotator.learning.wordings import TriedValue, TriedWordings, Wording, find_worded
+from annotator.projects.models import Role
+from annotator.projects.schemes import scheme_text
 from ml.refusal import Refusal
-from tests.factories import add_labels, add_posts, debate_texts, make_project
+from tests.factories import CODEBOOK, add_labels, add_posts, debate_texts, make_member, make_project
 
 LOVE, HATE = "The author loves the bus.", "The author hates the bus."
 
@@ -84,3 +89,34 @@ def test_an_early_run_says_briefly_what_to_do(project):
 
     add_posts(project, debate_texts(6), is_test=False)
     assert cause() == TOO_EARLY
+
+
+@pytest.mark.parametrize(
+    ("key", "value"), [("stance", "for"), ("choice:frame", "cost"), ("tag:joy", "yes")]
+)
+def test_a_tried_wording_is_kept_and_nothing_else_changes(db, client_of, key, value):
+    project = make_project(**CODEBOOK, tags={"joy": HATE, "fear": ""})
+    client = client_of(make_member(project, "owner", Role.ADMIN))
+    [post] = add_posts(project, debate_texts(1))
+    add_labels(project, "ann", post, {"choice:relevant": "yes", key: value})
+    project.refresh_from_db()
+    before, sentences = scheme_text(project), find_worded(project, key).sentences
+    values = [
+        TriedValue(value=name, sentence=it, posts=0, most=[], least=[])
+        for name, it in {**sentences, value: LOVE}.items()
+    ]
+    wordings = [Wording(values=values, macro_f1=None)]
+    tried = TriedWordings(question=key, posts=1, labelled=0, wordings=wordings, gain=None)
+    job = project.jobs.create(
+        kind="try_wordings", status="done", arguments={"question": key}, result=tried.model_dump()
+    )
+    page = reverse("learning:tried_wording", args=[project.slug, job.pk])
+
+    text = client.get(page).text
+    address, form = re.search(r'action="([^"]+)" class="actions">(.*?)</form>', text).groups()
+    data = {name: unescape(it) for name, it in re.findall('name="(.*?)" value="(.*?)"', form)}
+    assert "Does this change what the answers mean?" in client.post(address, data).text
+    client.post(address, data | {"meaning": "same"})
+    project.refresh_from_db()
+    assert scheme_text(project) == before.replace(sentences[value], LOVE) != before
+    assert "Put this wording" not in client.get(page).text

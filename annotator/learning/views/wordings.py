@@ -1,17 +1,21 @@
 """Trying a draft of a question's sentences."""
 
+import json
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.http import require_http_methods, require_safe
 
+from annotator.core.pages.merging import SEEN
 from annotator.core.requests import build
 from annotator.learning import wordings
 from annotator.learning.wordings import TriedWordings, WordingRequest
 from annotator.projects.access import requires
 from annotator.projects.models import Annotator, Project, Role
+from ml.questions import CHOICE, STANCE, kind_of, name_of
 from ml.refusal import Refusal
 
 
@@ -56,14 +60,38 @@ def _shown(project: Project, tried: TriedWordings) -> dict[str, Any]:
     return {
         "tried": tried,
         "verdict": wordings.verdict(tried),
-        "wordings": [
-            (it, urlencode({f"side_{own.value}": own.sentence for own in it.values}))
-            for it in tried.wordings
-        ],
+        "wordings": [(it, _keeping(project, tried.question, it)) for it in tried.wordings],
         "values": {
             value: [(own, ends(own)) for own in values if own.value == value]
             for value in dict.fromkeys(it.value for it in values)
         },
+    }
+
+
+def _keeping(project: Project, key: str, wording: wordings.Wording) -> dict[str, Any]:
+    """What to send to the form that edits the question. It leaves alone what it has not `SEEN`."""
+    question, tried = (
+        wordings.find_worded(project, key),
+        {it.value: it.sentence for it in wording.values},
+    )
+    if key == STANCE:
+        address = reverse("setup:settings", args=[project.slug])
+        fields = {f"side_{it}": (project.sides.get(it, ""), new) for it, new in tried.items()}
+    else:
+        row = project.questions.get(kind=kind_of(question.key), name=name_of(question.key))
+        if row.kind == CHOICE:
+            address = reverse("setup:choice", args=[project.slug, row.pk])
+            stored = question.sentences
+            fields = {f"sentence:{it}": (stored[it], tried[it]) for it in stored if it in tried}
+        else:
+            address = reverse("setup:questions", args=[project.slug])
+            fields = {f"description-{row.pk}": (row.description, tried[wordings.YES])}
+    changed = {name: new for name, (old, new) in fields.items() if old != new}
+    seen = json.dumps({name: fields[name][0] for name in changed})
+    return {
+        "address": address,
+        "fields": changed and changed | {SEEN: seen},
+        "query": urlencode(changed),
     }
 
 
