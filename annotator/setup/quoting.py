@@ -19,7 +19,10 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>&|~#]|^[-+]|(?<=\d)[.)](?= )")
 
 
 def add_example(admin: Annotator, post: Post, question: Question, reason: str = "") -> None:
-    """It shows what the codebook meant all along, so no answer is set aside."""
+    """It shows what the codebook meant all along, so no answer is set aside.
+
+    It takes the place of an example that gives the post another answer.
+    """
     project = admin.project
     if post.is_test:
         raise Refusal("A test post cannot be an example, since models may read the guidelines.")
@@ -29,9 +32,13 @@ def add_example(admin: Annotator, post: Post, question: Question, reason: str = 
             raise Refusal(f"Settle the post {post.key} first.")
         if is_example(project.guidelines, post, question, value):
             return
-        parts = [project.guidelines.rstrip(), HEADING * (HEADING not in project.guidelines)]
-        parts.append(f"{_example(post, question, value)} {_plain(reason)}".rstrip())
-        if len(text := "\n\n".join(filter(None, parts))) > GUIDELINES_LENGTH:
+        text = project.guidelines
+        new = f"{_example(post, question, value)} {_plain(reason)}".rstrip()
+        if old := find_example(text, post, question):
+            text = text.replace(old, new)
+        else:
+            text = "\n\n".join(filter(None, [text.rstrip(), HEADING * (HEADING not in text), new]))
+        if len(text) > GUIDELINES_LENGTH:
             raise Refusal(f"The guidelines would pass {GUIDELINES_LENGTH:,} characters.")
         set_guidelines(admin, text)
 
@@ -40,10 +47,20 @@ def is_example(guidelines: str, post: Post, question: Question, value: str) -> b
     return _example(post, question, value) in guidelines
 
 
+def find_example(guidelines: str, post: Post, question: Question) -> str:
+    """With whatever answer and reason it has. Empty if there is none."""
+    found = re.search(re.escape(_opening(post, question)) + ".*", guidelines)
+    return found[0] if found else ""
+
+
 def _example(post: Post, question: Question, value: str) -> str:
+    return f"{_opening(post, question)}{_plain(value)}.**"
+
+
+def _opening(post: Post, question: Question) -> str:
     text = _plain(Truncator(post.text).chars(QUOTED_LENGTH))
     quotation = QUOTATION.format(text=text, key=_plain(post.key))
-    return f"{quotation}\n\n**{_plain(question.name or question.kind)}: {_plain(value)}.**"
+    return f"{quotation}\n\n**{_plain(question.name or question.kind)}: "
 
 
 def _plain(text: str) -> str:

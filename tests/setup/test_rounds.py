@@ -212,3 +212,36 @@ def test_a_pilot_needs_a_codebook(owner):
     add_posts(bare, texts(8))
     with pytest.raises(Refusal, match="Write one first"):
         begin(bare.annotators.get(), "one", 4)
+
+
+@pytest.fixture
+def meeting(project, owner, alice, bob, client_of):
+    """Sends one of the forms of a case on the pilot's page, with the answer that it showed."""
+    begin(owner, "one", 12)
+    post = code(alice)[0]
+    code(bob)
+
+    def send(route, seen, value, **more):
+        data = {"question": question_for(project, KEY).pk, "seen": seen, "value": value}
+        response = client_of(owner).post(address(route, 1, post), data | more)
+        project.refresh_from_db()
+        return response
+
+    return send
+
+
+def test_a_team_that_changes_its_mind_corrects_its_example(project, meeting):
+    meeting("settle_case", "", "fine")
+    meeting("example", "fine", "fine", reason="It is polite.")
+    meeting("settle_case", "fine", "abuse")
+    meeting("example", "abuse", "abuse", reason="It is rude.")
+    assert project.guidelines.endswith("abuse.** It is rude.")
+    assert project.guidelines.count("(post ") == 1 and "polite" not in project.guidelines
+
+
+def test_a_case_that_someone_else_has_settled_is_not_overwritten_or_quoted(project, meeting):
+    meeting("settle_case", "", "fine")
+    assert meeting("settle_case", "", "abuse").status_code == 409
+    assert meeting("example", "abuse", "abuse", reason="It is rude.").status_code == 409
+    assert project.guidelines == "Read with care."
+    assert meeting("settle_case", "", "fine").status_code == 302

@@ -15,15 +15,17 @@ from annotator.agreement.rounds import (
     round_results,
     settled_answers,
 )
+from annotator.core.pages.merging import check_unchanged
 from annotator.core.pages.paging import page_of
 from annotator.core.requests import takes
 from annotator.corpus.models import Post
 from annotator.labelling.adjudication import settle
+from annotator.labelling.queue import locked_queue
 from annotator.labelling.rounds import all_rounds, describe_start, note_pilot_seen, start_round
 from annotator.projects.access import done, requires
 from annotator.projects.forms import cleaned, refusals_on
 from annotator.projects.models import Annotator, Project, Question, Role
-from annotator.setup.quoting import add_example, is_example
+from annotator.setup.quoting import add_example, find_example, is_example
 from annotator.setup.round_forms import RoundForm, VerdictForm
 from annotator.setup.steps import pilot_steps
 
@@ -35,6 +37,7 @@ class Case:
     givers: list[tuple[str, list[str]]]
     settled: str
     is_example: bool
+    is_quoted: bool  # in the guidelines, though perhaps with another answer
 
 
 @requires(Role.REVIEWER)
@@ -80,16 +83,18 @@ def round_page(request: HttpRequest, member: Annotator, number: int) -> HttpResp
 @requires(Role.REVIEWER)
 @require_POST
 def settle_case(request: HttpRequest, member: Annotator, number: int, post_id: int) -> HttpResponse:
-    post, question, data = _case(request, member, post_id)
-    settle(member, post, question.key, data["value"])
+    with locked_queue(member.project):
+        post, question, data = _case(request, member, post_id)
+        settle(member, post, question.key, data["value"])
     return _back(member, number, post, question, data["page"])
 
 
 @requires(Role.ADMIN)
 @require_POST
 def example(request: HttpRequest, member: Annotator, number: int, post_id: int) -> HttpResponse:
-    post, question, data = _case(request, member, post_id)
-    add_example(member, post, question, data["reason"])
+    with locked_queue(member.project):
+        post, question, data = _case(request, member, post_id)
+        add_example(member, post, question, data["reason"])
     return _back(member, number, post, question, data["page"])
 
 
@@ -104,8 +109,9 @@ def _cases(project: Project, shown: list[Disagreement]) -> list[Case]:
     for it in shown:
         post, question = posts[it.post_id], questions[it.question_id]
         value = settled.get((post.pk, question.pk), "")
-        is_quoted = is_example(project.guidelines, post, question, value)
-        cases.append(Case(post, question, list(it.givers.items()), value, is_quoted))
+        is_right = is_example(project.guidelines, post, question, value)
+        is_quoted = bool(find_example(project.guidelines, post, question))
+        cases.append(Case(post, question, list(it.givers.items()), value, is_right, is_quoted))
     return cases
 
 
@@ -114,7 +120,10 @@ def _case(
 ) -> tuple[Post, Question, dict[str, Any]]:
     post = get_object_or_404(Post.objects.visible(member.project), pk=post_id)
     data = cleaned(VerdictForm(request.POST))
-    return post, get_object_or_404(member.project.questions, pk=data["question"]), data
+    question = get_object_or_404(member.project.questions, pk=data["question"])
+    settled = settled_answers(member.project, [post.pk]).get((post.pk, question.pk), "")
+    check_unchanged(request.POST, f"the answer on the post {post.key}", data["value"], settled)
+    return post, question, data
 
 
 def _back(
