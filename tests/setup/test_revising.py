@@ -384,3 +384,15 @@ def test_a_verdict_goes_by_the_printed_figure():
 def test_which_changes_may_alter_a_meaning(sentences, is_asked):
     before = Description(KEY, {"a": "A.", "b": ""})
     assert may_change_meaning(before, Description(KEY, sentences)) == is_asked
+
+
+def test_another_answer_on_a_saved_change_is_said_to_have_done_nothing(
+    project, owner, alice, client_of
+):
+    code(alice, 8)
+    client, change = client_of(owner), {"guidelines": "Be strict."}
+    first = client.post(address("guidelines"), change | {"meaning": "same"}, follow=True)
+    change |= {"meaning": "changed", f"touched:{KEY}": ["fine", "abuse"]}
+    second = client.post(address("guidelines"), change, follow=True)
+    assert ["saved before" in it.text for it in (first, second)] == [False, True]
+    assert not project.recodings.exists()

@@ -24,6 +24,10 @@ from annotator.setup.views.editing import editing
 from ml.refusal import Refusal
 
 Page = Callable[..., HttpResponse]
+ALREADY_SAVED = (
+    "This change had been saved before, so what you now said of its meaning did nothing. "
+    "Under Versions, you can see what was set aside and recode more."
+)
 
 
 @contextmanager
@@ -45,7 +49,8 @@ def asks_meaning(view: Page) -> Page:
     @wraps(view)
     def asking(request: HttpRequest, member: Annotator, **arguments: Any) -> HttpResponse:
         try:
-            return view(request, member, **arguments)
+            before = scheme_text(member.project) if MEANING in request.POST else None
+            response = view(request, member, **arguments)
         except Refusal as refusal:
             list(messages.get_messages(request))  # the view may have said that it saved
             member.project.refresh_from_db()
@@ -64,6 +69,10 @@ def asks_meaning(view: Page) -> Page:
                 ],
             }
             return render(request, "setup/meaning.html", context)
+        # As when someone goes back to the question, and answers it differently.
+        if before and "Location" in response and before == scheme_text(member.project):
+            messages.warning(request, ALREADY_SAVED)
+        return response
 
     return asking
 
