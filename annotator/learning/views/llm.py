@@ -34,7 +34,7 @@ class AskingForm(forms.Form):
     name = forms.CharField(
         label="Name of the predictions",
         max_length=NAME_LENGTH,
-        help_text="Its earlier answers to these questions are replaced, but never by a mere part.",
+        help_text="Earlier answers of this name are replaced, unless they cover more posts.",
     )
     only_labelled = forms.BooleanField(
         label="Send only the labelled posts, to see how good it is", required=False

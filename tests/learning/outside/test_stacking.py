@@ -77,7 +77,9 @@ def test_a_part_helps_unless_it_is_the_labelled_part(project, posts, imported):
     assert outside_section(project).groups[0].outside[0].follows_sample
 
 
-def test_a_model_is_scored_and_set_against_the_annotators(project, posts, imported):
+def test_a_model_is_scored_and_set_against_the_annotators(
+    project, posts, imported, owner, client_of
+):
     for side in ("for", "against"):
         own = [post for post, it in zip(posts[:200], TRUTH, strict=False) if it == side]
         label_from_file(project, own, side, "ann")
@@ -89,6 +91,8 @@ def test_a_model_is_scored_and_set_against_the_annotators(project, posts, import
     kappa = cohen_kappa_score(TRUTH[:200], GOOD[:200])
     assert scores.agreement.with_people.value == pytest.approx(kappa)
     assert "less than they do" in scores.verdict
+    page = client_of(owner).get(f"/projects/{project.slug}/scores/outside/").text
+    assert f"κ = {kappa:.2f}" in page and f"{kappa:.2f}<small>" in page
 
 
 def test_a_model_as_good_as_a_person_is_not_told_apart():
