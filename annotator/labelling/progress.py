@@ -21,11 +21,15 @@ class ProjectProgress:
     finished: int  # posts that people have labelled and that need nothing more
     unfinished: int  # posts that still need an annotation
     missing: int  # the annotations that those need
+    copies: int  # posts that need none, since they share the answer of another with their text
 
 
 def project_progress(project: Project) -> ProjectProgress:
-    rows = project.queue_rows.aggregate(
-        unfinished=Count("missing", filter=Q(missing__gt=0)), needed=Sum("missing", default=0)
+    is_copy = Q(lane=Lane.DUPLICATE)
+    rows = project.queue_rows.filter(missing__gt=0).aggregate(
+        unfinished=Count("missing", filter=~is_copy),
+        needed=Sum("missing", filter=~is_copy, default=0),
+        copies=Count("missing", filter=is_copy),
     )
     return ProjectProgress(
         posts=Post.objects.visible(project).count(),
@@ -35,6 +39,7 @@ def project_progress(project: Project) -> ProjectProgress:
         finished=finished_count(project),
         unfinished=rows["unfinished"],
         missing=rows["needed"],
+        copies=rows["copies"],
     )
 
 

@@ -52,7 +52,17 @@ class Answered:
     key: str
     subject: str
     posts: dict[str, int]  # by value: those that got it
+    checks: dict[str, int]  # and the check posts from outside the corpus that have it as right
     is_reworded: bool = False
+
+    @property
+    def rows(self) -> list[tuple[str, str]]:
+        """Each value, with what has it in words."""
+        counts = {"post": self.posts, "check post": self.checks}
+        return [
+            (it, " and ".join(counted(n[it], noun) for noun, n in counts.items() if n.get(it)))
+            for it in self.posts
+        ]
 
 
 class MeaningUnknown(Refusal):
@@ -128,21 +138,22 @@ def answered_questions(project: Project, reworded: Collection[str] = ()) -> list
     posts = Count("annotation__post", distinct=True)
     listed = live.exclude(question__kind=TOPIC).values_list("question", "value").annotate(n=posts)
     counts = Counter({(pk, value): n for pk, value, n in listed})
-    for check in project.check_posts.filter(is_outdated=False, post=None):
-        counts.update((int(pk), value) for pk, value in check.answers.items())
+    known = project.check_posts.filter(is_outdated=False, post=None)
+    checks = Counter((int(pk), value) for it in known for pk, value in it.answers.items())
     found = [
         Answered(
             it.key,
             subject_of(it),
             {value: counts[pk, value] for value in it.values},
+            {value: checks[pk, value] for value in it.values},
             it.key in reworded,
         )
         for pk, it in _descriptions(project).items()
     ]
     on_topics = dict(live.filter(question__kind=TOPIC).values_list("value").annotate(n=posts))
     values = {value: on_topics.get(value, 0) for value in project.values(TOPIC)}
-    found.append(Answered(TOPIC, "the key topics", values))
-    return [it for it in found if any(it.posts.values())]
+    found.append(Answered(TOPIC, "the key topics", values, {}))
+    return [it for it in found if any(it.posts.values()) or any(it.checks.values())]
 
 
 def _descriptions(project: Project) -> dict[int, Description]:

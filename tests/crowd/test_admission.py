@@ -1,6 +1,7 @@
 from datetime import date, timedelta
 
 import pytest
+from django.test import Client
 from django.utils import timezone
 
 from annotator.crowd.participants import decide_about
@@ -103,3 +104,8 @@ def test_a_participant_is_no_member_of_the_team(project, owner, study, client_of
     assert "Participant 1" not in client_of(owner).get("/projects/town/team/").text
     with pytest.raises(Refusal):
         create_invite(owner, Role.ANNOTATOR, annotator=annotator)
+
+
+def test_someone_who_blocks_cookies_is_told_so_and_not_sent_to_sign_in(study):
+    page = Client(enforce_csrf_checks=True).post(Visitor(study, "ann").link, {"consent": "yes"})
+    assert "allow cookies" in page.text and "your projects" not in page.text

@@ -26,6 +26,7 @@ def test_a_participants_whole_path_on_a_phone(
     expect(page.locator("#quota-words")).to_have_text("Practice: 0 of 1 done")
     answer()
     expect(page.locator("#feedback")).to_contain_text("It says ban.")
+    expect(page.locator("#feedback")).to_contain_text("That was the last practice post.")
     page.get_by_role("button", name="Go on").tap()
     for done in range(4):
         if done == 2:

@@ -115,14 +115,17 @@ def test_a_change_of_meaning_takes_the_checks_that_it_touches_out_of_use(
     configure_study(owner, quota=10, pass_mark=1)
     ann = Visitor(study, "ann").start()
     assert ann.card()
-    with pytest.raises(MeaningUnknown):  # though nobody has labelled yet
+    with pytest.raises(MeaningUnknown) as asked:  # though nobody has labelled yet
         reword(owner)
+    assert asked.value.questions[0].rows == [("for", "13 check posts"), ("against", "")]
     assert "Confirm 13 check posts" in reword(owner, recode={"stance": ["for"]})
     ann.label("against")
     [record] = work_records(project)
     assert (record.stage, record.checks, record.practice_score) == ("completed", 0, None)
 
     admin, check = client_of(owner), project.check_posts.get(use="practice")
+    for page in (admin.get(CROWD).text, admin.get("/projects/town/").text):
+        assert "nobody gets 13 of the check" in page and "There are no <a" not in page
     assert "Still right" in admin.get(f"{CROWD}checks/").text
     admin.post(f"{CROWD}checks/{check.pk}/confirm/")
     Visitor(study, "bo").start().label("against")

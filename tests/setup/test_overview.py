@@ -103,3 +103,24 @@ def test_a_team_is_led_to_a_pilot_whose_posts_are_not_counted(client_of):
     page = words(client.get(address("overview")))
     assert "Outside the pilots, 0 of 12 posts are labelled." in page
     assert "12 posts have no label yet." in page and "Pilot → Main" in page
+
+
+def test_copies_of_a_labelled_text_are_not_counted_as_work(client_of):
+    project = make_project(topics=None, annotators_per_post=1)
+    first, second = debate_texts(2)
+    posts = add_posts(project, [first, second, first, first, first])
+    client = client_of(make_member(project, "owner", Role.ADMIN))
+    add_labels(project, "Zelda", posts[0], {"stance": "for"})
+    page = words(client.get(address("overview")))
+    assert "1 post has no label yet." in page and "3 other posts are copies" in page
+    assert project_progress(project).missing == 1 and "your file has the answers" not in page
+
+
+def test_a_corpus_that_is_all_labelled_is_promised_nothing_from_more_labels(client_of):
+    project = make_project(topics=None, annotators_per_post=1)
+    for number, post in enumerate(add_posts(project, debate_texts(41))):
+        add_labels(
+            project, "ann", post, {"stance": ["for", "against"][number % 2]}, reason="random"
+        )
+    answer = words(client_of(make_member(project, "owner", Role.ADMIN)).get(address("answer")))
+    assert "too small for ±5 points, even with every post labelled." in answer

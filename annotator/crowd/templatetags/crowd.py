@@ -8,7 +8,14 @@ from annotator.projects.models import Annotator
 register = template.Library()
 
 
-@register.inclusion_tag("crowd/paused.html")
-def paused_notice(member: Annotator) -> dict[str, Any]:
-    count = awaiting_review(member.project).count() if member.is_admin else 0
-    return {"count": count, "slug": member.project.slug}
+@register.inclusion_tag("crowd/notices.html")
+def crowd_notices(member: Annotator) -> dict[str, Any]:
+    """What waits for an admin's decision."""
+    if not member.is_admin:
+        return {}
+    project = member.project
+    return {
+        "count": awaiting_review(project).count(),
+        "outdated": project.check_posts.filter(is_outdated=True).count(),
+        "slug": project.slug,
+    }

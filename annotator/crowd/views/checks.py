@@ -43,7 +43,8 @@ def checks(request: HttpRequest, member: Annotator) -> HttpResponse:
     context = {
         "form": form,
         "checks": [
-            (it, right_answers(project, it, questions)) for it in rows.order_by("-use", "id")
+            (it, right_answers(project, it, questions))
+            for it in rows.order_by("-is_outdated", "-use", "id")
         ],
         "page": page,
         "offered": [(post, [it for it in units if it.post_id == post.pk]) for post in page],

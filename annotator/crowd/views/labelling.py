@@ -11,7 +11,7 @@ from annotator.core.pages.markdown import render_markdown
 from annotator.corpus.context import LONGEST_CHAIN, post_context
 from annotator.crowd.admission import find_participant
 from annotator.crowd.checks import right_answers
-from annotator.crowd.models import Use
+from annotator.crowd.models import ParticipantStage, Use
 from annotator.crowd.views.joining import COOKIE, NOT_RECOGNISED
 from annotator.crowd.worklist import Worklist, open_worklist
 from annotator.labelling.bodies import PostRequest, PostsWanted, SaveRequest, read_body
@@ -67,6 +67,7 @@ def _feedback(worklist: Worklist, body: SaveRequest) -> str:
         if traits_of(key).is_telling(value, body.answers.get(key))
     ]
     context = {"project": worklist.project, "check": handout.check_post, "rows": rows}
+    context["has_passed"] = worklist.participant.stage == ParticipantStage.LABELLING
     return render_to_string("crowd/feedback.html", context | {"is_right": handout.score == 1})
 
 

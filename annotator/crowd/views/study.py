@@ -34,7 +34,7 @@ def participants(request: HttpRequest, member: Annotator) -> HttpResponse:
     context = {
         "study": study,
         "link": study_link(study, f"{request.scheme}://{request.get_host()}"),
-        "has_checks": project.check_posts.filter(use=Use.CHECK, is_outdated=False).exists(),
+        "has_checks": project.check_posts.filter(use=Use.CHECK).exists(),
         "count": len(records),
         "paid": sum(it.stage in PAID for it in records),
         "approved": [it.participant_id for it in records if it.approve],

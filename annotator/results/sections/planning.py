@@ -36,9 +36,9 @@ def plan_sentence(it: Plan, margin: float, scope: Scope) -> str:
         now += f" Answering the {counted(it.skipped, 'skipped post')} would narrow that."
         if it.more_posts is None:
             return f"{now} Without them, no further labels reach {wanted}."
-    if it.least_margin:
-        least = _points(math.ceil(1000 * it.least_margin) / 1000)
-        return f"{now} This corpus is too small for {wanted}: labelling it all gives about {least}."
+    if 0 < (least := math.ceil(1000 * (it.least_margin or 0)) / 1000) < round(it.margin or 1, 3):
+        best = f"labelling it all gives about {_points(least)}"
+        return f"{now} This corpus is too small for {wanted}: {best}."
     if it.more_posts is None:
         return f"{now} This corpus is too small for {wanted}, even with every post labelled."
     if not it.more_posts:

@@ -29,7 +29,7 @@ def overview(request: HttpRequest, member: Annotator) -> HttpResponse:
         "progress": progress,
         "job": job,
         "is_importing": not progress.posts and is_importing(project),
-        "unasked": progress.posts - progress.finished - progress.unfinished,
+        "unasked": progress.posts - progress.finished - progress.unfinished - progress.copies,
         "rounds": rounds if member.is_reviewer else [],
         "has_piloted": any(it.is_pilot for it in rounds),
         "own_posts": labelled_count(project, member),
