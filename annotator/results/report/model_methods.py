@@ -52,7 +52,8 @@ def model_sentences(facts: Facts, run: Run) -> Iterator[str]:
             f"trained on {counted(it.training_posts, 'post')}."
         )
         if it.score.value is not None:
-            whose = f"Its {it.metric}" if name == it.model else f"The {it.metric} of {it.model}"
+            whole = f"The {it.metric} of {it.model} ({describe_system(it.model)})"
+            whose = f"Its {it.metric}" if name == it.model else whole.removesuffix(" ()")
             is_flattered = it.basis != TEST and not it.choice.forced
             caveat = ", which can be optimistic because cross-validation also chose the model"
             yield f"{whose} was {with_interval(it.score)} {basis_of(it)}{caveat * is_flattered}."

@@ -174,8 +174,8 @@ def dividing_table(found: Sequence[GroupComparison], asked: DividingRequest) -> 
     rows = [_comparison_row(it.topic, it, found, correction) for it in found]
     pro, contra = found[0].shares
     sentence = (
-        f"“{rows[0].name}” divides the sides most. Of the posts that name it, {pro:.1%} of those "
-        f"that are for support it, and {contra:.1%} of those that are against: a difference of "
+        f"“{rows[0].name}” divides the sides most. Where it is named, it has the support of "
+        f"{pro:.1%} of the “for” posts and {contra:.1%} of the “against” posts: a difference of "
         f"{in_words(rows[0], 'points')}."
     )
     notes = [
