@@ -14,7 +14,7 @@ from annotator.labelling.consensus import read_units
 from annotator.labelling.models import Annotation
 from annotator.learning.models import PredictedAnswer, Run
 from annotator.learning.predictions.out_of_fold import out_of_fold_predictions
-from annotator.learning.predictions.staleness import current_run, live_run, marks_of
+from annotator.learning.predictions.staleness import current_run, live_run
 from annotator.projects.models import Project
 from annotator.projects.questions import load_codebook, load_questions
 from annotator.results.study import load_study
@@ -29,10 +29,12 @@ NOT_ASKED = "(not asked)"
 
 def _predicted(run: Run, post_ids: Collection[int], keys: dict[int, str]) -> Predicted:
     """`keys` remembers the questions from one batch to the next. Those not asked stay empty."""
-    answers = PredictedAnswer.objects.filter(post__in=post_ids).exclude(value="")
+    # Without the range, PostgreSQL would read the whole table for each batch.
+    ends = min(post_ids, default=0), max(post_ids, default=0)
+    answers = PredictedAnswer.objects.filter(post__in=post_ids, post__id__range=ends)
     columns = ("post", "question", "value", "probability", "model")
-    rows = list(answers.order_by("post", "question").values_list(*columns))
-    if marks_of(run, post_ids).count() < len(post_ids):
+    rows = list(answers.exclude(value="").order_by("post", "question").values_list(*columns))
+    if not Run.objects.filter(pk=run.pk, is_live=True).exists():
         raise Conflict("A new run went live during the download. Download it again.")
     if unknown := {row[1] for row in rows} - keys.keys():
         for pk, question in load_questions(run.project, Q(pk__in=unknown)).items():

@@ -42,7 +42,7 @@ def stale_rows(project: Project, run: Run) -> QuerySet[QueueRow]:
     return project.queue_rows.filter(is_stale(project, run, "post"))
 
 
-def marks_of(run: Run, post_ids: Collection[int]) -> QuerySet[PredictedPost]:
+def _marks_of(run: Run, post_ids: Collection[int]) -> QuerySet[PredictedPost]:
     # The sum keeps SQLite from the run's index, by which it would read every post's prediction.
     return PredictedPost.objects.alias(by=F("run_id") + 0).filter(by=run.pk, post__in=post_ids)
 
@@ -55,9 +55,9 @@ def check_predictions(
     `inputs` has all but the run that each post's answers depend on, as it was read after `now`.
     """
     signatures = {pk: _signature(own) for pk, own in inputs.items()}
-    known = marks_of(run, signatures).values_list("post", "signature")
+    known = _marks_of(run, signatures).values_list("post", "signature")
     same = {pk for pk, signature in known if signature == signatures[pk]}
-    marks_of(run, same).update(revision=project.revision, checked_at=now)
+    _marks_of(run, same).update(revision=project.revision, checked_at=now)
     return signatures, same
 
 
