@@ -69,9 +69,9 @@ def preparing_job(project: Project) -> Job | None:
     jobs = preparing_jobs(project)
     if unfinished := jobs.filter(status__in=UNFINISHED).order_by("status", "id").first():
         return unfinished
-    if project.queue_rows.count() < Post.objects.visible(project).count():
-        return jobs.filter(status=Status.FAILED).order_by("id").last()
-    return None
+    failed = jobs.filter(status=Status.FAILED).order_by("id").last()
+    has_gaps = failed and project.queue_rows.count() < Post.objects.visible(project).count()
+    return failed if has_gaps else None
 
 
 def why_no_post(annotator: Annotator) -> str:

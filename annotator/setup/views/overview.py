@@ -43,10 +43,10 @@ def overview(request: HttpRequest, member: Annotator) -> HttpResponse:
 @require_GET
 def answer(request: HttpRequest, member: Annotator) -> HttpResponse:
     """Fetched apart, since it reads the whole corpus. Only admins see it: it could sway labels."""
-    progress = project_progress(member.project)
-    found = current_answer(member.project, progress.labelled)
+    found = current_answer(member.project, labelled_count(member.project))
     context: dict[str, object] = {"answer": found}
     if found and found.is_precise:
+        progress = project_progress(member.project)
         context["steps"] = list(next_steps(member, progress, is_precise=True))
     return render(request, "setup/answer.html", context)
 
