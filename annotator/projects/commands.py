@@ -42,13 +42,13 @@ def migrate() -> None:
         plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
         if plan and connection.introspection.table_names():
             call_command("migrate", verbosity=0)
-        elif plan:  # an empty database gets today's tables, which saves seconds
+        elif plan:  # an empty database has no rows to migrate, and replaying would take seconds
             executor.recorder.ensure_schema()
             with connection.schema_editor() as editor:
                 for model in apps.get_models():
                     editor.create_model(model)
                 for migration, _ in plan:
-                    executor.record_migration(migration)
+                    executor.recorder.record_applied(migration.app_label, migration.name)
 
 
 def find_project(slug: str) -> Project:

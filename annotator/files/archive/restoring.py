@@ -203,7 +203,7 @@ class Restorer:
             if is_paused and self.archive.version < 3:
                 row["given_code"] = self.project.crowd_study.failure_code
         columns = [self._column(field, (row[field.name] for row in batch)) for field in fields]
-        own = {"project_id": self.project.pk, "source_id": self.source.pk}
+        own: dict[str, Any] = {"project_id": self.project.pk, "source_id": self.source.pk}
         with transaction.atomic():
             self.progress.confirm()
             names = [field.attname for field in fields]

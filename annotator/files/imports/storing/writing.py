@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
@@ -37,7 +38,7 @@ ANNOTATION_FIELDS = ("post_id", "annotator_id", "role", "seconds", "round", "pur
 class Storer:
     def __init__(self, source: Import, progress: Progress) -> None:
         self.source, self.project, self.progress = source, source.project, progress
-        self.own = {"project_id": source.project_id, "source_id": source.pk}
+        self.own: dict[str, Any] = {"project_id": source.project_id, "source_id": source.pk}
         self.rounds: dict[str, int] = {}
         self.counts: Counter[str] = Counter()
         self.questions = load_questions(self.project)
