@@ -189,3 +189,14 @@ def test_the_archive_keeps_the_study_but_not_its_link(project, owner, study, tmp
     assert copy.crowd_study.token is None
     finish_jobs(Job.objects.filter(pk=delete_project(owner, "town").pk))
     assert list(Project.with_deleted.all()) == [copy]
+
+
+def test_an_admin_is_told_that_a_pilot_holds_for_the_crowd_too(project, owner, study, client_of):
+    admin, pilot = client_of(owner), "/projects/town/rounds/new-pilot/"
+    assert "That goes for the crowd too" in admin.get(pilot).text
+    assert "A pilot is running" not in admin.get("/projects/town/crowd/").text
+    admin.post(pilot, {"name": "Pilot", "posts": 2})
+    assert "participants get only its posts" in admin.get("/projects/town/crowd/").text
+    ann = Visitor(study, "ann").start()
+    ann.label()
+    assert len(ann.seen) == 2 and "DONE1" in ann.page()

@@ -34,6 +34,10 @@ def test_a_researcher_compares_two_groups_and_takes_the_figure(transactional_db,
         page.get_by_role("link", name="LaTeX").click()
     table = download.value.path().read_text()
     assert "left minus right" in table and "Middle" not in table
+    page.emulate_media(media="print")
+    expect(page.get_by_role("link", name="LaTeX")).to_be_hidden()
+    example = "box => getComputedStyle(box, '::placeholder').opacity"
+    assert page.get_by_label("Only posts where").evaluate(example) == "0"
 
 
 def test_each_page_takes_what_its_own_form_sends(transactional_db, page_of):
