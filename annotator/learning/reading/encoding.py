@@ -106,7 +106,10 @@ def request_chunks(project: Project, size: int = SMALLEST_CHUNK, ending: int = 0
 
 
 def _awaits_first_estimate(project: Project) -> bool:
-    """No estimate can use the model until every post has a prediction, so that work goes first."""
+    """No estimate can use the model until every post has a prediction, so that work goes first.
+
+    Only until some run has a whole pack: after that, reading gives way to no later run.
+    """
     pending = (preparing_jobs(project) | prediction_jobs(project)).filter(status__in=UNFINISHED)
     return pending.exists() and not project.questions.filter(packed__is_whole=True).exists()
 

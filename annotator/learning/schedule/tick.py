@@ -25,9 +25,11 @@ BUSY_SECONDS = 3
 IDLE_SECONDS = 60
 
 # All that an idle server asks, ten times a second. The ORM would take longer to build it.
+# Accounts count too, since someone from a file joins the team by getting one.
 _SIGNS = """
 SELECT id, q.version, revision, retrain_every, model_preset,
-    (SELECT COUNT(*) FROM projects_annotator WHERE project_id = p.id AND NOT is_removed),
+    (SELECT COUNT(*) + COUNT(user_id) FROM projects_annotator
+        WHERE project_id = p.id AND NOT is_removed),
     EXISTS (SELECT 1 FROM jobs_job WHERE status IN (?)),
     EXISTS (SELECT 1 FROM jobs_job j WHERE status = ? AND j.project_id = p.id AND kind = ?)
 FROM projects_project p JOIN labelling_queue q ON q.project_id = p.id
@@ -42,6 +44,7 @@ class Watch:
     signs: object = None
     stirred_at: float = -inf
     looked_at: float = -inf
+    reviewed: object = None  # the signs when its overlap was last reviewed
     run_version: float = inf  # the first version of the labels at which a run or an aim can be due
 
     def wants_look(self, now: float, signs: object, *, has_jobs: bool, may_run: bool) -> bool:
@@ -65,10 +68,11 @@ def tick() -> None:
             # Should the look fail, the next one comes soon, but not at once.
             watch.looked_at, watch.run_version, watch.signs = now, inf, None
             for project in Project.objects.filter(pk=pk).select_related("queue"):
-                review_overlap(project)
+                if watch.reviewed != (version, settings):  # it reads every answer
+                    review_overlap(project)
                 if (posts := request_due_jobs(project).posts_to_wait) is not None:
                     watch.run_version = version + posts  # a version finishes one post at most
-            watch.signs = (version, settings)
+            watch.signs = watch.reviewed = (version, settings)
 
 
 def request_due_jobs(project: Project) -> Plan:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from types import SimpleNamespace
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -92,3 +93,15 @@ def test_a_look_that_fails_is_tried_again_soon(project, beat, monkeypatch):
         broken.setattr(tick, "read_facts", lambda project: 1 / 0)
         beat()
     assert len(beat()) == 1 < len(beat(tick.BUSY_SECONDS))
+
+
+def test_the_overlap_is_reviewed_only_after_a_change(project, finish_post, beat, monkeypatch):
+    reviews = []
+    monkeypatch.setattr(tick, "review_overlap", reviews.append)
+    user = User.objects.create_user("ben")
+    ben = project.annotators.filter(pk=project.annotators.create(name="ben").pk)  # a file's
+    beat(), beat(tick.BUSY_SECONDS), beat(tick.IDLE_SECONDS)
+    assert len(reviews) == 1
+    for count, change in enumerate((finish_post, lambda: ben.update(user=user)), 2):
+        change(), beat(tick.BUSY_SECONDS), beat(tick.IDLE_SECONDS)
+        assert len(reviews) == count
