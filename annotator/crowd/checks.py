@@ -119,7 +119,9 @@ def _store(project: Project, post: Post | None, text: str, **fields: object) -> 
     if len(str(fields["reason"])) > REASON_LENGTH:
         raise Refusal(f"A reason can have up to {REASON_LENGTH:,} characters.")
     # Those who have seen it must not be judged by its new answers.
-    project.check_posts.filter(post=post, text=text).exclude(answers=fields["answers"]).delete()
+    for old in project.check_posts.filter(post=post, text=text):
+        if old.answers != fields["answers"]:
+            old.delete()
     fields["is_outdated"] = False
     check, is_new = project.check_posts.update_or_create(post=post, text=text, defaults=fields)
     if is_new and project.check_posts.count() > MOST_CHECKS:

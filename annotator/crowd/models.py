@@ -8,7 +8,6 @@ from django.core.validators import (
     URLValidator,
 )
 from django.db import models
-from django.db.models import Q
 from django.utils import timezone
 
 from annotator.corpus.models import Post
@@ -16,7 +15,6 @@ from annotator.crowd.marks import CHECK_MARK, CHECK_SHARE
 from annotator.labelling.models import Recoding
 from annotator.labelling.renamed import present_value
 from annotator.projects.models import Annotator, Project
-from ml.questions import TOPIC
 
 ID_LENGTH = 100
 CONSENT_LENGTH = 20_000
@@ -129,11 +127,9 @@ class Use(models.TextChoices):
 
 
 class CheckPosts(models.Manager["CheckPost"]):
-    def follow(self, recoding: Recoding) -> int:
-        """Take out of use those whose right answers it puts in doubt. Returns how many."""
-        project, own = recoding.project, recoding.question
-        asked = Q(pk=own.pk) | Q(merged_into=own) if own else Q(kind=TOPIC)
-        questions = {str(it.pk): it.root for it in project.questions.filter(asked)}
+    def follow(self, recoding: Recoding) -> None:
+        """Take out of use those whose right answers it puts in doubt."""
+        project, questions = recoding.project, {str(it.pk): it.root for it in recoding.questions}
         touched = [
             check.pk
             for check in self.filter(is_outdated=False)
@@ -144,7 +140,7 @@ class CheckPosts(models.Manager["CheckPost"]):
                 or present_value(project, questions[pk], value) in recoding.values
             )
         ]
-        return self.filter(pk__in=set(touched)).update(is_outdated=True)
+        self.filter(pk__in=set(touched)).update(is_outdated=True)
 
 
 class CheckPost(models.Model):

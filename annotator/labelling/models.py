@@ -151,6 +151,12 @@ class Recoding(models.Model):
         return self.question.key if self.question else TOPIC
 
     @property
+    def questions(self) -> models.QuerySet[Question]:
+        """With those that were merged into its own."""
+        own = models.Q(pk=self.question_id) | models.Q(merged_into=self.question_id)
+        return self.project.questions.filter(own if self.question_id else models.Q(kind=TOPIC))
+
+    @property
     def summary(self) -> str:
         """Such as: the answers to “frame” on 12 posts that had “cost” or “safety”."""
         name = name_of(self.key)

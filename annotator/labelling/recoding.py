@@ -6,7 +6,7 @@ would be the ones that disagreed. Until it is recoded, a drawn post stretches th
 
 from collections.abc import Collection
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from annotator.core.batches import batches
 from annotator.labelling.history import note_rewrite
@@ -14,7 +14,6 @@ from annotator.labelling.models import Annotation, Answer, Lane, Purpose, Reason
 from annotator.labelling.queue import locked_queue, refresh_posts, start_post
 from annotator.labelling.selection import count_fresh, serve_first
 from annotator.projects.models import Annotator, Project, Question
-from ml.questions import TOPIC
 
 
 def set_aside(
@@ -66,9 +65,8 @@ def describe_recoding(recoding: Recoding) -> str:
 
 
 def _answers(recoding: Recoding) -> QuerySet[Answer]:
-    own, visible = recoding.question, Annotation.objects.visible(recoding.project)
-    asked = Q(question=own) | Q(question__merged_into=own) if own else Q(question__kind=TOPIC)
-    return Answer.objects.filter(asked, annotation__in=visible)
+    visible = Annotation.objects.visible(recoding.project)
+    return Answer.objects.filter(question__in=recoding.questions, annotation__in=visible)
 
 
 def _apply(recoding: Recoding, answers: QuerySet[Answer]) -> bool:

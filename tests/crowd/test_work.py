@@ -117,6 +117,18 @@ def test_an_adjudicated_post_is_asked_once_and_looks_like_any_other(db):
     assert (record.stage, record.practice_score) == ("completed", 1)
 
 
+def test_a_check_stays_the_same_one_if_its_columns_change_places(db):
+    project = make_project()
+    owner, ids = make_member(project, "owner", "admin"), set()
+    for file in (
+        b"text,stance,topic:bus\nHm.,for,support",
+        b"text,topic:bus,stance\nHm.,support,for",
+    ):
+        [check] = add_check_texts(owner, read_checks(project, BytesIO(file), "own.csv", "check"))
+        ids.add(check.pk)
+    assert len(ids) == 1
+
+
 def test_a_file_of_checks_is_taken_whole_or_not_at_all(db, client_of):
     project = make_project(topics=None, tags={"anger": "", "joy": ""})
     admin = client_of(make_member(project, "owner", "admin"))
