@@ -9,10 +9,20 @@ import numpy as np
 from ml.columns.cells import distinct
 from ml.data import Example, ParsedPost, Prediction
 from ml.figure import Figure
+from ml.posts import AUTHOR, THREAD
 from ml.questions import group_of, pool_of, traits_of
 from ml.runs.folds import fold_groups
 from ml.runs.report import CalibrationBin, SystemScore, ValueScore
-from ml.runs.scores import NO_POSTS, Answers, Metric, accuracy, bootstrap, main_metric, share
+from ml.runs.scores import (
+    NO_POSTS,
+    Answers,
+    Metric,
+    accuracy,
+    are_clustered,
+    bootstrap,
+    main_metric,
+    share,
+)
 from ml.runs.trials import Experiment
 
 BINS = 10
@@ -36,6 +46,12 @@ class Scorer:
         self.codebook = study.context.codebook
         self.seed = study.context.seed
         self.metric = main_metric(self.codebook, group)
+
+    @property
+    def clustered_by(self) -> list[str]:
+        scored = self.units[[bool(it) for it in self._truths()]]
+        named = zip((AUTHOR, THREAD), scored.T[1:], strict=True)
+        return [name for name, own in named if are_clustered(own, len(scored))]
 
     def score(self, predictions: Sequence[Prediction], metric: Metric | None = None) -> Figure:
         truths = self._truths(predictions)
@@ -152,5 +168,7 @@ def _values(predictions: Sequence[Prediction]) -> list[Mapping[str, str]]:
 def _units(posts: Sequence[ParsedPost]) -> np.ndarray:
     """For `bootstrap`. The posts of an author, or of a thread, are right or wrong together."""
     authors = [it.author.casefold() or f" {it.id}" for it in posts]
-    threads = fold_groups(posts)
+    threads = [
+        own if it.thread else f" {it.id}" for it, own in zip(posts, fold_groups(posts), strict=True)
+    ]
     return np.column_stack([np.arange(len(posts)), distinct(authors)[1], distinct(threads)[1]])

@@ -163,6 +163,7 @@ def group_report(chosen: Chosen, held_out: Mapping[str, Sequence[Prediction]]) -
         values=scorer.by_value(predictions),
         calibration=scorer.calibration(predictions),
         curve=_curve(chosen.trials[0], scorer),
+        clustered_by=scorer.clustered_by,
     )
 
 

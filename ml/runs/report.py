@@ -90,6 +90,7 @@ class GroupReport:
     values: list[ValueScore]
     calibration: list[CalibrationBin]
     curve: list[CurvePoint]  # of the chosen classifier
+    clustered_by: list[str] = field(default_factory=list)  # what is resampled beside the posts
 
     @property
     def unread_posts(self) -> int:

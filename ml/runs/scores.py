@@ -16,6 +16,7 @@ from ml.questions import TAG, TARGET, group_of
 
 Answers = Mapping[str, str]  # question key -> value, for one post
 RESAMPLES = 1000
+FEWEST_CLUSTERS = 5
 NO_POSTS = "No post has an answer to score against."
 
 
@@ -106,14 +107,21 @@ def bootstrap(
         return np.nanpercentile(combine(weights @ distinct), [2.5, 97.5])
 
     ends = [interval(posts)]
-    for places in (it for it in clusterings if it.max() + 1 < n):
-        ends.append((value + widening(places) * (interval(places) - value)).clip(least, 1))
+    for places in (it for it in clusterings if are_clustered(it, n)):
+        ends.append(
+            (value + widening(places, fewest=3) * (interval(places) - value)).clip(least, 1)
+        )
     return Figure(value, n, float(np.min(ends)), float(np.max(ends)))
 
 
-def widening(clusters: np.ndarray) -> float:
+def are_clustered(clusters: np.ndarray, posts: int) -> bool:
+    """A handful of authors, such as a debate's speakers, are no sample of authors."""
+    return FEWEST_CLUSTERS <= len(np.unique(clusters)) < posts
+
+
+def widening(clusters: np.ndarray, fewest: int = 2) -> float:
     """Resampling a few clusters understates their spread, and that spread is itself uncertain."""
-    count = max(effective_count(np.bincount(clusters)), 2)
+    count = max(effective_count(np.bincount(clusters)), fewest)
     return (count / (count - 1) * student_factor(count - 1)) ** 0.5
 
 

@@ -65,3 +65,10 @@ def test_duplicates_share_a_fold(groups, seed):
     folds = fold_numbers(groups, seed=seed)
     assert len(set(zip(groups, folds, strict=True))) == len(set(groups))
     assert len(np.unique(folds)) == min(5, len(set(groups)))
+
+
+def test_two_speakers_are_not_resampled():
+    true, predicted = stances(["for"] * 200), stances(["for"] * 170 + ["against"] * 30)
+    units = np.column_stack([np.arange(200), np.arange(200) // 100])
+    metric = accuracy("stance")
+    assert metric.score(true, predicted, units=units) == metric.score(true, predicted)

@@ -196,6 +196,7 @@ def test_intervals_allow_for_authors_who_are_hard_to_read_as_a_whole(context):
             for n in range(200)
         ]
         scorer = Scorer(Experiment(context, [], examples), "stance")
+        assert scorer.clustered_by == ["author"] * bool(author(0))
         found = scorer.by_value(given)[0].recall, scorer.calibration(given)[0].accuracy
         return scorer.score(given), scorer.against_single_answers(given), *found
 

@@ -64,7 +64,8 @@ def model_sentences(facts: Facts, run: Run) -> Iterator[str]:
     context += ["its parent’s words", "who replies to whom"] * facts.has_replies
     if uses_context and context:
         yield f"A post’s context was {get_text_list(context, 'and')}."
-    resampled = get_text_list(["posts", *(f"{it}s" for it in facts.clusters)], "and")
+    clusters = {f"{name}s" for it in run.report.groups.values() for name in it.clustered_by}
+    resampled = get_text_list(["posts", *sorted(clusters)], "and")
     yield f"Intervals of scores come from a bootstrap over {resampled} (seed {run.seed})."
     if reasons := outdated_reasons(run):
         yield f"That training run is out of date. {' '.join(reasons)}"
