@@ -1,6 +1,8 @@
 """From the 25th new label to new chances, in a study that `make bench-timing` has left on SQLite.
 
 python -m benchmarks.timing.loop FOLDER [--labels 1000]
+
+The study compares groups of unequal size, since the tweets alone would leave the chances equal.
 """
 
 import argparse
@@ -15,7 +17,7 @@ from benchmarks.tables import Table
 from benchmarks.timing.meters import stopwatch
 from benchmarks.timing.server import SETTLE, Server, stopped_server
 
-ROUNDS = 2
+ROUNDS = 3
 FINISHED = "SELECT COUNT(*) FROM labelling_queuerow WHERE missing = 0"
 AIMED_AT = "SELECT aimed_posts + retrain_every FROM training_schedule, projects_project"
 PACKED = "SELECT 1 FROM training_run, training_schedule WHERE is_live AND id = packed_run"
@@ -45,6 +47,7 @@ def one_round(server: Server) -> list[float]:
     for step, then in zip(STEPS.values(), before, strict=True):
         server.wait_for(lambda step=step, then=then: server.rows(step)[0] > then)  # type: ignore[misc]
         seconds.append(clock()["clock"])
+    assert server.rows("SELECT 1 FROM labelling_aimpart"), "The chances stayed equal."
     print(*seconds, file=sys.stderr)
     return seconds
 
@@ -59,7 +62,10 @@ def main() -> None:
         server.start_at_rest()
         server.readers[0].fetch()
         label_until(server, options.labels)
-        server.rows("UPDATE projects_project SET retrain_every = 25, encoding_paused = false")
+        server.rows(
+            "UPDATE projects_project "
+            "SET retrain_every = 25, encoding_paused = false, focus_by = 'likes'"
+        )
         time.sleep(SETTLE)
         rows = [[f"{it:.1f}" for it in one_round(server)] for _ in range(ROUNDS)]
         [(scores,)] = server.rows("SELECT scores FROM training_run WHERE is_live")
