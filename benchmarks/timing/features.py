@@ -96,8 +96,6 @@ def features(server: Server, size: int) -> Cells:
                 yield name, door, partial(_after_label, server, door, words, name in VIEWS)
     for door in DOORS:
         yield "Freeze", door, partial(timed, partial(_freeze, server, door))
-    # Beat would have the posts packed again after each of these, while the next one is timed.
-    server.stack.stop("beat")
     for door in DOORS:
         yield "Add a column", door, partial(_add_column, server, door, size)
         yield "Undo that", door, partial(_undo, server, door)
