@@ -23,7 +23,7 @@ AIMED_AT = "SELECT aimed_posts + retrain_every FROM training_schedule, projects_
 PACKED = "SELECT 1 FROM training_run, training_schedule WHERE is_live AND id = packed_run"
 # Each of these rises at one step of the loop.
 STEPS = {
-    "New chances": "SELECT COUNT(*) FROM jobs_job WHERE kind = 'renew_aim' AND status = 'done'",
+    "New chances": "SELECT MAX(id) FROM labelling_aimpart",
     "The run is live": "SELECT id FROM training_run WHERE is_live",
     "It has predicted every post": "SELECT COALESCE(packed_run, 0) FROM training_schedule",
 }
@@ -41,13 +41,13 @@ def one_round(server: Server) -> list[float]:
     [(due,)] = server.rows(AIMED_AT)
     label_until(server, due - 1)
     time.sleep(SETTLE)
+    assert server.rows("SELECT 1 FROM labelling_aimpart"), "The chances stayed equal."
     before = [server.rows(it)[0] for it in STEPS.values()]
     label_until(server, due)
     clock, seconds = stopwatch(), []
     for step, then in zip(STEPS.values(), before, strict=True):
         server.wait_for(lambda step=step, then=then: server.rows(step)[0] > then)  # type: ignore[misc]
         seconds.append(clock()["clock"])
-    assert server.rows("SELECT 1 FROM labelling_aimpart"), "The chances stayed equal."
     print(*seconds, file=sys.stderr)
     return seconds
 
